@@ -1,0 +1,485 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * task_diag: read many tasks with one request.
+ *
+ * A request is one generic-netlink message, sent to the family or written to
+ * the file. It names groups of facts and a strategy that selects tasks. The
+ * reply is one record per task, in ascending order of id, then NLMSG_DONE with
+ * the dump's error code. Documentation/protocol.rst has the rules in full.
+ *
+ * Every struct here has one layout for 32- and 64-bit readers, but is only
+ * 4-byte aligned on the wire: copy it out. A struct may grow at its end, and
+ * members past the received length are unknown. Reserved members are zero.
+ * Times are in nanoseconds and sizes in bytes. Names are bytes without a
+ * terminator, chosen by the task, and need not be UTF-8.
+ */
+#ifndef _UAPI_LINUX_TASK_DIAG_H
+#define _UAPI_LINUX_TASK_DIAG_H
+
+#include <linux/types.h>
+
+#define TASK_DIAG_GENL_NAME	"task_diag"
+#define TASK_DIAG_GENL_VERSION	1
+#define TASK_DIAG_PROC_NAME	"task-diag"
+
+#define TASK_DIAG_MESSAGE_MAX	8192	/* bytes in one message of a reply */
+#define TASK_DIAG_REQUEST_MAX	40960	/* bytes in a request */
+#define TASK_DIAG_IDS_MAX	2048	/* entries in a filter's list of ids */
+#define TASK_DIAG_COMMS_MAX	256	/* entries in a filter's list of names */
+#define TASK_DIAG_COMM_LEN	16
+#define TASK_DIAG_NR_LIMITS	16
+
+/* The bit of a group, strategy or request attribute in a mask. */
+#define TASK_DIAG_BIT(n)	(1ULL << (n))
+
+enum task_diag_cmd {
+	TASK_DIAG_CMD_GET = 1,		/* takes NLM_F_DUMP */
+	TASK_DIAG_CMD_INFO = 2,
+};
+
+/* The reply to TASK_DIAG_CMD_INFO: u64 masks of what the module supports. */
+enum task_diag_info_attr {
+	TASK_DIAG_INFO_GROUPS = 1,
+	TASK_DIAG_INFO_STRATEGIES = 2,
+	TASK_DIAG_INFO_REQ_ATTRS = 3,
+	TASK_DIAG_INFO_REQ_FLAGS = 4,
+};
+
+enum task_diag_req_attr {
+	TASK_DIAG_REQ_GROUPS = 1,	/* u64 mask; the one that is required */
+	TASK_DIAG_REQ_STRATEGY = 2,	/* u32; TASK_DIAG_DUMP_ALL by default */
+	TASK_DIAG_REQ_PID = 3,		/* u32; the target of strategies 2 and up */
+	TASK_DIAG_REQ_FLAGS = 4,	/* u32, TASK_DIAG_F_* */
+	TASK_DIAG_REQ_VIEW_FD = 5,	/* u32; an open task-diag file; netlink only */
+
+	/* Filters on mappings. A mapping must pass them all. */
+	TASK_DIAG_REQ_VMA_SET = 6,	/* u64; TASK_DIAG_VM_* that must be set */
+	TASK_DIAG_REQ_VMA_CLEAR = 7,	/* u64; those that must be clear */
+	TASK_DIAG_REQ_VMA_START = 8,	/* u64; it must end above this address */
+	TASK_DIAG_REQ_VMA_END = 9,	/* u64; it must start below this one */
+
+	/* Filters on tasks. A task must pass them all. */
+	TASK_DIAG_REQ_PIDS = 10,	/* u32[]; the record's TASK_DIAG_PID */
+	TASK_DIAG_REQ_PPIDS = 11,	/* u32[] */
+	TASK_DIAG_REQ_UIDS = 12,	/* u32[]; the effective uid */
+	TASK_DIAG_REQ_SIDS = 13,	/* u32[] */
+	TASK_DIAG_REQ_COMMS = 14,	/* char[][TASK_DIAG_COMM_LEN], NUL-padded */
+	TASK_DIAG_REQ_PID_MIN = 15,	/* u32, inclusive */
+	TASK_DIAG_REQ_PID_MAX = 16,	/* u32, inclusive */
+	TASK_DIAG_REQ_STATES = 17,	/* letters, as in task_diag_base.state */
+	TASK_DIAG_REQ_CGROUP = 18,	/* u64; in this v2 cgroup id or below it */
+	TASK_DIAG_REQ_PID_NS = 19,	/* u64; the inode of its own pid namespace */
+};
+
+/* ONE: count the thread alone. DESCENDANTS: report every thread. */
+#define TASK_DIAG_F_THREADS		(1U << 0)
+/* Wait for a contended lock, killably, instead of reporting "busy". */
+#define TASK_DIAG_F_WAIT		(1U << 1)
+/* In a dump of threads, repeat the address-space groups for every thread. */
+#define TASK_DIAG_F_MM_PER_THREAD	(1U << 2)
+/* Filters: only mappings of files; only user tasks; only kernel threads. */
+#define TASK_DIAG_F_VMA_FILE		(1U << 3)
+#define TASK_DIAG_F_USER		(1U << 4)
+#define TASK_DIAG_F_KERNEL		(1U << 5)
+
+enum task_diag_strategy {
+	TASK_DIAG_DUMP_ALL = 0,		/* every process */
+	TASK_DIAG_DUMP_ALL_THREAD = 1,	/* every thread */
+	TASK_DIAG_DUMP_CHILDREN = 2,	/* the children of any thread of the target */
+	TASK_DIAG_DUMP_THREAD = 3,	/* the threads of the target's process */
+	TASK_DIAG_DUMP_ONE = 4,		/* the target, which may be a thread */
+	TASK_DIAG_DUMP_DESCENDANTS = 5,	/* the target's process and all below it */
+};
+
+/*
+ * The attributes of a record. Types below 64 are the groups. "mm" marks the
+ * address-space groups, which a dump of threads gives with the leader alone.
+ */
+enum task_diag_attr {
+	TASK_DIAG_BASE = 0,		/* struct task_diag_base */
+	TASK_DIAG_CRED = 1,		/* struct task_diag_cred */
+	TASK_DIAG_STAT = 2,		/* struct task_diag_stat */
+	TASK_DIAG_VMA = 3,		/* mm; one nest of task_diag_vma_attr per mapping */
+	TASK_DIAG_VMA_STAT = 4,		/* mm; struct task_diag_smaps, inside that nest */
+	TASK_DIAG_MEM = 5,		/* mm; struct task_diag_mem */
+	TASK_DIAG_CMDLINE = 6,		/* mm; bytes, in pieces to be joined */
+	TASK_DIAG_SCHED = 7,		/* struct task_diag_sched */
+	TASK_DIAG_TTY = 8,		/* struct task_diag_tty */
+	TASK_DIAG_AFFINITY = 9,		/* u32[]; CPU n is bit n % 32 of word n / 32 */
+	TASK_DIAG_GROUPS = 10,		/* u32[] of gids, in pieces to be joined */
+	TASK_DIAG_SIGNAL = 11,		/* struct task_diag_signal */
+	TASK_DIAG_NSPID = 12,		/* one struct task_diag_nspid per level, outermost first */
+	TASK_DIAG_CGROUP = 13,		/* struct task_diag_cgroup */
+	TASK_DIAG_CGROUP_PATH = 14,	/* nest of task_diag_path_attr */
+	TASK_DIAG_SECCOMP = 15,		/* struct task_diag_seccomp */
+	TASK_DIAG_LIMITS = 16,		/* struct task_diag_limits */
+	TASK_DIAG_OOM = 17,		/* struct task_diag_oom */
+	TASK_DIAG_UMASK = 18,		/* struct task_diag_umask */
+	TASK_DIAG_DELAY = 19,		/* struct task_diag_delay */
+	TASK_DIAG_WCHAN = 20,		/* the name of the function it sleeps in */
+	TASK_DIAG_NS = 21,		/* one struct task_diag_ns per namespace */
+	TASK_DIAG_EXE = 22,		/* mm; nest of task_diag_path_attr */
+	TASK_DIAG_FS = 23,		/* nest of task_diag_path_attr: the working directory */
+	TASK_DIAG_LAYOUT = 24,		/* mm; struct task_diag_layout */
+	TASK_DIAG_EXIT = 25,		/* struct task_diag_exit */
+	TASK_DIAG_MEM_STAT = 26,	/* mm; struct task_diag_smaps */
+	TASK_DIAG_IO = 27,		/* struct task_diag_io */
+	TASK_DIAG_SYSCALL = 28,		/* struct task_diag_syscall */
+
+	TASK_DIAG_PID = 64,		/* u32; first in every message */
+	TASK_DIAG_TGID = 65,		/* u32; second */
+	TASK_DIAG_STATUS = 66,		/* struct task_diag_status; last, if present */
+
+	/* Parts of the group in their name, left out where they are unavailable. */
+	TASK_DIAG_MEM_HUGETLB = 67,	/* u64 */
+	TASK_DIAG_CMDLINE_KTHREAD = 68,	/* the full name of a kernel thread */
+	TASK_DIAG_SCHED_WAIT = 69,	/* struct task_diag_sched_wait */
+	TASK_DIAG_SCHED_SLICE = 70,	/* u64; for SCHED_OTHER and SCHED_BATCH */
+	TASK_DIAG_SECCOMP_MODE = 71,	/* u32, SECCOMP_MODE_* */
+	TASK_DIAG_SECCOMP_FILTERS = 72,	/* u32 */
+	TASK_DIAG_FS_ROOT = 73,		/* nest of task_diag_path_attr */
+	TASK_DIAG_MEM_STAT_KSM = 74,	/* u64 */
+	TASK_DIAG_SYSCALL_ARGS = 75,	/* u64[6]; only inside a system call */
+};
+
+/**
+ * struct task_diag_status - why groups are missing from a record
+ * @denied: groups that the caller may not read
+ * @busy: groups behind a lock that stayed contended
+ * @absent: groups that this task, or this kernel, does not have
+ * @cut: groups that are incomplete: the task exited or exec'd midway, a page
+ *	was swapped out, or a lock turned busy after the first part
+ * @flags: TASK_DIAG_STATUS_CONTINUES if the next message adds to this record
+ * @reserved: zero
+ *
+ * The status of a record is the OR of those in its messages.
+ */
+struct task_diag_status {
+	__u64	denied;
+	__u64	busy;
+	__u64	absent;
+	__u64	cut;
+	__u32	flags;
+	__u32	reserved;
+};
+
+#define TASK_DIAG_STATUS_CONTINUES	(1U << 0)
+
+/**
+ * struct task_diag_base - who a task is
+ * @start_time: since boot, in the caller's time namespace. With the pid it
+ *	identifies the task.
+ * @ppid: the parent process. Like each id here, 0 if it is outside the view.
+ * @tracer: the thread that traces it, or 0
+ * @pgid: the process group
+ * @sid: the session
+ * @comm: the short name, padded with NULs
+ * @state: a letter of "RSDTtXZPI", as in /proc/PID/stat
+ * @flags: TASK_DIAG_BASE_KTHREAD for a kernel thread
+ * @reserved1: zero
+ * @reserved2: zero
+ */
+struct task_diag_base {
+	__u64	start_time;
+	__u32	ppid;
+	__u32	tracer;
+	__u32	pgid;
+	__u32	sid;
+	char	comm[TASK_DIAG_COMM_LEN];
+	__u8	state;
+	__u8	flags;
+	__u16	reserved1;
+	__u32	reserved2;
+};
+
+#define TASK_DIAG_BASE_KTHREAD		(1U << 0)
+
+/* Ids in the caller's user namespace; the overflow id where there is none. */
+struct task_diag_cred {
+	__u32	uid;
+	__u32	euid;
+	__u32	suid;
+	__u32	fsuid;
+	__u32	gid;
+	__u32	egid;
+	__u32	sgid;
+	__u32	fsgid;
+	__u64	cap_inheritable;
+	__u64	cap_permitted;
+	__u64	cap_effective;
+	__u64	cap_bounding;
+	__u64	cap_ambient;
+};
+
+struct task_diag_stat {
+	/* The thread's own, or the totals of its process, exited threads included. */
+	__u64	utime;
+	__u64	stime;
+	__u64	guest_time;
+	__u64	minor_faults;
+	__u64	major_faults;
+	__u64	voluntary_switches;
+	__u64	involuntary_switches;
+	/* The totals of the children that the process has waited for. */
+	__u64	children_utime;
+	__u64	children_stime;
+	__u64	children_guest_time;
+	__u64	children_minor_faults;
+	__u64	children_major_faults;
+	__u32	threads;
+	__s32	exit_signal;	/* -1 in a thread other than the leader */
+	__u32	kernel_flags;	/* field 9 of stat: the kernel's own, unstable PF_* */
+	__u32	reserved;
+};
+
+/* Inside a TASK_DIAG_VMA. Type 4 is TASK_DIAG_VMA_STAT. */
+enum task_diag_vma_attr {
+	TASK_DIAG_VMA_INFO = 1,		/* struct task_diag_vma */
+	TASK_DIAG_VMA_NAME = 2,		/* a path, or "[heap]" and the like */
+	TASK_DIAG_VMA_MNT_ID = 3,	/* u32 */
+	TASK_DIAG_VMA_PKEY = 5,		/* u32; with VMA_STAT */
+	TASK_DIAG_VMA_KSM = 6,		/* u64; with VMA_STAT */
+};
+
+struct task_diag_vma {
+	__u64	start;
+	__u64	end;
+	__u64	vm_flags;	/* TASK_DIAG_VM_* */
+	/* The file's; as in maps, 0 without TASK_DIAG_PATH_FILE. */
+	__u64	offset;
+	__u64	inode;
+	__u32	dev_major;
+	__u32	dev_minor;
+	__u32	path_flags;	/* TASK_DIAG_PATH_* */
+	__u32	page_shift;	/* log2 of KernelPageSize */
+};
+
+/* The VmFlags of smaps, in its order and with its mnemonics. */
+#define TASK_DIAG_VM_READ		(1ULL << 0)	/* rd */
+#define TASK_DIAG_VM_WRITE		(1ULL << 1)	/* wr */
+#define TASK_DIAG_VM_EXEC		(1ULL << 2)	/* ex */
+#define TASK_DIAG_VM_SHARED		(1ULL << 3)	/* sh */
+#define TASK_DIAG_VM_MAYREAD		(1ULL << 4)	/* mr */
+#define TASK_DIAG_VM_MAYWRITE		(1ULL << 5)	/* mw */
+#define TASK_DIAG_VM_MAYEXEC		(1ULL << 6)	/* me */
+#define TASK_DIAG_VM_MAYSHARE		(1ULL << 7)	/* ms; the "s" of maps */
+#define TASK_DIAG_VM_GROWSDOWN		(1ULL << 8)	/* gd */
+#define TASK_DIAG_VM_UFFD_MISSING	(1ULL << 9)	/* um */
+#define TASK_DIAG_VM_PFNMAP		(1ULL << 10)	/* pf */
+#define TASK_DIAG_VM_MAYBE_GUARD	(1ULL << 11)	/* gu */
+#define TASK_DIAG_VM_UFFD_WP		(1ULL << 12)	/* uw */
+#define TASK_DIAG_VM_LOCKED		(1ULL << 13)	/* lo */
+#define TASK_DIAG_VM_IO			(1ULL << 14)	/* io */
+#define TASK_DIAG_VM_SEQ_READ		(1ULL << 15)	/* sr */
+#define TASK_DIAG_VM_RAND_READ		(1ULL << 16)	/* rr */
+#define TASK_DIAG_VM_DONTCOPY		(1ULL << 17)	/* dc */
+#define TASK_DIAG_VM_DONTEXPAND		(1ULL << 18)	/* de */
+#define TASK_DIAG_VM_LOCKONFAULT	(1ULL << 19)	/* lf */
+#define TASK_DIAG_VM_ACCOUNT		(1ULL << 20)	/* ac */
+#define TASK_DIAG_VM_NORESERVE		(1ULL << 21)	/* nr */
+#define TASK_DIAG_VM_HUGETLB		(1ULL << 22)	/* ht */
+#define TASK_DIAG_VM_SYNC		(1ULL << 23)	/* sf */
+#define TASK_DIAG_VM_ARCH		(1ULL << 24)	/* ar; bt on arm64 */
+#define TASK_DIAG_VM_WIPEONFORK		(1ULL << 25)	/* wf */
+#define TASK_DIAG_VM_DONTDUMP		(1ULL << 26)	/* dd */
+#define TASK_DIAG_VM_SOFTDIRTY		(1ULL << 27)	/* sd */
+#define TASK_DIAG_VM_MIXEDMAP		(1ULL << 28)	/* mm */
+#define TASK_DIAG_VM_HUGEPAGE		(1ULL << 29)	/* hg */
+#define TASK_DIAG_VM_NOHUGEPAGE		(1ULL << 30)	/* nh */
+#define TASK_DIAG_VM_MERGEABLE		(1ULL << 31)	/* mg */
+#define TASK_DIAG_VM_MTE		(1ULL << 32)	/* mt */
+#define TASK_DIAG_VM_SHADOW_STACK	(1ULL << 33)	/* ss */
+#define TASK_DIAG_VM_DROPPABLE		(1ULL << 34)	/* dp */
+#define TASK_DIAG_VM_UFFD_MINOR		(1ULL << 35)	/* ui */
+#define TASK_DIAG_VM_SEALED		(1ULL << 36)	/* sl */
+#define TASK_DIAG_VM_UFFD_RWP		(1ULL << 37)	/* ur */
+
+/* Inside the nest of a path. */
+enum task_diag_path_attr {
+	TASK_DIAG_PATH_FLAGS = 1,	/* u32 */
+	TASK_DIAG_PATH_NAME = 2,
+};
+
+#define TASK_DIAG_PATH_DELETED		(1U << 0)	/* procfs adds " (deleted)" */
+#define TASK_DIAG_PATH_TOO_LONG		(1U << 1)	/* PATH_MAX or more: no name */
+#define TASK_DIAG_PATH_FILE		(1U << 2)	/* the mapping has a file */
+
+/* The counters of smaps for one mapping, or of smaps_rollup for all. */
+struct task_diag_smaps {
+	__u64	rss;
+	__u64	pss;
+	__u64	pss_dirty;
+	__u64	pss_anon;
+	__u64	pss_file;
+	__u64	pss_shmem;
+	__u64	shared_clean;
+	__u64	shared_dirty;
+	__u64	private_clean;
+	__u64	private_dirty;
+	__u64	referenced;
+	__u64	anonymous;
+	__u64	lazy_free;
+	__u64	anon_huge_pages;
+	__u64	shmem_pmd_mapped;
+	__u64	file_pmd_mapped;
+	__u64	shared_hugetlb;
+	__u64	private_hugetlb;
+	__u64	swap;
+	__u64	locked;
+	__u32	flags;
+	__u32	reserved;
+};
+
+/* A shmem object that is mapped here has pages in swap, which "swap" omits. */
+#define TASK_DIAG_SMAPS_SHMEM_SWAPPED	(1U << 0)
+
+/* The memory lines of status. */
+struct task_diag_mem {
+	__u64	size_peak;	/* VmPeak */
+	__u64	size;		/* VmSize */
+	__u64	locked;		/* VmLck */
+	__u64	pinned;		/* VmPin */
+	__u64	rss_peak;	/* VmHWM */
+	__u64	rss;		/* VmRSS */
+	__u64	rss_anon;	/* RssAnon */
+	__u64	rss_file;	/* RssFile */
+	__u64	rss_shmem;	/* RssShmem */
+	__u64	data;		/* VmData */
+	__u64	stack;		/* VmStk */
+	__u64	exe;		/* VmExe */
+	__u64	lib;		/* VmLib */
+	__u64	page_tables;	/* VmPTE */
+	__u64	swap;		/* VmSwap */
+	__u64	text;		/* field 4 of statm */
+};
+
+/* Always the thread's own, never totals. */
+struct task_diag_sched {
+	__u64	runtime;	/* time on a CPU */
+	__u64	vruntime;
+	__u64	migrations;
+	__u32	policy;		/* SCHED_* */
+	__s32	priority;	/* field 18 of stat: 20 at nice 0, below 0 for real time */
+	__s32	nice;
+	__u32	rt_priority;
+	__u32	weight;		/* 1024 at nice 0 */
+	__u32	cpu;		/* where it ran last */
+};
+
+struct task_diag_sched_wait {
+	__u64	wait_time;	/* runnable, on a run queue */
+	__u64	timeslices;
+};
+
+/* As in stat, device 0:0 and pgid -1 say that there is no terminal. */
+struct task_diag_tty {
+	__u32	dev_major;
+	__u32	dev_minor;
+	__s32	pgid;		/* the foreground process group */
+};
+
+/* Signal n is bit n - 1. */
+struct task_diag_signal {
+	__u64	pending;
+	__u64	shared_pending;
+	__u64	blocked;
+	__u64	ignored;
+	__u64	caught;
+	__u64	queued;		/* for the task's real user: SigQ */
+};
+
+struct task_diag_nspid {
+	__u32	tgid;
+	__u32	pid;
+	__u32	pgid;
+	__u32	sid;
+};
+
+struct task_diag_cgroup {
+	__u64	id;		/* the inode of its cgroup v2 directory */
+};
+
+struct task_diag_seccomp {
+	__u32	no_new_privs;
+};
+
+/* Indexed by RLIMIT_*. */
+struct task_diag_limits {
+	__u64	soft[TASK_DIAG_NR_LIMITS];
+	__u64	hard[TASK_DIAG_NR_LIMITS];
+};
+
+#define TASK_DIAG_UNLIMITED		(~0ULL)
+
+struct task_diag_oom {
+	__s32	score_adj;
+};
+
+struct task_diag_umask {
+	__u32	umask;
+};
+
+/* Absent unless the task started with kernel.task_delayacct on. */
+struct task_diag_delay {
+	__u64	block_io;
+};
+
+enum task_diag_ns_kind {
+	TASK_DIAG_NS_CGROUP = 0,
+	TASK_DIAG_NS_IPC = 1,
+	TASK_DIAG_NS_MNT = 2,
+	TASK_DIAG_NS_NET = 3,
+	TASK_DIAG_NS_PID = 4,
+	TASK_DIAG_NS_PID_FOR_CHILDREN = 5,
+	TASK_DIAG_NS_TIME = 6,
+	TASK_DIAG_NS_TIME_FOR_CHILDREN = 7,
+	TASK_DIAG_NS_USER = 8,
+	TASK_DIAG_NS_UTS = 9,
+};
+
+/* What stat(2) gives for a link in /proc/PID/ns. */
+struct task_diag_ns {
+	__u64	inode;
+	__u32	dev_major;
+	__u32	dev_minor;
+	__u32	kind;		/* enum task_diag_ns_kind */
+	__u32	reserved;
+};
+
+struct task_diag_layout {
+	__u64	start_code;
+	__u64	end_code;
+	__u64	start_data;
+	__u64	end_data;
+	__u64	start_brk;
+	__u64	start_stack;
+	__u64	arg_start;
+	__u64	arg_end;
+	__u64	env_start;
+	__u64	env_end;
+};
+
+struct task_diag_exit {
+	__s32	code;		/* field 52 of stat, in the form of waitpid(2) */
+};
+
+/* The thread's own, or totals with exited threads and waited-for children. */
+struct task_diag_io {
+	__u64	rchar;
+	__u64	wchar;
+	__u64	syscr;
+	__u64	syscw;
+	__u64	read_bytes;
+	__u64	write_bytes;
+	__u64	cancelled_write_bytes;
+};
+
+/* Absent for a task that is running, and for a kernel thread. */
+struct task_diag_syscall {
+	__u64	sp;
+	__u64	pc;
+	__s32	nr;		/* negative if it is blocked outside a system call */
+	__u32	arch;		/* AUDIT_ARCH_*: the table that "nr" indexes */
+};
+
+#endif /* _UAPI_LINUX_TASK_DIAG_H */
