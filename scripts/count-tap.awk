@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# Counts the cases in TAP logs, and fails unless some ran and none failed.
+#
+# run_kselftest.sh exits 0 whatever happens, and gives one result per program.
+# The cases are the results nested behind "# ". A program's own result counts
+# only where they do not explain it: it crashed, timed out, or had no cases.
+
+function count(line)
+{
+	if (line ~ /^not ok/) {
+		failures[++failed] = FILENAME ": " line
+	} else if (line ~ /# SKIP/) {
+		skipped++
+	} else {
+		passed++
+	}
+}
+
+FNR == 1 {
+	cases = 0
+	failed_before = failed
+}
+
+/^# (not )?ok [0-9]/ {
+	cases++
+	count(substr($0, 3))
+}
+
+/^(not )?ok [0-9]/ {
+	if (!cases || (/^not ok/ && failed == failed_before))
+		count($0)
+	cases = 0
+	failed_before = failed
+}
+
+END {
+	for (i = 1; i <= failed; i++)
+		print failures[i]
+	printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+	exit failed || !passed
+}
