@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# KSFT is the kernel's tools/testing/selftests. TASK_DIAG is the project's top,
+# from which the tests take the header, the library and the procfs oracle.
+KSFT		?= ..
+TASK_DIAG	?= ..
+
+CFLAGS += -std=gnu11 -O2 -g -Wall -pthread -D_GNU_SOURCE= -I$(KSFT) \
+	  -I$(TASK_DIAG)/uapi -I$(TASK_DIAG)/user -I$(TASK_DIAG)/user/lib
+
+# Each *_test is a test. Each programs/NAME.c is a program that tests run.
+TEST_GEN_PROGS		:= $(basename $(wildcard *_test.c))
+TEST_PROGS		:= $(wildcard *_test.sh)
+TEST_GEN_PROGS_EXTENDED	:= $(basename $(notdir $(wildcard programs/*.c)))
+TEST_FILES		:= $(wildcard lib/*.sh)
+
+OVERRIDE_TARGETS := 1
+include $(KSFT)/lib.mk
+
+support_sources := $(wildcard lib/*.c $(TASK_DIAG)/user/lib/*.c $(TASK_DIAG)/user/procfs/*.c)
+support_object = $(OUTPUT)/obj/$(subst /,-,$(patsubst $(TASK_DIAG)/%,%,$(1:.c=.o)))
+SUPPORT := $(OUTPUT)/libsupport.a
+EXTRA_CLEAN := $(OUTPUT)/obj $(SUPPORT) $(OUTPUT)/*.d
+
+define support_rule
+$(SUPPORT): $(call support_object,$(1))
+$(call support_object,$(1)): $(1)
+	@mkdir -p $$(@D)
+	$$(CC) $$(CFLAGS) -MMD -MP -c -o $$@ $$<
+endef
+$(foreach source,$(support_sources),$(eval $(call support_rule,$(source))))
+
+$(SUPPORT):
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+link = $(CC) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $< $(SUPPORT) -lmnl $(LDLIBS)
+
+$(OUTPUT)/%: %.c $(SUPPORT)
+	$(link)
+
+$(OUTPUT)/%: programs/%.c $(SUPPORT)
+	$(link)
+
+-include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/obj/*.d)

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# TAP for tests written in shell. Call "check" for each case, then "finish".
+
+cases=0 failures=0
+echo "TAP version 13"
+
+# check NAME COMMAND...: passes if COMMAND does. Its output shows on failure.
+check()
+{
+	cases=$((cases + 1))
+	case_log=$(mktemp)
+	if (shift; "$@") > "$case_log" 2>&1; then
+		echo "ok $cases $1"
+	else
+		sed 's/^/# /' "$case_log"
+		echo "not ok $cases $1"
+		failures=$((failures + 1))
+	fi
+	rm -f "$case_log"
+}
+
+# skip NAME REASON
+skip()
+{
+	cases=$((cases + 1))
+	echo "ok $cases $1 # SKIP $2"
+}
+
+# same EXPECTED ACTUAL
+same()
+{
+	[ "$1" = "$2" ] && return
+	printf 'expected:\n%s\nbut got:\n%s\n' "$1" "$2"
+	return 1
+}
+
+finish()
+{
+	echo "1..$cases"
+	exit $((failures > 0))
+}
