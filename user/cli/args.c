@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading what the user typed. */
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli.h"
+
+#define BLANKS		" \t\r\n"
+#define SEPARATORS	",;" BLANKS
+#define NAME_MAX_LEN	64
+
+static int fold(char c)
+{
+	return c == '-' ? '_' : tolower((unsigned char)c);
+}
+
+/* The Levenshtein distance, or NAME_MAX_LEN if @text is longer than any name. */
+static size_t distance(const char *name, const char *text)
+{
+	size_t row[NAME_MAX_LEN + 1], len = strlen(text);
+
+	if (len > NAME_MAX_LEN)
+		return NAME_MAX_LEN;
+	for (size_t j = 0; j <= len; j++)
+		row[j] = j;
+	for (; *name; name++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= len; j++) {
+			size_t replaced = diagonal + (fold(*name) != fold(text[j - 1]));
+
+			diagonal = row[j];
+			row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[len];
+}
+
+void refuse_name(const char *what, const char *text, name_fn *names)
+{
+	size_t best = strlen(text) / 2 + 2;
+	const char *nearest = NULL;
+
+	for (unsigned int i = 0; names(i); i++) {
+		size_t edits = distance(names(i), text);
+
+		if (edits < MIN(best, NAME_MAX_LEN)) {
+			best = edits;
+			nearest = names(i);
+		}
+	}
+	if (nearest)
+		usage_error("unknown %s '%s'; did you mean '%s'?", what, text, nearest);
+	usage_error("unknown %s '%s'", what, text);
+}
+
+unsigned int parse_name(const char *what, const char *text, name_fn *names)
+{
+	for (unsigned int i = 0; names(i); i++)
+		if (strlen(names(i)) == strlen(text) && !distance(names(i), text))
+			return i;
+	refuse_name(what, text, names);
+}
+
+static const struct option *known_options;
+
+static const char *option_name(unsigned int index)
+{
+	return known_options[index].name;
+}
+
+int next_option(int argc, char **argv, const char *letters, const struct option *options)
+{
+	int start = optind, option = getopt_long(argc, argv, letters, options, NULL);
+	char *word = argv[optind - 1];
+
+	if (option == ':')
+		usage_error("option '%s' needs a value", word);
+	if (option != '?')
+		return option;
+
+	/* Inside a cluster of letters, getopt has not moved on to the next word. */
+	if (optind == start || strncmp(word, "--", 2))
+		usage_error("unknown option '-%c'", optopt);
+	word[strcspn(word, "=")] = '\0';
+	if (optopt)
+		usage_error("option '%s' takes no value", word);
+	known_options = options;
+	refuse_name("option", word + 2, option_name);
+}
+
+char *next_item(char **list)
+{
+	char *item;
+
+	do
+		item = strsep(list, SEPARATORS);
+	while (item && !*item);
+	return item;
+}
+
+uint64_t parse_number(const char *what, const char *text, uint64_t min, uint64_t max)
+{
+	const char *digits = text + strspn(text, BLANKS);
+	uint64_t value;
+	char *end;
+
+	errno = 0;
+	value = strtoull(digits, &end, strncasecmp(digits, "0x", 2) ? 10 : 16);
+	if (*digits == '-' || end == digits || end[strspn(end, BLANKS)])
+		usage_error("%s must be a whole number, not '%s'", what, text);
+	if (errno || value < min || value > max)
+		usage_error("%s must be from %" PRIu64 " to %" PRIu64 ", not '%s'",
+			    what, min, max, text);
+	return value;
+}
+
+static const char *transport_name(unsigned int index)
+{
+	static const char * const names[] = {
+		[TASKDIAG_FILE] = "file",
+		[TASKDIAG_NETLINK] = "netlink",
+	};
+
+	return index < ARRAY_SIZE(names) ? names[index] : NULL;
+}
+
+enum taskdiag_transport parse_transport(const char *text)
+{
+	return parse_name("transport", text, transport_name);
+}

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/* taskdiag: picks the subcommand. */
+#include <string.h>
+
+#include "cli.h"
+#include "out.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+};
+
+static const char *command_name(unsigned int index)
+{
+	return index < ARRAY_SIZE(commands) ? commands[index].name : NULL;
+}
+
+static void print_help(void)
+{
+	out_str("usage: taskdiag COMMAND [OPTION]...\n"
+		"       taskdiag --help | --version\n\n"
+		"Reads tasks through the task_diag kernel module.\n\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		out_printf("  %-8s%s\n", commands[i].name, commands[i].summary);
+	out_str("\n'taskdiag COMMAND --help' lists the options of each.\n");
+}
+
+static int run(int argc, char **argv)
+{
+	const struct command *command;
+
+	if (argc < 2)
+		usage_error("no command given");
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+		print_help();
+		return EXIT_SUCCESS;
+	}
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
+		out_str("taskdiag " VERSION "\n");
+		return EXIT_SUCCESS;
+	}
+
+	command = &commands[parse_name("command", argv[1], command_name)];
+	subcommand = command->name;
+	return command->run(argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+	int status = run(argc, argv);
+
+	out_flush();
+	return status;
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "out.h"
+
+char out_buffer[OUT_SIZE];
+char *out_pos = out_buffer;
+
+void out_flush(void)
+{
+	const char *from = out_buffer, *end = out_pos;
+
+	/* Emptied first, since fail() flushes too. */
+	out_pos = out_buffer;
+	while (from < end) {
+		ssize_t written = TEMP_FAILURE_RETRY(write(STDOUT_FILENO, from, end - from));
+
+		if (written < 0 && errno == EPIPE)
+			exit(EXIT_SUCCESS);
+		if (written < 0)
+			fail("cannot write the output: %s", strerror(errno));
+		from += written;
+	}
+}
+
+void out_bytes(const void *data, size_t len)
+{
+	while (len) {
+		size_t part = MIN(len, OUT_SIZE);
+
+		out_pos = mempcpy(out_room(part), data, part);
+		data += part;
+		len -= part;
+	}
+}
+
+void out_escaped(const char *data, size_t len, enum escape_style style)
+{
+	while (len) {
+		size_t part = escape_prefix(data, len, OUT_SIZE / ESCAPE_GROWTH);
+
+		out_pos = escape(out_room(part * ESCAPE_GROWTH), data, part, style);
+		data += part;
+		len -= part;
+	}
+}
+
+void out_json_string(const char *data, size_t len)
+{
+	out_char('"');
+	out_escaped(data, len, ESCAPE_JSON);
+	out_char('"');
+}
+
+void out_spaces(size_t count)
+{
+	while (count--)
+		out_char(' ');
+}
+
+char *format_u64(char *to, uint64_t value)
+{
+	char *end = to + 1;
+
+	for (uint64_t limit = 10; value >= limit && end < to + U64_DIGITS; limit *= 10)
+		end++;
+	for (char *digit = end; digit > to; value /= 10)
+		*--digit = '0' + value % 10;
+	return end;
+}
+
+char *format_s64(char *to, int64_t value)
+{
+	if (value >= 0)
+		return format_u64(to, value);
+	*to = '-';
+	return format_u64(to + 1, -(uint64_t)value);
+}
+
+char *format_hex(char *to, uint64_t value, int min_digits)
+{
+	int digits = MAX(min_digits, (67 - __builtin_clzll(value | 1)) / 4);
+
+	for (int i = digits; i--; value >>= 4)
+		to[i] = "0123456789abcdef"[value & 0xf];
+	return to + digits;
+}
+
+void out_u64(uint64_t value)
+{
+	out_pos = format_u64(out_room(U64_DIGITS), value);
+}
+
+void out_s64(int64_t value)
+{
+	out_pos = format_s64(out_room(U64_DIGITS), value);
+}
+
+void out_hex(uint64_t value, int min_digits)
+{
+	out_pos = format_hex(out_room(MAX(min_digits, U64_DIGITS)), value, min_digits);
+}
+
+void out_printf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int len;
+
+	va_start(args, format);
+	len = vasprintf(&text, format, args);
+	va_end(args);
+	if (len < 0)
+		fail("out of memory");
+	out_bytes(text, len);
+	free(text);
+}
+
+bool out_wants_color(void)
+{
+	const char *no_color = getenv("NO_COLOR");
+
+	return isatty(STDOUT_FILENO) && !(no_color && *no_color);
+}

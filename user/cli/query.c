@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The library's calls, with their failures turned into messages. */
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+struct taskdiag *query_open(enum taskdiag_transport transport, const char *path)
+{
+	struct taskdiag *td = taskdiag_open(transport, path);
+	int err = errno;
+
+	if (td)
+		return td;
+	if (err == ENOENT && access("/sys/module/task_diag", F_OK))
+		fail("the task_diag module is not loaded; as root, run 'modprobe task_diag' or 'insmod task_diag.ko'");
+	fail("cannot open %s: %s", path ?: TASKDIAG_PATH, strerror(err));
+}
+
+struct taskdiag_request *query_new(enum task_diag_strategy strategy, uint32_t pid,
+				   uint64_t groups)
+{
+	struct taskdiag_request *req = taskdiag_request_new(strategy, pid, groups);
+
+	if (!req)
+		fail("out of memory");
+	return req;
+}
+
+void query_start(struct taskdiag *td, const struct taskdiag_request *req)
+{
+	if (taskdiag_start(td, req))
+		fail("%s", taskdiag_error(td));
+}
+
+const char *query_status(const struct taskdiag_task *task, unsigned int group)
+{
+	uint64_t bit = TASK_DIAG_BIT(group);
+
+	if (task->status->denied & bit)
+		return "denied";
+	if (task->status->busy & bit)
+		return "busy";
+	if (task->status->absent & bit)
+		return "absent";
+	return task->status->cut & bit ? "cut" : NULL;
+}

@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * libtaskdiag: send a task_diag request and iterate the records of its reply.
+ *
+ * A function that fails returns -1 or NULL and sets errno. The library prints
+ * nothing. An object serves one thread at a time. The structs that it hands
+ * out belong to it, and may grow at their end in a later release.
+ */
+#ifndef TASKDIAG_H
+#define TASKDIAG_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <linux/task_diag.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TASKDIAG_PATH	"/proc/" TASK_DIAG_PROC_NAME
+
+struct taskdiag;
+struct taskdiag_request;
+struct taskdiag_decoder;
+
+enum taskdiag_transport {
+	TASKDIAG_FILE,
+	TASKDIAG_NETLINK,
+};
+
+/* Bytes that a task chose, with no terminator. NULL where there are none. */
+struct taskdiag_bytes {
+	const char *data;
+	size_t len;
+};
+
+struct taskdiag_path {
+	struct taskdiag_bytes name;
+	uint32_t flags;			/* TASK_DIAG_PATH_* */
+};
+
+/*
+ * One task. A pointer is NULL where the reply did not carry that attribute;
+ * "status" then says why, if it was asked for. All of it is valid until the
+ * next record is read.
+ */
+struct taskdiag_task {
+	uint32_t pid;
+	uint32_t tgid;
+	uint64_t groups;		/* the groups that arrived, in whole or part */
+	const struct task_diag_status *status;	/* never NULL */
+
+	const struct task_diag_base *base;
+	const struct task_diag_cred *cred;
+	const struct task_diag_stat *stat;
+	const struct task_diag_mem *mem;
+	const uint64_t *mem_hugetlb;
+	struct taskdiag_bytes cmdline;
+	struct taskdiag_bytes kthread_name;
+	const struct task_diag_sched *sched;
+	const struct task_diag_sched_wait *sched_wait;
+	const uint64_t *sched_slice;
+	const struct task_diag_tty *tty;
+	const uint32_t *affinity;
+	size_t nr_affinity;		/* in words */
+	const uint32_t *gids;		/* TASK_DIAG_GROUPS */
+	size_t nr_gids;
+	const struct task_diag_signal *signal;
+	const struct task_diag_nspid *const *nspid;
+	size_t nr_nspid;
+	const struct task_diag_cgroup *cgroup;
+	const struct taskdiag_path *cgroup_path;
+	const struct task_diag_seccomp *seccomp;
+	const uint32_t *seccomp_mode;
+	const uint32_t *seccomp_filters;
+	const struct task_diag_limits *limits;
+	const struct task_diag_oom *oom;
+	const struct task_diag_umask *umask;
+	const struct task_diag_delay *delay;
+	struct taskdiag_bytes wchan;
+	const struct task_diag_ns *const *ns;
+	size_t nr_ns;
+	const struct taskdiag_path *exe;
+	const struct taskdiag_path *cwd;
+	const struct taskdiag_path *root;
+	const struct task_diag_layout *layout;
+	const struct task_diag_exit *exit;
+	const struct task_diag_smaps *mem_stat;
+	const uint64_t *mem_stat_ksm;
+	const struct task_diag_io *io;
+	const struct task_diag_syscall *syscall;
+	const uint64_t *syscall_args;	/* six */
+	size_t nr_vmas;			/* see taskdiag_next_vma() */
+};
+
+/* One mapping, valid until the next is read. */
+struct taskdiag_vma {
+	const struct task_diag_vma *info;	/* never NULL */
+	struct taskdiag_bytes name;
+	const uint32_t *mnt_id;
+	const struct task_diag_smaps *stat;
+	const uint32_t *pkey;
+	const uint64_t *ksm;
+};
+
+struct taskdiag_info {
+	uint64_t groups;
+	uint64_t strategies;
+	uint64_t req_attrs;
+	uint64_t req_flags;
+};
+
+/**
+ * taskdiag_open() - open a handle
+ * @transport: what carries the messages
+ * @path: the task-diag file whose procfs mount is the view; NULL for
+ *	TASKDIAG_PATH
+ *
+ * The kernel binds a handle to the credentials that opened it. After they
+ * change, as in fork() or setuid(), the next request reopens it by itself.
+ *
+ * Return: the handle, or NULL. ENOENT means that the module is not loaded.
+ */
+struct taskdiag *taskdiag_open(enum taskdiag_transport transport, const char *path);
+void taskdiag_close(struct taskdiag *td);
+
+/* The kernel's text for the last failure on @td, or else that of its errno. */
+const char *taskdiag_error(const struct taskdiag *td);
+
+/* The system calls that @td has made to send requests and read replies. */
+uint64_t taskdiag_syscalls(const struct taskdiag *td);
+
+/* What the loaded module supports. Ends any dump in progress. */
+const struct taskdiag_info *taskdiag_info(struct taskdiag *td);
+
+/**
+ * taskdiag_request_new() - begin a request, which can be sent many times
+ * @strategy: which tasks
+ * @pid: the target, or 0 for a strategy that has none
+ * @groups: a mask of TASK_DIAG_BIT(group)
+ *
+ * The setters below replace an attribute's earlier value. They fail with EINVAL
+ * for an attribute of another kind, and E2BIG past TASK_DIAG_IDS_MAX or
+ * TASK_DIAG_COMMS_MAX.
+ *
+ * Return: the request, or NULL.
+ */
+struct taskdiag_request *taskdiag_request_new(enum task_diag_strategy strategy, uint32_t pid,
+					      uint64_t groups);
+void taskdiag_request_free(struct taskdiag_request *req);
+
+/* Sets an attribute that is one number, such as TASK_DIAG_REQ_FLAGS. */
+int taskdiag_request_set(struct taskdiag_request *req, enum task_diag_req_attr attr,
+			 uint64_t value);
+int taskdiag_request_set_ids(struct taskdiag_request *req, enum task_diag_req_attr attr,
+			     const uint32_t *ids, size_t count);
+/* A name is cut to the 15 bytes that the kernel keeps. */
+int taskdiag_request_set_comms(struct taskdiag_request *req, const char *const *comms,
+			       size_t count);
+int taskdiag_request_set_states(struct taskdiag_request *req, const char *letters);
+
+/* Sends @req, in place of any dump in progress. A refusal is reported here. */
+int taskdiag_start(struct taskdiag *td, const struct taskdiag_request *req);
+
+/**
+ * taskdiag_next() - read the next task, whole
+ * @td: a handle with a dump in progress
+ * @task: set to the record
+ *
+ * Memory grows with the largest single task, never with their number.
+ *
+ * Return: 1 for a task, 0 at the end of a complete dump, or -1.
+ */
+int taskdiag_next(struct taskdiag *td, const struct taskdiag_task **task);
+
+/*
+ * The same, one message at a time, in constant memory. A task comes in several
+ * parts, all but the last with TASK_DIAG_STATUS_CONTINUES.
+ */
+int taskdiag_next_part(struct taskdiag *td, const struct taskdiag_task **task);
+
+/* Steps through the mappings of @task. Returns 1, 0 after the last, or -1. */
+int taskdiag_next_vma(const struct taskdiag_task *task, const struct taskdiag_vma **vma);
+
+/*
+ * How many bytes of a task_diag_* struct in a record the kernel sent. An older
+ * module may send fewer than this header declares: the rest are unknown.
+ */
+size_t taskdiag_length(const void *facts);
+
+#define TASKDIAG_KNOWN(facts, member)						\
+	((facts) && offsetof(__typeof__(*(facts)), member) + sizeof((facts)->member) <=	\
+		    taskdiag_length(facts))
+
+/* Lower-case names, such as "vma_stat" and "all_thread"; NULL if unknown. */
+const char *taskdiag_group_name(unsigned int group);
+const char *taskdiag_strategy_name(unsigned int strategy);
+
+/*
+ * The decoder behind taskdiag_next(), for replies that were read some other
+ * way. It trusts no length. Feed it whole messages, 4-byte aligned, that stay
+ * in place until it asks for more by failing with EAGAIN. A malformed reply is
+ * EBADMSG, and one that ends in an error gives that error. The message after
+ * the end of a reply, or after a failure, starts a new one.
+ */
+struct taskdiag_decoder *taskdiag_decoder_new(void);
+void taskdiag_decoder_free(struct taskdiag_decoder *dec);
+void taskdiag_decoder_feed(struct taskdiag_decoder *dec, const void *data, size_t len);
+int taskdiag_decoder_next(struct taskdiag_decoder *dec, const struct taskdiag_task **task);
+int taskdiag_decoder_next_part(struct taskdiag_decoder *dec, const struct taskdiag_task **task);
+const char *taskdiag_decoder_error(const struct taskdiag_decoder *dec);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* TASKDIAG_H */
