@@ -7,12 +7,14 @@ TASK_DIAG	?= ..
 
 CFLAGS += -std=gnu11 -O2 -g -Wall -pthread -D_GNU_SOURCE= -I$(KSFT) \
 	  -I$(TASK_DIAG)/uapi -I$(TASK_DIAG)/user -I$(TASK_DIAG)/user/lib
+# A bundle brings the libraries that its machine may lack.
+LDFLAGS += -Wl,--as-needed,-rpath,'$$ORIGIN/lib'
 
 # Each *_test is a test. Each programs/NAME.c is a program that tests run.
 TEST_GEN_PROGS		:= $(basename $(wildcard *_test.c))
 TEST_PROGS		:= $(wildcard *_test.sh)
 TEST_GEN_PROGS_EXTENDED	:= $(basename $(notdir $(wildcard programs/*.c)))
-TEST_FILES		:= $(wildcard lib/*.sh)
+TEST_GEN_FILES		:= $(notdir $(wildcard lib/*.sh))
 
 OVERRIDE_TARGETS := 1
 include $(KSFT)/lib.mk
@@ -34,12 +36,16 @@ $(SUPPORT):
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-link = $(CC) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $< $(SUPPORT) -lmnl $(LDLIBS)
+link = $(CC) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $< $(1) $(SUPPORT) -lmnl $(LDLIBS)
 
+# Nothing refers to startup.c's constructor, so the archive would not supply it.
 $(OUTPUT)/%: %.c $(SUPPORT)
-	$(link)
+	$(call link,$(call support_object,lib/startup.c))
+
+$(OUTPUT)/%.sh: lib/%.sh
+	cp $< $@
 
 $(OUTPUT)/%: programs/%.c $(SUPPORT)
-	$(link)
+	$(call link)
 
 -include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/obj/*.d)

@@ -65,6 +65,12 @@ unsigned int population(unsigned int full);
 /* The path of one of the collection's programs, in a static buffer. */
 const char *program_path(const char *name);
 
+/*
+ * Loads a module, such as "brd rd_nr=1", from wherever this machine keeps it.
+ * Returns NULL, or the reason to skip with. task_diag is loaded before main().
+ */
+const char *load_module(const char *name_and_parameters);
+
 /* Writes a formatted string to a file that exists. Returns 0 or -1. */
 int write_file(const char *path, const char *format, ...) __printf(2, 3);
 

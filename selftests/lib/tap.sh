@@ -5,6 +5,15 @@
 cases=0 failures=0
 echo "TAP version 13"
 
+# As in startup.c. The host's tests have no loader beside them, and load nothing.
+if [ -x "$(dirname "$0")/load-module.sh" ]; then
+	PATH=$(cd "$(dirname "$0")" && pwd):$PATH
+	if ! reason=$(load-module.sh task_diag); then
+		echo "1..0 # SKIP $reason"
+		exit 4
+	fi
+fi
+
 # check NAME COMMAND...: passes if COMMAND does. Its output shows on failure.
 check()
 {
