@@ -47,7 +47,7 @@ struct taskdiag_path {
 struct taskdiag_task {
 	uint32_t pid;
 	uint32_t tgid;
-	uint64_t groups;		/* the groups that arrived, in whole or part */
+	uint64_t groups;		/* those that arrived; VMA stands for VMA_STAT */
 	const struct task_diag_status *status;	/* never NULL */
 
 	const struct task_diag_base *base;
@@ -140,8 +140,8 @@ const struct taskdiag_info *taskdiag_info(struct taskdiag *td);
  * @groups: a mask of TASK_DIAG_BIT(group)
  *
  * The setters below replace an attribute's earlier value. They fail with EINVAL
- * for an attribute of another kind, and E2BIG past TASK_DIAG_IDS_MAX or
- * TASK_DIAG_COMMS_MAX.
+ * for an attribute of another kind, ERANGE for a value too wide for it, and
+ * E2BIG past TASK_DIAG_IDS_MAX or TASK_DIAG_COMMS_MAX.
  *
  * Return: the request, or NULL.
  */

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Splits a reply into messages, and joins those of one task. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "decoder.h"
+
+#define MAX_ERRNO	4095
+
+/* How every message of a record begins. */
+struct message {
+	struct nlmsghdr nlh;
+	struct genlmsghdr genl;
+	struct nlattr pid_attr;
+	uint32_t pid;
+	struct nlattr tgid_attr;
+	uint32_t tgid;
+};
+
+struct taskdiag_decoder *taskdiag_decoder_new(void)
+{
+	return calloc(1, sizeof(struct taskdiag_decoder));
+}
+
+void taskdiag_decoder_free(struct taskdiag_decoder *dec)
+{
+	if (!dec)
+		return;
+	taskdiag_record_release(&dec->record);
+	free(dec->parts.data);
+	free(dec);
+}
+
+void taskdiag_decoder_feed(struct taskdiag_decoder *dec, const void *data, size_t len)
+{
+	dec->input = (struct span){ data, len ? data + len : data };
+}
+
+const char *taskdiag_decoder_error(const struct taskdiag_decoder *dec)
+{
+	return dec->error;
+}
+
+void taskdiag_decoder_reset(struct taskdiag_decoder *dec)
+{
+	dec->input.pos = dec->input.end;
+	dec->continues = false;
+	dec->parts.len = 0;
+}
+
+int taskdiag_decoder_fail(struct taskdiag_decoder *dec, int err)
+{
+	taskdiag_decoder_reset(dec);
+	snprintf(dec->error, sizeof(dec->error), "%s", strerror(err));
+	return fail_with(err);
+}
+
+/* The extended ack follows the code and, in NLMSG_ERROR, an echo of the request. */
+static void keep_error_text(struct taskdiag_decoder *dec, const struct nlmsghdr *nlh)
+{
+	const struct nlmsgerr *body = NLMSG_DATA(nlh);
+	size_t len = nlh->nlmsg_len - NLMSG_HDRLEN;
+	uint64_t skip = sizeof(body->error);
+	struct span span;
+	struct attr attr;
+
+	if (nlh->nlmsg_type == NLMSG_ERROR) {
+		if (len < sizeof(*body))
+			return;
+		skip += nlh->nlmsg_flags & NLM_F_CAPPED ? sizeof(body->msg) :
+							  NLMSG_ALIGN(body->msg.nlmsg_len);
+	}
+	if (!(nlh->nlmsg_flags & NLM_F_ACK_TLVS) || skip > len)
+		return;
+
+	span = (struct span){ (const char *)body + skip, (const char *)body + len };
+	while (take_attr(&span, &attr) > 0)
+		if (attr.type == NLMSGERR_ATTR_MSG)
+			snprintf(dec->error, sizeof(dec->error), "%.*s",
+				 (int)strnlen(attr.data, attr.len), attr.data);
+}
+
+static int end_reply(struct taskdiag_decoder *dec, const struct nlmsghdr *nlh)
+{
+	const int *code = NLMSG_DATA(nlh);
+
+	if (nlh->nlmsg_len < NLMSG_LENGTH(sizeof(*code)) || *code > 0 || *code < -MAX_ERRNO)
+		return taskdiag_decoder_fail(dec, EBADMSG);
+	if (!*code)
+		return dec->continues ? taskdiag_decoder_fail(dec, EBADMSG) : 0;
+
+	taskdiag_decoder_fail(dec, -*code);
+	keep_error_text(dec, nlh);
+	return fail_with(-*code);
+}
+
+static inline bool is_u32(const struct nlattr *attr, unsigned int type)
+{
+	return attr->nla_len == NLA_HDRLEN + sizeof(uint32_t) && attr->nla_type == type;
+}
+
+/* Parses one message into dec->record, and leaves its attributes in @attrs. */
+static inline int next_message(struct taskdiag_decoder *dec, struct span *attrs)
+{
+	struct taskdiag_task *task = &dec->record.task;
+	const struct message *msg;
+
+	do {
+		size_t left = dec->input.end - dec->input.pos;
+
+		if (unlikely(!left))
+			return fail_with(EAGAIN);
+		msg = (const struct message *)dec->input.pos;
+		if (unlikely(left < NLMSG_HDRLEN || msg->nlh.nlmsg_len < NLMSG_HDRLEN ||
+			     msg->nlh.nlmsg_len > left || msg->nlh.nlmsg_len % NLMSG_ALIGNTO))
+			return taskdiag_decoder_fail(dec, EBADMSG);
+		dec->input.pos += msg->nlh.nlmsg_len;
+	} while (unlikely(msg->nlh.nlmsg_type == NLMSG_NOOP));
+
+	if (unlikely(msg->nlh.nlmsg_type == NLMSG_DONE || msg->nlh.nlmsg_type == NLMSG_ERROR))
+		return end_reply(dec, &msg->nlh);
+	if (unlikely(msg->nlh.nlmsg_len < sizeof(*msg) ||
+		     !is_u32(&msg->pid_attr, TASK_DIAG_PID) ||
+		     !is_u32(&msg->tgid_attr, TASK_DIAG_TGID) ||
+		     (dec->continues && msg->pid != task->pid)))
+		return taskdiag_decoder_fail(dec, EBADMSG);
+
+	task->pid = msg->pid;
+	task->tgid = msg->tgid;
+	*attrs = (struct span){ (const char *)(msg + 1), dec->input.pos };
+	if (unlikely(taskdiag_record_parse(&dec->record, *attrs)))
+		return taskdiag_decoder_fail(dec, errno);
+	dec->continues = task->status->flags & TASK_DIAG_STATUS_CONTINUES;
+	return 1;
+}
+
+int taskdiag_decoder_next_part(struct taskdiag_decoder *dec, const struct taskdiag_task **task)
+{
+	struct span attrs;
+
+	dec->parts.len = 0;
+	*task = &dec->record.task;
+	return next_message(dec, &attrs);
+}
+
+/* A record of several messages is parsed once more, as if it had been one. */
+static int parse_parts(struct taskdiag_decoder *dec)
+{
+	struct span all = { dec->parts.data, dec->parts.data + dec->parts.len };
+	struct task_diag_status *status = (void *)&dec->record.cells[TASK_DIAG_STATUS].value;
+
+	dec->parts.len = 0;
+	if (taskdiag_record_parse(&dec->record, all))
+		return taskdiag_decoder_fail(dec, errno);
+	status->flags &= ~TASK_DIAG_STATUS_CONTINUES;
+	return 1;
+}
+
+int taskdiag_decoder_next(struct taskdiag_decoder *dec, const struct taskdiag_task **task)
+{
+	*task = &dec->record.task;
+	do {
+		struct span attrs;
+		int ret = next_message(dec, &attrs);
+
+		if (ret <= 0 || likely(!dec->continues && !dec->parts.len))
+			return ret;
+		if (taskdiag_buffer_append(&dec->parts, attrs.pos, attrs.end - attrs.pos))
+			return taskdiag_decoder_fail(dec, errno);
+	} while (dec->continues);
+	return parse_parts(dec);
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A handle: a channel, a decoder, and the buffer between them. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "decoder.h"
+
+/* Some 3,000 records of TASK_DIAG_BASE for each read() of the file. */
+#define BUFFER_SIZE	(256 * 1024)
+
+typedef int decode_fn(struct taskdiag_decoder *dec, const struct taskdiag_task **task);
+
+struct taskdiag {
+	struct channel channel;
+	char *path;
+	struct taskdiag_decoder *dec;
+	bool unfinished;		/* the end of a reply has not been read */
+	int outcome;			/* how the last dump ended: 0 or an errno */
+	struct taskdiag_info info;
+	_Alignas(struct nlmsghdr) char buffer[BUFFER_SIZE];
+};
+
+struct taskdiag *taskdiag_open(enum taskdiag_transport transport, const char *path)
+{
+	struct taskdiag *td;
+
+	if (transport != TASKDIAG_FILE && transport != TASKDIAG_NETLINK) {
+		errno = EINVAL;
+		return NULL;
+	}
+	td = calloc(1, sizeof(*td));
+	if (!td)
+		return NULL;
+
+	td->channel = (struct channel){ .transport = transport, .file = -1 };
+	td->path = strdup(path ?: TASKDIAG_PATH);
+	td->dec = taskdiag_decoder_new();
+	if (td->path && td->dec && !taskdiag_channel_open(&td->channel, td->path))
+		return td;
+	taskdiag_close(td);
+	return NULL;
+}
+
+void taskdiag_close(struct taskdiag *td)
+{
+	if (!td)
+		return;
+	taskdiag_channel_close(&td->channel);
+	taskdiag_decoder_free(td->dec);
+	free(td->path);
+	free(td);
+}
+
+const char *taskdiag_error(const struct taskdiag *td)
+{
+	return taskdiag_decoder_error(td->dec);
+}
+
+uint64_t taskdiag_syscalls(const struct taskdiag *td)
+{
+	return td->channel.syscalls;
+}
+
+static int receive(struct taskdiag *td)
+{
+	ssize_t len = taskdiag_channel_receive(&td->channel, td->buffer, sizeof(td->buffer));
+
+	if (len <= 0)
+		return taskdiag_decoder_fail(td->dec, len ? errno : EBADMSG);
+	taskdiag_decoder_feed(td->dec, td->buffer, len);
+	return 0;
+}
+
+/* Fails with the error, and keeps the text, if the reply is a refusal. */
+static int check_refusal(struct taskdiag *td)
+{
+	const struct nlmsghdr *nlh = (const struct nlmsghdr *)td->buffer;
+	const struct taskdiag_task *none;
+
+	if (nlh->nlmsg_type != NLMSG_ERROR)
+		return 0;
+	td->unfinished = false;
+	return taskdiag_decoder_next(td->dec, &none) < 0 ? -1 : 0;
+}
+
+static int try_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_request *req)
+{
+	struct nlmsghdr *nlh;
+	int err;
+
+	if (td->channel.file < 0 && taskdiag_channel_open(&td->channel, td->path))
+		return taskdiag_decoder_fail(td->dec, errno);
+
+	nlh = taskdiag_channel_begin(&td->channel, td->buffer, cmd);
+	if (req)
+		taskdiag_request_put(req, nlh);
+	td->unfinished = true;
+
+	/* Netlink refuses in its reply; the file in write(), with the text to follow. */
+	if (!taskdiag_channel_send(&td->channel, nlh))
+		return td->channel.socket && (receive(td) || check_refusal(td)) ? -1 : 0;
+	err = errno;
+	if (!td->channel.socket && !receive(td) && check_refusal(td) && errno == err)
+		return -1;
+	return taskdiag_decoder_fail(td->dec, err);
+}
+
+static int send_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_request *req)
+{
+	int ret;
+
+	/* A socket cannot drop a dump, and one that was inherited holds another's replies. */
+	if (td->channel.socket && (td->unfinished || td->channel.opener != getpid()))
+		taskdiag_channel_close(&td->channel);
+	taskdiag_decoder_reset(td->dec);
+
+	ret = try_command(td, cmd, req);
+	/* The credentials have changed, or the module was reloaded. */
+	if (ret && (errno == EPERM || errno == EIO || errno == ENOENT ||
+		    (errno == EINVAL && td->channel.socket))) {
+		taskdiag_channel_close(&td->channel);
+		ret = try_command(td, cmd, req);
+	}
+	td->outcome = ret ? errno : 0;
+	return ret;
+}
+
+int taskdiag_start(struct taskdiag *td, const struct taskdiag_request *req)
+{
+	return send_command(td, TASK_DIAG_CMD_GET, req);
+}
+
+static int parse_info(struct taskdiag *td)
+{
+	uint64_t *masks[] = {
+		[TASK_DIAG_INFO_GROUPS] = &td->info.groups,
+		[TASK_DIAG_INFO_STRATEGIES] = &td->info.strategies,
+		[TASK_DIAG_INFO_REQ_ATTRS] = &td->info.req_attrs,
+		[TASK_DIAG_INFO_REQ_FLAGS] = &td->info.req_flags,
+	};
+	struct span span = td->dec->input;
+	struct attr attr;
+	int ret;
+
+	taskdiag_decoder_reset(td->dec);
+	td->unfinished = false;
+	if (span.end - span.pos < (ptrdiff_t)MESSAGE_HEADERS)
+		return taskdiag_decoder_fail(td->dec, EBADMSG);
+
+	span.pos += MESSAGE_HEADERS;
+	while ((ret = take_attr(&span, &attr)) > 0)
+		if (attr.type && attr.type < ARRAY_SIZE(masks) && attr.len == sizeof(uint64_t))
+			memcpy(masks[attr.type], attr.data, attr.len);
+	return ret ? taskdiag_decoder_fail(td->dec, EBADMSG) : 0;
+}
+
+const struct taskdiag_info *taskdiag_info(struct taskdiag *td)
+{
+	if (send_command(td, TASK_DIAG_CMD_INFO, NULL) || (!td->channel.socket && receive(td)) ||
+	    parse_info(td))
+		return NULL;
+	return &td->info;
+}
+
+/* What follows when @decode, which gave @ret, has no task to hand out. */
+static int refill(struct taskdiag *td, decode_fn *decode, const struct taskdiag_task **task,
+		  int ret)
+{
+	while (ret < 0 && errno == EAGAIN) {
+		if (td->outcome || !td->unfinished)
+			return td->outcome ? fail_with(td->outcome) : 0;
+		ret = receive(td) ?: decode(td->dec, task);
+	}
+	if (ret < 0)
+		td->outcome = errno;
+	else if (!ret)
+		td->unfinished = false;
+	return ret;
+}
+
+int taskdiag_next(struct taskdiag *td, const struct taskdiag_task **task)
+{
+	int ret = taskdiag_decoder_next(td->dec, task);
+
+	return likely(ret > 0) ? ret : refill(td, taskdiag_decoder_next, task, ret);
+}
+
+int taskdiag_next_part(struct taskdiag *td, const struct taskdiag_task **task)
+{
+	int ret = taskdiag_decoder_next_part(td->dec, task);
+
+	return likely(ret > 0) ? ret : refill(td, taskdiag_decoder_next_part, task, ret);
+}

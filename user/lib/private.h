@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the library's files share. None of it is exported. */
+#ifndef TASKDIAG_PRIVATE_H
+#define TASKDIAG_PRIVATE_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include <linux/genetlink.h>
+#include <linux/netlink.h>
+
+#include "taskdiag.h"
+#include "util.h"
+
+#define MESSAGE_HEADERS	(NLMSG_HDRLEN + GENL_HDRLEN)
+
+static inline int fail_with(int err)
+{
+	errno = err;
+	return -1;
+}
+
+/* A run of attributes or messages that has yet to be read. */
+struct span {
+	const char *pos;
+	const char *end;
+};
+
+struct attr {
+	unsigned int type;
+	const char *data;
+	size_t len;
+};
+
+/*
+ * Takes the first attribute off @span. Returns 1, 0 at the end, or -1 if the
+ * rest is no attribute: libmnl's own iterator would stop there in silence.
+ */
+static inline int take_attr(struct span *span, struct attr *attr)
+{
+	const struct nlattr *nla = (const struct nlattr *)span->pos;
+	size_t left = span->end - span->pos;
+
+	if (!left)
+		return 0;
+	if (unlikely(left < NLA_HDRLEN || nla->nla_len < NLA_HDRLEN ||
+		     NLA_ALIGN((size_t)nla->nla_len) > left))
+		return -1;
+
+	attr->type = nla->nla_type & NLA_TYPE_MASK;
+	attr->data = span->pos + NLA_HDRLEN;
+	attr->len = nla->nla_len - NLA_HDRLEN;
+	span->pos += NLA_ALIGN((size_t)nla->nla_len);
+	return 1;
+}
+
+/* Memory that grows to the largest record so far, and is then reused. */
+struct buffer {
+	char *data;
+	size_t len;
+	size_t size;
+};
+
+int taskdiag_buffer_append(struct buffer *buffer, const void *data, size_t len);
+
+/* request.c */
+void taskdiag_request_put(const struct taskdiag_request *req, struct nlmsghdr *nlh);
+
+/* transport.c */
+struct channel {
+	enum taskdiag_transport transport;
+	int file;			/* on netlink, the view */
+	struct mnl_socket *socket;
+	uint16_t family;
+	pid_t opener;
+	uint64_t syscalls;
+};
+
+int taskdiag_channel_open(struct channel *channel, const char *path);
+void taskdiag_channel_close(struct channel *channel);
+struct nlmsghdr *taskdiag_channel_begin(struct channel *channel, void *buffer, uint8_t cmd);
+int taskdiag_channel_send(struct channel *channel, const struct nlmsghdr *nlh);
+ssize_t taskdiag_channel_receive(struct channel *channel, void *buffer, size_t size);
+
+#endif /* TASKDIAG_PRIVATE_H */

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns the attributes of one task into a typed record. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "record.h"
+
+enum kind {
+	UNKNOWN,
+	STRUCT,		/* of any length: it may have grown, or not yet */
+	NUMBER,
+	PATH,
+	ARRAY,		/* the kinds from here on have a count after their pointer */
+	PIECES,
+	LIST,
+};
+
+/* Where an attribute goes in the struct that the caller sees. */
+struct slot {
+	uint16_t offset;
+	uint16_t size;		/* of the value, or of one element */
+	uint32_t kind;
+};
+
+#define SLOT(type, member, kind, size)	{ offsetof(struct type, member), size, kind }
+#define POINTEE_SIZE(type, member)	sizeof(*((struct type *)NULL)->member)
+#define TASK(member, kind)	\
+	SLOT(taskdiag_task, member, kind, POINTEE_SIZE(taskdiag_task, member))
+#define VMA(member, kind)	\
+	SLOT(taskdiag_vma, member, kind, POINTEE_SIZE(taskdiag_vma, member))
+
+static const struct slot task_slots[NR_ATTRS] = {
+	[TASK_DIAG_BASE]		= TASK(base, STRUCT),
+	[TASK_DIAG_CRED]		= TASK(cred, STRUCT),
+	[TASK_DIAG_STAT]		= TASK(stat, STRUCT),
+	[TASK_DIAG_MEM]			= TASK(mem, STRUCT),
+	[TASK_DIAG_CMDLINE]		= TASK(cmdline.data, PIECES),
+	[TASK_DIAG_SCHED]		= TASK(sched, STRUCT),
+	[TASK_DIAG_TTY]			= TASK(tty, STRUCT),
+	[TASK_DIAG_AFFINITY]		= TASK(affinity, ARRAY),
+	[TASK_DIAG_GROUPS]		= TASK(gids, PIECES),
+	[TASK_DIAG_SIGNAL]		= TASK(signal, STRUCT),
+	[TASK_DIAG_NSPID]		= SLOT(taskdiag_task, nspid, LIST,
+					       sizeof(struct task_diag_nspid)),
+	[TASK_DIAG_CGROUP]		= TASK(cgroup, STRUCT),
+	[TASK_DIAG_CGROUP_PATH]		= TASK(cgroup_path, PATH),
+	[TASK_DIAG_SECCOMP]		= TASK(seccomp, STRUCT),
+	[TASK_DIAG_LIMITS]		= TASK(limits, STRUCT),
+	[TASK_DIAG_OOM]			= TASK(oom, STRUCT),
+	[TASK_DIAG_UMASK]		= TASK(umask, STRUCT),
+	[TASK_DIAG_DELAY]		= TASK(delay, STRUCT),
+	[TASK_DIAG_WCHAN]		= TASK(wchan.data, ARRAY),
+	[TASK_DIAG_NS]			= SLOT(taskdiag_task, ns, LIST,
+					       sizeof(struct task_diag_ns)),
+	[TASK_DIAG_EXE]			= TASK(exe, PATH),
+	[TASK_DIAG_FS]			= TASK(cwd, PATH),
+	[TASK_DIAG_LAYOUT]		= TASK(layout, STRUCT),
+	[TASK_DIAG_EXIT]		= TASK(exit, STRUCT),
+	[TASK_DIAG_MEM_STAT]		= TASK(mem_stat, STRUCT),
+	[TASK_DIAG_IO]			= TASK(io, STRUCT),
+	[TASK_DIAG_SYSCALL]		= TASK(syscall, STRUCT),
+	[TASK_DIAG_MEM_HUGETLB]		= TASK(mem_hugetlb, NUMBER),
+	[TASK_DIAG_CMDLINE_KTHREAD]	= TASK(kthread_name.data, ARRAY),
+	[TASK_DIAG_SCHED_WAIT]		= TASK(sched_wait, STRUCT),
+	[TASK_DIAG_SCHED_SLICE]		= TASK(sched_slice, NUMBER),
+	[TASK_DIAG_SECCOMP_MODE]	= TASK(seccomp_mode, NUMBER),
+	[TASK_DIAG_SECCOMP_FILTERS]	= TASK(seccomp_filters, NUMBER),
+	[TASK_DIAG_FS_ROOT]		= TASK(root, PATH),
+	[TASK_DIAG_MEM_STAT_KSM]	= TASK(mem_stat_ksm, NUMBER),
+	[TASK_DIAG_SYSCALL_ARGS]	= SLOT(taskdiag_task, syscall_args, NUMBER,
+					       6 * sizeof(uint64_t)),
+};
+
+static const struct slot vma_slots[NR_VMA_ATTRS] = {
+	[TASK_DIAG_VMA_INFO]		= VMA(info, STRUCT),
+	[TASK_DIAG_VMA_MNT_ID]		= VMA(mnt_id, NUMBER),
+	[TASK_DIAG_VMA_STAT]		= VMA(stat, STRUCT),
+	[TASK_DIAG_VMA_PKEY]		= VMA(pkey, NUMBER),
+	[TASK_DIAG_VMA_KSM]		= VMA(ksm, NUMBER),
+};
+
+/* How a slot's member, and for some kinds the count after it, is reached. */
+struct __attribute__((__may_alias__)) member {
+	const void *data;
+	size_t count;
+};
+
+static const struct task_diag_status nothing_to_say;
+
+static struct member *member_at(void *object, const struct slot *slot)
+{
+	return object + slot->offset;
+}
+
+size_t taskdiag_length(const void *facts)
+{
+	return ((const struct cell *)(facts - offsetof(struct cell, value)))->len;
+}
+
+/* Returns the copy, or NULL if the attribute cannot be one of its kind. */
+static inline const void *copy_out(struct cell *cell, const struct slot *slot,
+				   const struct attr *attr)
+{
+	cell->len = attr->len;
+	if (likely(attr->len == slot->size))
+		return memcpy(&cell->value, attr->data, attr->len);
+	if (slot->kind == NUMBER)
+		return NULL;
+	memset(&cell->value, 0, slot->size);
+	return memcpy(&cell->value, attr->data, MIN(attr->len, slot->size));
+}
+
+static const struct taskdiag_path *parse_path(struct taskdiag_path *path, const struct attr *nest)
+{
+	struct span span = { nest->data, nest->data + nest->len };
+	struct attr attr;
+	int ret;
+
+	*path = (struct taskdiag_path){};
+	while ((ret = take_attr(&span, &attr)) > 0) {
+		if (attr.type == TASK_DIAG_PATH_NAME) {
+			path->name = (struct taskdiag_bytes){ attr.data, attr.len };
+		} else if (attr.type == TASK_DIAG_PATH_FLAGS) {
+			if (attr.len != sizeof(path->flags))
+				return NULL;
+			memcpy(&path->flags, attr.data, attr.len);
+		}
+	}
+	return ret ? NULL : path;
+}
+
+/* A lone piece is used where it lies; only several are copied together. */
+static int add_array(struct record *record, const struct slot *slot, const struct attr *attr)
+{
+	struct buffer *joined = attr->type == TASK_DIAG_GROUPS ? &record->gids : &record->cmdline;
+	struct member *member = member_at(record, slot);
+
+	if (attr->len % slot->size)
+		return fail_with(EBADMSG);
+	if (slot->kind == ARRAY || !member->count) {
+		*member = (struct member){ attr->data, attr->len / slot->size };
+		return 0;
+	}
+
+	if (member->data != joined->data) {
+		joined->len = 0;
+		if (taskdiag_buffer_append(joined, member->data, member->count * slot->size))
+			return -1;
+	}
+	if (taskdiag_buffer_append(joined, attr->data, attr->len))
+		return -1;
+	*member = (struct member){ joined->data, joined->len / slot->size };
+	return 0;
+}
+
+static int add_to_list(struct record *record, const struct slot *slot, const struct attr *attr)
+{
+	struct list *list = attr->type == TASK_DIAG_NS ? &record->ns : &record->nspid;
+	struct member *member = member_at(record, slot);
+
+	if (member->count == LIST_MAX)
+		return fail_with(EBADMSG);
+	list->items[member->count] = copy_out(&list->cells[member->count], slot, attr);
+	*member = (struct member){ list->items, member->count + 1 };
+	return 0;
+}
+
+static inline int add_to_slot(struct record *record, const struct attr *attr)
+{
+	const struct slot *slot = &task_slots[attr->type];
+	struct member *member = member_at(record, slot);
+	struct cell *cell = &record->cells[attr->type];
+	bool first = !member->data;
+
+	if (likely(slot->kind <= NUMBER))
+		member->data = copy_out(cell, slot, attr);
+	else if (slot->kind == PATH)
+		member->data = parse_path(&cell->value.path, attr);
+	else if ((slot->kind == LIST ? add_to_list : add_array)(record, slot, attr))
+		return -1;
+
+	if (unlikely(!member->data))
+		return fail_with(EBADMSG);
+	if (first)
+		record->seen[record->nr_seen++] = attr->type;
+	return 0;
+}
+
+/* Statuses add up, except that only the last message can say "continues". */
+static int add_status(struct record *record, const struct attr *attr)
+{
+	const struct task_diag_status *before = record->task.status;
+	struct cell *cell = &record->cells[TASK_DIAG_STATUS];
+	struct task_diag_status status;
+
+	if (attr->len < sizeof(status))
+		return fail_with(EBADMSG);
+	memcpy(&status, attr->data, sizeof(status));
+	status.denied |= before->denied;
+	status.busy |= before->busy;
+	status.absent |= before->absent;
+	status.cut |= before->cut;
+
+	cell->len = attr->len;
+	record->task.status = memcpy(&cell->value, &status, sizeof(status));
+	return 0;
+}
+
+static void forget(struct record *record)
+{
+	while (record->nr_seen) {
+		const struct slot *slot = &task_slots[record->seen[--record->nr_seen]];
+
+		member_at(record, slot)->data = NULL;
+		if (slot->kind >= ARRAY)
+			member_at(record, slot)->count = 0;
+	}
+	record->task.groups = 0;
+	record->task.status = &nothing_to_say;
+	record->task.nr_vmas = 0;
+}
+
+int taskdiag_record_parse(struct record *record, struct span attrs)
+{
+	struct attr attr;
+	int ret;
+
+	forget(record);
+	record->unread_vmas = attrs;
+	while ((ret = take_attr(&attrs, &attr)) > 0) {
+		if (likely(attr.type < NR_ATTRS && task_slots[attr.type].kind)) {
+			if (add_to_slot(record, &attr))
+				return -1;
+			if (attr.type < TASK_DIAG_PID)
+				record->task.groups |= TASK_DIAG_BIT(attr.type);
+		} else if (attr.type == TASK_DIAG_VMA) {
+			record->task.groups |= GROUP(VMA);
+			record->task.nr_vmas++;
+		} else if (attr.type == TASK_DIAG_STATUS && add_status(record, &attr)) {
+			return -1;
+		}
+	}
+	return ret ? fail_with(EBADMSG) : 0;
+}
+
+static int parse_vma(struct record *record, const struct attr *nest)
+{
+	struct span span = { nest->data, nest->data + nest->len };
+	struct taskdiag_vma *vma = &record->vma;
+	struct attr attr;
+	int ret;
+
+	*vma = (struct taskdiag_vma){};
+	while ((ret = take_attr(&span, &attr)) > 0) {
+		if (attr.type == TASK_DIAG_VMA_NAME) {
+			vma->name = (struct taskdiag_bytes){ attr.data, attr.len };
+		} else if (attr.type < NR_VMA_ATTRS && vma_slots[attr.type].kind) {
+			const struct slot *slot = &vma_slots[attr.type];
+			const void *copy = copy_out(&record->vma_cells[attr.type], slot, &attr);
+
+			if (!copy)
+				return fail_with(EBADMSG);
+			member_at(vma, slot)->data = copy;
+		}
+	}
+	return ret || !vma->info ? fail_with(EBADMSG) : 1;
+}
+
+int taskdiag_next_vma(const struct taskdiag_task *task, const struct taskdiag_vma **vma)
+{
+	struct record *record = (struct record *)task;
+	struct attr attr;
+
+	*vma = &record->vma;
+	while (take_attr(&record->unread_vmas, &attr) > 0)
+		if (attr.type == TASK_DIAG_VMA)
+			return parse_vma(record, &attr);
+	return 0;
+}
+
+void taskdiag_record_release(struct record *record)
+{
+	free(record->cmdline.data);
+	free(record->gids.data);
+}
