@@ -2,21 +2,33 @@
 # "make help" lists the targets. Everything is built under $(BUILD).
 
 VERSION := 0.1.0
-BUILD	?= $(CURDIR)/build
-override BUILD := $(abspath $(BUILD))
+
+# A path as a user types it, relative or from "~", made absolute.
+absolute = $(if $(1),$(shell realpath -ms -- "$(patsubst ~/%,$(HOME)/%,$(1))"))
+
+override BUILD := $(call absolute,$(or $(BUILD),build))
 export BUILD
+$(if $(word 2,$(CURDIR))$(word 2,$(BUILD)),$(error kbuild cannot work in a path with spaces))
 
 # The kernel to build the module for, and a source tree for kselftest's files.
-KDIR	?= /lib/modules/$(shell uname -r)/build
+running	:= /lib/modules/$(shell uname -r)/build
+override KDIR := $(call absolute,$(or $(KDIR),$(running)))
 KSRC	?= $(patsubst %/tools/testing/selftests/lib.mk,%,$(firstword $(wildcard \
 		$(addsuffix /tools/testing/selftests/lib.mk, \
 			$(BUILD)/kernels/tools $(KDIR)/source $(KDIR)))))
+override KSRC := $(call absolute,$(KSRC))
 
 MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
 
 .PHONY: all module selftests test test-debug test-latest lint clean help
 
-all: user module selftests ## build the module for KDIR, the library, the client and the tests
+all: user selftests ## build the module for KDIR, the library, the client and the tests
+ifeq ($(KDIR)$(wildcard $(KDIR)),$(running))
+	@echo "module: skipped for want of this kernel's headers; install them, or set KDIR"
+else
+all: module
+endif
 
 include user/build.mk
 include $(wildcard scripts/*.mk)
@@ -44,7 +56,10 @@ lint: ## run checkpatch, sparse, kernel-doc, shellcheck and mypy
 	@scripts/lint
 
 clean: ## remove what was built, but keep the kernels
+	$(if $(filter $(CURDIR)/build/%,$(BUILD)/),,$(error $(BUILD) may hold more than we built; remove it yourself))
 	rm -rf $(filter-out $(BUILD)/kernels $(BUILD)/locks,$(wildcard $(BUILD)/*))
 
 help: ## print this list
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 16
+	@echo
+	@echo "Documentation/install.rst explains KDIR, KSRC, BUILD, PREFIX, LIBDIR and DESTDIR."

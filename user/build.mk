@@ -18,7 +18,7 @@ user: $(BUILD)/taskdiag $(BUILD)/$(SONAME) ## build the library and the client a
 
 $(lib_objects): USER_CFLAGS += -fPIC -fno-semantic-interposition
 
-$(BUILD)/user/%.o: user/%.c user/build.mk
+$(BUILD)/user/%.o: user/%.c user/build.mk Makefile
 	@echo "  CC      $<"
 	@mkdir -p $(@D)
 	@$(CC) $(USER_CFLAGS) -MMD -MP -c -o $@ $<
@@ -34,8 +34,12 @@ $(BUILD)/$(SONAME): $(lib_objects) user/lib/libtaskdiag.map
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,defs \
 		-Wl,--version-script=user/lib/libtaskdiag.map -o $@ $(lib_objects) -lmnl
 
-$(BUILD)/taskdiag: $(cli_objects) $(BUILD)/libprocfs.a $(BUILD)/libtaskdiag.a
-	@echo "  LD      $(@F)"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lmnl -lncursesw -ltinfo
+# A bundle's copy of the client looks for its libraries beside itself.
+$(BUILD)/bundle/taskdiag: private RPATH = -Wl,-rpath,'$$ORIGIN/lib'
+
+$(BUILD)/taskdiag $(BUILD)/bundle/taskdiag: $(cli_objects) $(BUILD)/libprocfs.a $(BUILD)/libtaskdiag.a
+	@echo "  LD      $(@:$(BUILD)/%=%)"
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(RPATH) -o $@ $^ -lmnl -lncursesw -ltinfo
 
 -include $(patsubst %.o,%.d,$(lib_objects) $(procfs_objects) $(cli_objects))
