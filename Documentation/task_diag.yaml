@@ -1,0 +1,425 @@
+# SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause)
+
+name: task_diag
+protocol: genetlink-legacy
+version: 1
+uapi-header: linux/task_diag.h
+c-family-name: task-diag-genl-name
+c-version-name: task-diag-genl-version
+doc: |
+  Read many tasks with one request. Times are in nanoseconds and sizes in bytes.
+  Names are binary, since a task may choose any bytes. The header says what each
+  member means, and protocol.rst gives the rules.
+
+definitions:
+  - {name: proc-name, type: const, value: task-diag}
+  - {name: message-max, type: const, value: 8192}
+  - {name: request-max, type: const, value: 40960}
+  - {name: ids-max, type: const, value: 2048}
+  - {name: comms-max, type: const, value: 256}
+  - {name: comm-len, type: const, value: 16}
+  - {name: nr-limits, type: const, value: 16}
+  - {name: unlimited, type: const, value: 0xffffffffffffffff}
+
+  - name: groups
+    type: flags
+    doc: The bit of a group is the type of the attribute that carries it.
+    entries: [base, cred, stat, vma, vma-stat, mem, cmdline, sched, tty, affinity, groups, signal,
+              nspid, cgroup, cgroup-path, seccomp, limits, oom, umask, delay, wchan, ns, exe, fs,
+              layout, exit, mem-stat, io, syscall]
+  - name: strategy
+    type: enum
+    name-prefix: task-diag-dump-
+    entries: [all, all-thread, children, thread, one, descendants]
+  - name: req-flags
+    type: flags
+    name-prefix: task-diag-f-
+    entries: [threads, wait, mm-per-thread, vma-file, user, kernel]
+  - name: status-flags
+    type: flags
+    name-prefix: task-diag-status-
+    entries:
+      - {name: continues, doc: The next message adds to this record.}
+  - name: base-flags
+    type: flags
+    name-prefix: task-diag-base-
+    entries: [kthread]
+  - name: vm-flags
+    type: flags
+    name-prefix: task-diag-vm-
+    entries: [read, write, exec, shared, mayread, maywrite, mayexec, mayshare, growsdown,
+              uffd-missing, pfnmap, maybe-guard, uffd-wp, locked, io, seq-read, rand-read, dontcopy,
+              dontexpand, lockonfault, account, noreserve, hugetlb, sync, arch, wipeonfork,
+              dontdump, softdirty, mixedmap, hugepage, nohugepage, mergeable, mte, shadow-stack,
+              droppable, uffd-minor, sealed, uffd-rwp]
+  - name: path-flags
+    type: flags
+    name-prefix: task-diag-path-
+    entries: [deleted, too-long, file]
+  - name: smaps-flags
+    type: flags
+    name-prefix: task-diag-smaps-
+    entries: [shmem-swapped]
+  - name: ns-kind
+    type: enum
+    name-prefix: task-diag-ns-
+    entries: [cgroup, ipc, mnt, net, pid, pid-for-children, time, time-for-children, user, uts]
+
+  - name: status
+    type: struct
+    doc: Why groups are missing from a record. OR those of its messages.
+    members:
+      - {name: denied, type: u64, enum: groups}
+      - {name: busy, type: u64, enum: groups}
+      - {name: absent, type: u64, enum: groups}
+      - {name: cut, type: u64, enum: groups}
+      - {name: flags, type: u32, enum: status-flags}
+      - {name: reserved, type: u32}
+  - name: base
+    type: struct
+    doc: Who a task is. The pid and start-time together identify it.
+    members:
+      - {name: start-time, type: u64}
+      - {name: ppid, type: u32}
+      - {name: tracer, type: u32}
+      - {name: pgid, type: u32}
+      - {name: sid, type: u32}
+      - {name: comm, type: binary, len: 16}
+      - {name: state, type: u8}
+      - {name: flags, type: u8, enum: base-flags}
+      - {name: reserved1, type: u16}
+      - {name: reserved2, type: u32}
+  - name: cred
+    type: struct
+    doc: Ids in the caller's user namespace, and capabilities.
+    members:
+      - {name: uid, type: u32}
+      - {name: euid, type: u32}
+      - {name: suid, type: u32}
+      - {name: fsuid, type: u32}
+      - {name: gid, type: u32}
+      - {name: egid, type: u32}
+      - {name: sgid, type: u32}
+      - {name: fsgid, type: u32}
+      - {name: cap-inheritable, type: u64}
+      - {name: cap-permitted, type: u64}
+      - {name: cap-effective, type: u64}
+      - {name: cap-bounding, type: u64}
+      - {name: cap-ambient, type: u64}
+  - name: stat
+    type: struct
+    doc: "Times, faults and switches: the thread's own, or its process's totals."
+    members:
+      - {name: utime, type: u64}
+      - {name: stime, type: u64}
+      - {name: guest-time, type: u64}
+      - {name: minor-faults, type: u64}
+      - {name: major-faults, type: u64}
+      - {name: voluntary-switches, type: u64}
+      - {name: involuntary-switches, type: u64}
+      - {name: children-utime, type: u64}
+      - {name: children-stime, type: u64}
+      - {name: children-guest-time, type: u64}
+      - {name: children-minor-faults, type: u64}
+      - {name: children-major-faults, type: u64}
+      - {name: threads, type: u32}
+      - {name: exit-signal, type: s32}
+      - {name: kernel-flags, type: u32}
+      - {name: reserved, type: u32}
+  - name: vma
+    type: struct
+    doc: One line of maps, and its VmFlags.
+    members:
+      - {name: start, type: u64}
+      - {name: end, type: u64}
+      - {name: vm-flags, type: u64, enum: vm-flags}
+      - {name: offset, type: u64}
+      - {name: inode, type: u64}
+      - {name: dev-major, type: u32}
+      - {name: dev-minor, type: u32}
+      - {name: path-flags, type: u32, enum: path-flags}
+      - {name: page-shift, type: u32}
+  - name: smaps
+    type: struct
+    doc: The counters of smaps for one mapping, or of smaps_rollup for all.
+    members:
+      - {name: rss, type: u64}
+      - {name: pss, type: u64}
+      - {name: pss-dirty, type: u64}
+      - {name: pss-anon, type: u64}
+      - {name: pss-file, type: u64}
+      - {name: pss-shmem, type: u64}
+      - {name: shared-clean, type: u64}
+      - {name: shared-dirty, type: u64}
+      - {name: private-clean, type: u64}
+      - {name: private-dirty, type: u64}
+      - {name: referenced, type: u64}
+      - {name: anonymous, type: u64}
+      - {name: lazy-free, type: u64}
+      - {name: anon-huge-pages, type: u64}
+      - {name: shmem-pmd-mapped, type: u64}
+      - {name: file-pmd-mapped, type: u64}
+      - {name: shared-hugetlb, type: u64}
+      - {name: private-hugetlb, type: u64}
+      - {name: swap, type: u64}
+      - {name: locked, type: u64}
+      - {name: flags, type: u32, enum: smaps-flags}
+      - {name: reserved, type: u32}
+  - name: mem
+    type: struct
+    doc: The memory lines of status.
+    members:
+      - {name: size-peak, type: u64}
+      - {name: size, type: u64}
+      - {name: locked, type: u64}
+      - {name: pinned, type: u64}
+      - {name: rss-peak, type: u64}
+      - {name: rss, type: u64}
+      - {name: rss-anon, type: u64}
+      - {name: rss-file, type: u64}
+      - {name: rss-shmem, type: u64}
+      - {name: data, type: u64}
+      - {name: stack, type: u64}
+      - {name: exe, type: u64}
+      - {name: lib, type: u64}
+      - {name: page-tables, type: u64}
+      - {name: swap, type: u64}
+      - {name: text, type: u64}
+  - name: sched
+    type: struct
+    doc: The thread's own scheduling state.
+    members:
+      - {name: runtime, type: u64}
+      - {name: vruntime, type: u64}
+      - {name: migrations, type: u64}
+      - {name: policy, type: u32}
+      - {name: priority, type: s32}
+      - {name: nice, type: s32}
+      - {name: rt-priority, type: u32}
+      - {name: weight, type: u32}
+      - {name: cpu, type: u32}
+  - name: sched-wait
+    type: struct
+    doc: Time spent runnable, and turns on a CPU.
+    members:
+      - {name: wait-time, type: u64}
+      - {name: timeslices, type: u64}
+  - name: tty
+    type: struct
+    doc: Device 0:0 and pgid -1 say that there is no terminal.
+    members:
+      - {name: dev-major, type: u32}
+      - {name: dev-minor, type: u32}
+      - {name: pgid, type: s32}
+  - name: signal
+    type: struct
+    doc: Signal n is bit n - 1.
+    members:
+      - {name: pending, type: u64}
+      - {name: shared-pending, type: u64}
+      - {name: blocked, type: u64}
+      - {name: ignored, type: u64}
+      - {name: caught, type: u64}
+      - {name: queued, type: u64}
+  - name: nspid
+    type: struct
+    doc: The task's ids in one pid namespace.
+    members:
+      - {name: tgid, type: u32}
+      - {name: pid, type: u32}
+      - {name: pgid, type: u32}
+      - {name: sid, type: u32}
+  - name: cgroup
+    type: struct
+    doc: The inode of its cgroup v2 directory.
+    members:
+      - {name: id, type: u64}
+  - name: seccomp
+    type: struct
+    members:
+      - {name: no-new-privs, type: u32}
+  - name: limits
+    type: struct
+    doc: Two arrays of u64, indexed by RLIMIT_*.
+    members:
+      - {name: soft, type: binary, len: 128}
+      - {name: hard, type: binary, len: 128}
+  - name: oom
+    type: struct
+    members:
+      - {name: score-adj, type: s32}
+  - name: umask
+    type: struct
+    members:
+      - {name: umask, type: u32}
+  - name: delay
+    type: struct
+    doc: Absent unless the task started with kernel.task_delayacct on.
+    members:
+      - {name: block-io, type: u64}
+  - name: ns
+    type: struct
+    doc: What stat(2) gives for a link in /proc/PID/ns.
+    members:
+      - {name: inode, type: u64}
+      - {name: dev-major, type: u32}
+      - {name: dev-minor, type: u32}
+      - {name: kind, type: u32, enum: ns-kind}
+      - {name: reserved, type: u32}
+  - name: layout
+    type: struct
+    doc: The addresses that stat shows.
+    members:
+      - {name: start-code, type: u64}
+      - {name: end-code, type: u64}
+      - {name: start-data, type: u64}
+      - {name: end-data, type: u64}
+      - {name: start-brk, type: u64}
+      - {name: start-stack, type: u64}
+      - {name: arg-start, type: u64}
+      - {name: arg-end, type: u64}
+      - {name: env-start, type: u64}
+      - {name: env-end, type: u64}
+  - name: exit
+    type: struct
+    doc: In the form of waitpid(2).
+    members:
+      - {name: code, type: s32}
+  - name: io
+    type: struct
+    doc: The counters of /proc/PID/io.
+    members:
+      - {name: rchar, type: u64}
+      - {name: wchar, type: u64}
+      - {name: syscr, type: u64}
+      - {name: syscw, type: u64}
+      - {name: read-bytes, type: u64}
+      - {name: write-bytes, type: u64}
+      - {name: cancelled-write-bytes, type: u64}
+  - name: syscall
+    type: struct
+    doc: Where a blocked task stands. Outside a system call nr is negative.
+    members:
+      - {name: sp, type: u64}
+      - {name: pc, type: u64}
+      - {name: nr, type: s32}
+      - {name: arch, type: u32}
+
+attribute-sets:
+  - name: task
+    name-prefix: task-diag-
+    doc: |
+      Requests and records number their attributes separately, but YNL gives an
+      operation one set. It encodes by name, and decodes by the last attribute
+      that has a number: so those of a request must come first.
+    attributes:
+      - {name: req-groups, value: 1, type: u64, enum: groups}
+      - {name: req-strategy, type: u32, enum: strategy}
+      - {name: req-pid, type: u32}
+      - {name: req-flags, type: u32, enum: req-flags}
+      - {name: req-view-fd, type: u32}
+      - {name: req-vma-set, type: u64, enum: vm-flags}
+      - {name: req-vma-clear, type: u64, enum: vm-flags}
+      - {name: req-vma-start, type: u64}
+      - {name: req-vma-end, type: u64}
+      - {name: req-pids, type: binary, sub-type: u32}
+      - {name: req-ppids, type: binary, sub-type: u32}
+      - {name: req-uids, type: binary, sub-type: u32}
+      - {name: req-sids, type: binary, sub-type: u32}
+      - {name: req-comms, type: binary, doc: Names padded with NULs to comm-len each.}
+      - {name: req-pid-min, type: u32}
+      - {name: req-pid-max, type: u32}
+      - {name: req-states, type: binary, doc: State letters with no terminator.}
+      - {name: req-cgroup, type: u64}
+      - {name: req-pid-ns, type: u64}
+
+      - {name: base, value: 0, type: binary, struct: base}
+      - {name: cred, type: binary, struct: cred}
+      - {name: stat, type: binary, struct: stat}
+      - {name: vma, type: nest, nested-attributes: vma, multi-attr: true}
+      - {name: mem, value: 5, type: binary, struct: mem}
+      - {name: cmdline, type: binary, multi-attr: true, doc: In pieces to be joined.}
+      - {name: sched, type: binary, struct: sched}
+      - {name: tty, type: binary, struct: tty}
+      - {name: affinity, type: binary, sub-type: u32}
+      - {name: groups, type: binary, sub-type: u32, multi-attr: true, doc: In pieces to be joined.}
+      - {name: signal, type: binary, struct: signal}
+      - {name: nspid, type: binary, struct: nspid, multi-attr: true}
+      - {name: cgroup, type: binary, struct: cgroup}
+      - {name: cgroup-path, type: nest, nested-attributes: path}
+      - {name: seccomp, type: binary, struct: seccomp}
+      - {name: limits, type: binary, struct: limits}
+      - {name: oom, type: binary, struct: oom}
+      - {name: umask, type: binary, struct: umask}
+      - {name: delay, type: binary, struct: delay}
+      - {name: wchan, type: binary}
+      - {name: ns, type: binary, struct: ns, multi-attr: true}
+      - {name: exe, type: nest, nested-attributes: path}
+      - {name: fs, type: nest, nested-attributes: path, doc: The working directory.}
+      - {name: layout, type: binary, struct: layout}
+      - {name: exit, type: binary, struct: exit}
+      - {name: mem-stat, type: binary, struct: smaps}
+      - {name: io, type: binary, struct: io}
+      - {name: syscall, type: binary, struct: syscall}
+
+      - {name: pid, value: 64, type: u32}
+      - {name: tgid, type: u32}
+      - {name: status, type: binary, struct: status}
+      - {name: mem-hugetlb, type: u64}
+      - {name: cmdline-kthread, type: binary}
+      - {name: sched-wait, type: binary, struct: sched-wait}
+      - {name: sched-slice, type: u64}
+      - {name: seccomp-mode, type: u32}
+      - {name: seccomp-filters, type: u32}
+      - {name: fs-root, type: nest, nested-attributes: path}
+      - {name: mem-stat-ksm, type: u64}
+      - {name: syscall-args, type: binary, sub-type: u64}
+  - name: vma
+    name-prefix: task-diag-vma-
+    attributes:
+      - {name: info, type: binary, struct: vma}
+      - {name: name, type: binary}
+      - {name: mnt-id, type: u32}
+      - {name: stat, type: binary, struct: smaps}
+      - {name: pkey, type: u32}
+      - {name: ksm, type: u64}
+  - name: path
+    name-prefix: task-diag-path-
+    attributes:
+      - {name: flags, type: u32, enum: path-flags}
+      - {name: name, type: binary}
+  - name: info
+    name-prefix: task-diag-info-
+    attributes:
+      - {name: groups, type: u64, enum: groups}
+      - {name: strategies, type: u64, enum: strategy, enum-as-flags: true}
+      - {name: req-attrs, type: u64, doc: Bit n stands for request attribute n.}
+      - {name: req-flags, type: u64, enum: req-flags}
+
+operations:
+  name-prefix: task-diag-cmd-
+  list:
+    - name: get
+      doc: |
+        Dump the selected tasks in ascending order of id. A record may span
+        several messages, each of which starts with pid and tgid.
+      attribute-set: task
+      dump:
+        request:
+          attributes: [req-groups, req-strategy, req-pid, req-flags, req-view-fd, req-vma-set,
+                       req-vma-clear, req-vma-start, req-vma-end, req-pids, req-ppids, req-uids,
+                       req-sids, req-comms, req-pid-min, req-pid-max, req-states, req-cgroup,
+                       req-pid-ns]
+        reply:
+          attributes: [base, cred, stat, vma, mem, cmdline, sched, tty, affinity, groups, signal,
+                       nspid, cgroup, cgroup-path, seccomp, limits, oom, umask, delay, wchan, ns,
+                       exe, fs, layout, exit, mem-stat, io, syscall, pid, tgid, status, mem-hugetlb,
+                       cmdline-kthread, sched-wait, sched-slice, seccomp-mode, seccomp-filters,
+                       fs-root, mem-stat-ksm, syscall-args]
+    - name: info
+      doc: Tell what the loaded module supports.
+      attribute-set: info
+      do: &info
+        reply:
+          attributes: [groups, strategies, req-attrs, req-flags]
+      dump: *info
