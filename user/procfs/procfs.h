@@ -14,7 +14,13 @@
 
 #include <taskdiag.h>
 
+#include "util.h"
+
 #define PROCFS_ALL_GROUPS	(TASK_DIAG_BIT(TASK_DIAG_SYSCALL + 1) - 1)
+
+/* The address-space groups, which a dump of threads gives with the leader alone. */
+#define PROCFS_MM_GROUPS	(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(MEM) | GROUP(CMDLINE) |	\
+				 GROUP(EXE) | GROUP(LAYOUT) | GROUP(MEM_STAT))
 
 /* Returns the descriptor that the rest take as @proc. NULL is "/proc". */
 int procfs_open(const char *mount);
@@ -34,8 +40,11 @@ struct procfs_task {
 
 	/* The rest is private. */
 	struct task_diag_status status;
+	uint64_t may_lack;		/* groups where procfs's 0 can mean "absent" */
 	uint64_t unchecked;		/* groups that procfs gives no verdict on */
+	uint64_t asked;
 	bool totals;
+	bool closed;			/* by hidepid=1: even the tgid is a guess */
 	struct procfs_block *blocks;
 };
 
@@ -49,6 +58,9 @@ struct procfs_task {
  * Return: the reading, or NULL. ESRCH means that the task is gone or hidden.
  */
 struct procfs_task *procfs_read(int proc, uint32_t pid, uint64_t groups, uint32_t flags);
+
+/* A thread through its process's directory, whose visibility is what counts. */
+struct procfs_task *procfs_read_thread(int proc, uint32_t tgid, uint32_t tid, uint64_t groups);
 void procfs_free(struct procfs_task *reading);
 
 /* False for a member of a struct in a reading, such as sched->vruntime, that procfs lacks. */
@@ -59,8 +71,8 @@ bool procfs_knows(const void *facts, size_t offset);
 /* The strings last for the call, and hold raw bytes of the task's choosing. */
 struct procfs_mismatch {
 	uint32_t pid;
-	unsigned int group;
-	const char *field;		/* "stat.utime", "vma[400000].name", "io.status" */
+	unsigned int group;		/* TASK_DIAG_PID if it is about the task itself */
+	const char *field;		/* "stat.utime", "vmas[400000].name", "io.status" */
 	const char *got;		/* task_diag's value */
 	const char *want;		/* procfs's, or "BEFORE..AFTER" if it moved */
 };
@@ -81,7 +93,8 @@ void procfs_report_tap(const struct procfs_mismatch *mismatch, void *unused);
  * @arg: passed to @report
  *
  * A counter must lie between its two readings, at procfs's resolution. Any
- * other value must equal them, and is passed over if they differ.
+ * other value must equal them, and is passed over if they differ. The record
+ * or a reading is NULL where that side did not have the task.
  *
  * Return: the number of mismatches.
  */
@@ -99,13 +112,35 @@ unsigned int procfs_compare(const struct taskdiag_task *record, uint64_t groups,
  * @report: as for procfs_compare()
  * @arg: passed to @report
  *
- * A value can change and change back between two readings, so this tries several
- * times and reports the last attempt only if none agreed. A task that only one
- * side has is a mismatch of the field "task".
+ * A value can change and change back between two readings, so a group is
+ * reported only if it disagrees in each of several attempts. A task that only
+ * one side has is a mismatch of the field "task".
  *
  * Return: the number of mismatches, or -1. ESRCH: neither side has the task.
  */
 int procfs_check(int proc, struct taskdiag *td, uint32_t pid, uint64_t groups, uint32_t flags,
 		 procfs_report_fn *report, void *arg);
+
+struct procfs_tally {
+	size_t tasks;
+	size_t mappings;
+	size_t mismatches;
+};
+
+/**
+ * procfs_check_all() - procfs_check() for every task that either side lists
+ * @proc: the mount that is the view of @td
+ * @td: a handle, whose dump in progress ends
+ * @strategy: TASK_DIAG_DUMP_ALL or TASK_DIAG_DUMP_ALL_THREAD
+ * @groups: a mask of groups
+ * @report: as for procfs_compare()
+ * @arg: passed to @report
+ * @tally: set to what was compared and found
+ *
+ * Return: 0 or -1.
+ */
+int procfs_check_all(int proc, struct taskdiag *td, enum task_diag_strategy strategy,
+		     uint64_t groups, procfs_report_fn *report, void *arg,
+		     struct procfs_tally *tally);
 
 #endif /* PROCFS_H */

@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Checks tasks on a live system: reads both sides until they agree or clearly do not. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "reader.h"
+
+/* The pauses between attempts double, and come to half a second. */
+#define ATTEMPTS	10
+#define FIRST_PAUSE_US	1000
+
+/* Tasks in one request, and so readings in memory at a time. */
+#define BATCH		32
+
+struct suspect {
+	uint32_t pid;
+	uint32_t tgid;
+	uint64_t groups;	/* those that have not agreed yet */
+	bool disagrees;
+	bool listed;
+};
+
+struct suspects {
+	struct suspect *list;
+	size_t count, room;
+};
+
+struct survey {
+	int proc;
+	struct taskdiag *td;
+	enum task_diag_strategy strategy;
+	uint64_t groups;
+	uint32_t flags;
+	procfs_report_fn *report;
+	void *arg;
+	unsigned int attempt;
+	struct procfs_tally tally;
+};
+
+static void note_mismatch(const struct procfs_mismatch *mismatch, void *groups)
+{
+	*(uint64_t *)groups |= mismatch->group < TASK_DIAG_PID ? TASK_DIAG_BIT(mismatch->group) :
+								 ~0ULL;
+}
+
+static int read_suspect(const struct survey *survey, const struct suspect *task,
+			struct procfs_task **reading)
+{
+	if (survey->strategy == TASK_DIAG_DUMP_ALL_THREAD)
+		*reading = procfs_read_thread(survey->proc, task->tgid, task->pid, task->groups);
+	else
+		*reading = procfs_read(survey->proc, task->pid, task->groups, survey->flags);
+	return *reading || errno == ESRCH ? 0 : -1;
+}
+
+static int judge(struct survey *survey, struct suspect *task, const struct taskdiag_task *record,
+		 const struct procfs_task *before)
+{
+	struct procfs_task *after;
+	uint64_t disagreed = 0;
+
+	if (read_suspect(survey, task, &after))
+		return -1;
+	if (!survey->attempt && (record || after)) {
+		survey->tally.tasks++;
+		survey->tally.mappings += record ? record->nr_vmas : 0;
+	}
+
+	if (survey->attempt < ATTEMPTS - 1)
+		procfs_compare(record, task->groups, before, after, note_mismatch, &disagreed);
+	else
+		survey->tally.mismatches += procfs_compare(record, task->groups, before, after,
+							   survey->report, survey->arg);
+	task->disagrees = disagreed;
+	task->groups &= disagreed;
+	procfs_free(after);
+	return 0;
+}
+
+/* Always asks for every group, since a fault may need their company. */
+static int start(const struct survey *survey, const uint32_t *pids, size_t count)
+{
+	bool one = survey->strategy == TASK_DIAG_DUMP_ONE;
+	struct taskdiag_request *req =
+		taskdiag_request_new(survey->strategy, one ? *pids : 0, survey->groups);
+	int ret;
+
+	if (!req)
+		return -1;
+	ret = taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, survey->flags | TASK_DIAG_F_WAIT);
+	if (!ret && !one && pids)
+		ret = taskdiag_request_set_ids(req, TASK_DIAG_REQ_PIDS, pids, count);
+	if (!ret)
+		ret = taskdiag_start(survey->td, req);
+	taskdiag_request_free(req);
+	return ret;
+}
+
+static int attempt_batch(struct survey *survey, struct suspect *tasks, size_t count)
+{
+	struct procfs_task *before[BATCH] = {};
+	const struct taskdiag_task *record;
+	uint32_t pids[BATCH];
+	int more = -1;
+
+	for (size_t i = 0; i < count; i++) {
+		pids[i] = tasks[i].pid;
+		if (read_suspect(survey, &tasks[i], &before[i]))
+			goto out;
+	}
+
+	if (!start(survey, pids, count))
+		more = taskdiag_next(survey->td, &record);
+	else if (errno == ESRCH)
+		more = 0;
+	for (size_t i = 0; i < count && more >= 0; i++) {
+		bool found = more && record->pid == tasks[i].pid;
+
+		if (judge(survey, &tasks[i], found ? record : NULL, before[i]))
+			more = -1;
+		else if (found)
+			more = taskdiag_next(survey->td, &record);
+	}
+	/* A record that was not asked for, or that came out of order. */
+	if (more > 0)
+		errno = EBADMSG;
+out:
+	for (size_t i = 0; i < count; i++)
+		procfs_free(before[i]);
+	return more ? -1 : 0;
+}
+
+static int settle(struct survey *survey, struct suspect *tasks, size_t count)
+{
+	for (survey->attempt = 0; count; survey->attempt++) {
+		size_t left = 0;
+
+		if (survey->attempt)
+			usleep(FIRST_PAUSE_US << (survey->attempt - 1));
+		for (size_t i = 0; i < count; i += BATCH)
+			if (attempt_batch(survey, tasks + i, MIN(BATCH, count - i)))
+				return -1;
+		for (size_t i = 0; i < count; i++)
+			if (tasks[i].disagrees)
+				tasks[left++] = tasks[i];
+		count = left;
+	}
+	return 0;
+}
+
+int procfs_check(int proc, struct taskdiag *td, uint32_t pid, uint64_t groups, uint32_t flags,
+		 procfs_report_fn *report, void *arg)
+{
+	struct suspect task = { .pid = pid, .groups = groups };
+	struct survey survey = {
+		.proc = proc, .td = td, .strategy = TASK_DIAG_DUMP_ONE, .groups = groups,
+		.flags = flags & TASK_DIAG_F_THREADS ? flags | TASK_DIAG_F_MM_PER_THREAD : flags,
+		.report = report, .arg = arg,
+	};
+
+	if (settle(&survey, &task, 1))
+		return -1;
+	if (!survey.tally.tasks) {
+		errno = ESRCH;
+		return -1;
+	}
+	return survey.tally.mismatches;
+}
+
+static void add(struct suspects *all, uint32_t pid, uint32_t tgid, uint64_t groups)
+{
+	if (all->count == all->room) {
+		all->room = 2 * all->room + BATCH;
+		all->list = procfs_resize(all->list, all->room * sizeof(*all->list));
+	}
+	all->list[all->count++] = (struct suspect){
+		.pid = pid,
+		.tgid = tgid,
+		.groups = pid == tgid ? groups : groups & ~PROCFS_MM_GROUPS,
+	};
+}
+
+static int compare_pids(const void *a, const void *b)
+{
+	return (int)((const struct suspect *)a)->pid - (int)((const struct suspect *)b)->pid;
+}
+
+static void sort(struct suspects *all)
+{
+	if (all->count)
+		qsort(all->list, all->count, sizeof(*all->list), compare_pids);
+}
+
+static struct suspect *find(const struct suspects *all, size_t count, uint32_t pid)
+{
+	return bsearch(&(struct suspect){ .pid = pid }, all->list, count, sizeof(*all->list),
+		       compare_pids);
+}
+
+static int list_procfs(const struct survey *survey, struct suspects *all)
+{
+	uint32_t *pids;
+	ssize_t count = procfs_list_processes(survey->proc, &pids);
+
+	for (ssize_t i = 0; i < count; i++) {
+		uint32_t *tids = NULL;
+		ssize_t threads = 0;
+
+		if (survey->strategy == TASK_DIAG_DUMP_ALL_THREAD)
+			threads = procfs_list_threads(survey->proc, pids[i], &tids);
+		add(all, pids[i], pids[i], survey->groups);
+		for (ssize_t j = 0; j < threads; j++)
+			if (tids[j] != pids[i])
+				add(all, tids[j], pids[i], survey->groups);
+		free(tids);
+	}
+	free(pids);
+	sort(all);
+	return count < 0 ? -1 : 0;
+}
+
+/* Marks the tasks of an unfiltered dump as listed, and adds those that @all lacks. */
+static int list_task_diag(struct survey survey, struct suspects *all)
+{
+	const struct taskdiag_task *record;
+	uint64_t groups = survey.groups;
+	size_t sorted = all->count;
+	int more;
+
+	survey.groups = 0;
+	if (start(&survey, NULL, 0))
+		return -1;
+	while ((more = taskdiag_next(survey.td, &record)) > 0) {
+		struct suspect *task = find(all, sorted, record->pid);
+
+		if (!task) {
+			add(all, record->pid, record->tgid, groups);
+			task = &all->list[all->count - 1];
+		}
+		task->listed = true;
+	}
+	sort(all);
+	return more;
+}
+
+/*
+ * The batches name their tasks, so only here can a dump be seen to skip one:
+ * a task that procfs lists before and after two dumps, and that is in neither.
+ */
+static int take_census(struct survey *survey, struct suspects *all)
+{
+	struct suspects later = {};
+
+	if (list_procfs(survey, all) || list_task_diag(*survey, all) ||
+	    list_task_diag(*survey, all) || list_procfs(survey, &later))
+		return -1;
+
+	for (size_t i = 0; i < all->count; i++) {
+		struct procfs_mismatch skipped = {
+			all->list[i].pid, TASK_DIAG_PID, "listing", "missing", "present"
+		};
+
+		if (all->list[i].listed || !find(&later, later.count, skipped.pid))
+			continue;
+		survey->tally.mismatches++;
+		if (survey->report)
+			survey->report(&skipped, survey->arg);
+	}
+	free(later.list);
+	return 0;
+}
+
+int procfs_check_all(int proc, struct taskdiag *td, enum task_diag_strategy strategy,
+		     uint64_t groups, procfs_report_fn *report, void *arg,
+		     struct procfs_tally *tally)
+{
+	struct survey survey = {
+		.proc = proc, .td = td, .strategy = strategy, .groups = groups,
+		.report = report, .arg = arg,
+	};
+	struct suspects all = {};
+	int ret = take_census(&survey, &all) ?: settle(&survey, all.list, all.count);
+
+	free(all.list);
+	*tally = survey.tally;
+	return ret;
+}

@@ -1,0 +1,433 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Compares a record with the procfs readings taken around it. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "reader.h"
+
+#define NAME_LEN	96
+#define VALUE_LEN	256
+
+struct comparison {
+	uint32_t pid;
+	unsigned int group;
+	const struct task_diag_vma *vma;	/* the mapping at hand, if any */
+	bool totals;
+	unsigned int mismatches;
+	procfs_report_fn *report;
+	void *arg;
+};
+
+/* The same thing in the record and in each reading. */
+struct trio {
+	const void *got, *before, *after;
+};
+
+static void mismatch(struct comparison *cmp, const char *name, const char *got, const char *want)
+{
+	char in_vma[2 * NAME_LEN];
+
+	cmp->mismatches++;
+	if (cmp->vma) {
+		snprintf(in_vma, sizeof(in_vma), "vmas[%llx]%s%s", cmp->vma->start,
+			 *name ? "." : "", name);
+		name = in_vma;
+	}
+	if (cmp->report)
+		cmp->report(&(struct procfs_mismatch){ cmp->pid, cmp->group, name, got, want },
+			    cmp->arg);
+}
+
+static const char *presence(bool present)
+{
+	return present ? "present" : "missing";
+}
+
+static int format_value(char *to, const struct field *field, uint64_t value)
+{
+	if (field->format == FORMAT_HEX || field->format == FORMAT_FLAGS)
+		return sprintf(to, "0x%" PRIx64, value);
+	return sprintf(to, field->format == FORMAT_SIGNED ? "%" PRId64 : "%" PRIu64, value);
+}
+
+/* To a worker's name procfs adds what it works on, after a '-' or a '+'. */
+static bool is_worker_name(const struct task_diag_base *got, const struct task_diag_base *want)
+{
+	size_t len = strnlen(got->comm, sizeof(got->comm) - 1);
+
+	return want->flags & TASK_DIAG_BASE_KTHREAD && !strncmp(got->comm, want->comm, len) &&
+	       (want->comm[len] == '-' || want->comm[len] == '+');
+}
+
+static void compare_text(struct comparison *cmp, const char *name, const struct field *field,
+			 struct trio facts)
+{
+	char got[TASK_DIAG_COMM_LEN + 1] = {}, want[TASK_DIAG_COMM_LEN + 1] = {};
+
+	if (memcmp(facts.before + field->offset, facts.after + field->offset, field->size))
+		return;
+	memcpy(got, facts.got + field->offset, field->size);
+	memcpy(want, facts.before + field->offset, field->size);
+	if (memcmp(got, want, field->size) &&
+	    !(field->size == TASK_DIAG_COMM_LEN && is_worker_name(facts.got, facts.before)))
+		mismatch(cmp, name, got, want);
+}
+
+static bool agrees(const struct comparison *cmp, const struct field *field, struct trio facts,
+		   unsigned int element)
+{
+	uint64_t got = field_value(field, facts.got, element);
+	uint64_t before = field_value(field, facts.before, element);
+	uint64_t after = field_value(field, facts.after, element);
+
+	got -= got % procfs_resolution(field->unit);
+	if (field->motion == MOVES_UP_LIVE_SUM && cmp->totals)
+		return got >= before;
+	if (field->motion != MOVES_FREELY)
+		return got >= before && got <= after;
+	if (got == before || before != after)
+		return true;
+
+	/* Whether a name ends in " (deleted)" is compared with the name. */
+	if (field->names == path_flag_names)
+		return (got ^ before) == TASK_DIAG_PATH_DELETED;
+	/* The module says when it cannot count all of the swap. */
+	if (field->key && !strcmp(field->key, "Swap"))
+		return got < before && ((const struct task_diag_smaps *)facts.got)->flags &
+				       TASK_DIAG_SMAPS_SHMEM_SWAPPED;
+	return false;
+}
+
+static void report_number(struct comparison *cmp, const char *name, const struct field *field,
+			  struct trio facts, unsigned int element)
+{
+	uint64_t before = field_value(field, facts.before, element);
+	uint64_t after = field_value(field, facts.after, element);
+	char got[VALUE_LEN], want[VALUE_LEN], indexed[NAME_LEN + 16];
+	char *end = want + format_value(want, field, before);
+
+	if (before != after)
+		format_value(stpcpy(end, ".."), field, after);
+	format_value(got, field, field_value(field, facts.got, element));
+	snprintf(indexed, sizeof(indexed), field->elements ? "%s[%u]" : "%s", name, element);
+	mismatch(cmp, indexed, got, want);
+}
+
+static const char *join(char *name, const char *prefix, const struct field *field)
+{
+	snprintf(name, NAME_LEN, field->name ? "%s.%s" : "%s", prefix, field->name);
+	return name;
+}
+
+static void compare_facts(struct comparison *cmp, const struct member *member, const char *prefix,
+			  struct trio facts)
+{
+	char name[NAME_LEN];
+
+	for_each_field(field, member) {
+		if (!field_sent(member, field, facts.got) ||
+		    !procfs_knows(facts.before, field->offset) ||
+		    !procfs_knows(facts.after, field->offset))
+			continue;
+		if (field->format == FORMAT_TEXT) {
+			compare_text(cmp, join(name, prefix, field), field, facts);
+			continue;
+		}
+		for (unsigned int i = 0; i < (field->elements ?: 1); i++)
+			if (!agrees(cmp, field, facts, i))
+				report_number(cmp, join(name, prefix, field), field, facts, i);
+	}
+}
+
+static void compare_structs(struct comparison *cmp, const struct member *member, struct trio owner)
+{
+	const void *const *got = member_data(member, owner.got);
+	const void *const *before = member_data(member, owner.before);
+	const void *const *after = member_data(member, owner.after);
+	size_t count = member_count(member, owner.before);
+	char name[NAME_LEN], got_count[VALUE_LEN], want_count[VALUE_LEN];
+
+	if (count != member_count(member, owner.after))
+		return;
+	if (count != member_count(member, owner.got)) {
+		sprintf(got_count, "%zu entries", member_count(member, owner.got));
+		sprintf(want_count, "%zu entries", count);
+		mismatch(cmp, member->name, got_count, want_count);
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		snprintf(name, sizeof(name), "%s[%zu]", member->name, i);
+		compare_facts(cmp, member, name, (struct trio){ got[i], before[i], after[i] });
+	}
+}
+
+/* As maps writes it, where a name can imitate both the escape and the suffix. */
+static void print_path(FILE *out, const struct taskdiag_path *path, bool as_in_maps)
+{
+	for (size_t i = 0; i < path->name.len; i++) {
+		if (as_in_maps && path->name.data[i] == '\n')
+			fputs("\\012", out);
+		else
+			putc_unlocked(path->name.data[i], out);
+	}
+	if (path->flags & TASK_DIAG_PATH_TOO_LONG)
+		fputs("(too long)", out);
+	else if (path->flags & TASK_DIAG_PATH_DELETED)
+		fputs(DELETED_SUFFIX, out);
+}
+
+static void print_member(FILE *out, const struct member *member, const void *owner, bool in_vma)
+{
+	const struct taskdiag_vma *vma = owner;
+	const void *data = member_data(member, owner);
+	const uint32_t *words = data;
+
+	if (in_vma) {
+		print_path(out, &(struct taskdiag_path){ vma->name, vma->info->path_flags }, true);
+	} else if (member->shape == SHAPE_PATH) {
+		print_path(out, data, false);
+	} else if (member->shape == SHAPE_BYTES) {
+		fwrite(data, 1, member_count(member, owner), out);
+	} else if (member->shape == SHAPE_IDS) {
+		for (size_t i = 0; i < member_count(member, owner); i++)
+			fprintf(out, "%u ", words[i]);
+	} else {
+		for (size_t cpu = 0; cpu < 32 * member_count(member, owner); cpu++)
+			if (words[cpu / 32] & 1U << cpu % 32)
+				fprintf(out, "%zu ", cpu);
+	}
+}
+
+/* The part of @text around @at, with each NUL spelt out. */
+static const char *excerpt(char *to, const char *text, size_t len, size_t at)
+{
+	size_t i = at > VALUE_LEN / 4 ? at - VALUE_LEN / 4 : 0;
+	char *end = stpcpy(to, i ? "..." : "");
+
+	for (; i < len && end - to < VALUE_LEN - 8; i++)
+		end = text[i] ? mempcpy(end, text + i, 1) : stpcpy(end, "\\0");
+	strcpy(end, i < len ? "..." : "");
+	return to;
+}
+
+/* Names and lists are compared as text. */
+static void compare_printed(struct comparison *cmp, const struct member *member, struct trio owner)
+{
+	char *got = NULL, *before, *after, got_part[VALUE_LEN], want_part[VALUE_LEN];
+	size_t total, got_len, before_len, at = 0;
+	FILE *out = open_memstream(&got, &total);
+
+	if (!out)
+		procfs_out_of_memory();
+	print_member(out, member, owner.got, cmp->vma);
+	got_len = ftell(out);
+	print_member(out, member, owner.before, cmp->vma);
+	before_len = ftell(out) - got_len;
+	print_member(out, member, owner.after, cmp->vma);
+	if (fclose(out))
+		procfs_out_of_memory();
+	before = got + got_len;
+	after = before + before_len;
+
+	while (at < MIN(got_len, before_len) && got[at] == before[at])
+		at++;
+	if (at < MAX(got_len, before_len) && total == got_len + 2 * before_len &&
+	    !memcmp(before, after, before_len))
+		mismatch(cmp, member->name, excerpt(got_part, got, got_len, at),
+			 excerpt(want_part, before, before_len, at));
+	free(got);
+}
+
+static void compare_members(struct comparison *cmp, const struct member *members,
+			    struct trio owner)
+{
+	for_each_member(member, members) {
+		struct trio data = {
+			member_data(member, owner.got),
+			member_data(member, owner.before),
+			member_data(member, owner.after),
+		};
+
+		if (member->group != cmp->group || !data.before != !data.after)
+			continue;
+		if (!data.before && member->optional_file)
+			continue;
+
+		if (!data.got != !data.before)
+			mismatch(cmp, member->name, presence(data.got), presence(data.before));
+		else if (!data.got)
+			continue;
+		else if (member->shape == SHAPE_STRUCT || member->shape == SHAPE_NUMBER)
+			compare_facts(cmp, member, member->name, data);
+		else if (member->shape == SHAPE_STRUCTS)
+			compare_structs(cmp, member, owner);
+		else
+			compare_printed(cmp, member, owner);
+	}
+}
+
+static int compare_starts(const void *start, const void *vma)
+{
+	uint64_t a = *(const __u64 *)start, b = ((const struct taskdiag_vma *)vma)->info->start;
+
+	return (a > b) - (a < b);
+}
+
+static const struct taskdiag_vma *find_vma(const struct procfs_task *reading, __u64 start)
+{
+	return bsearch(&start, reading->vmas, reading->task.nr_vmas, sizeof(*reading->vmas),
+		       compare_starts);
+}
+
+/* Reports the mappings below @limit that both readings have. Returns the next index. */
+static size_t report_skipped(struct comparison *cmp, const struct procfs_task *before,
+			     const struct procfs_task *after, size_t next, uint64_t limit)
+{
+	for (; next < before->task.nr_vmas && before->vmas[next].info->start < limit; next++) {
+		cmp->vma = before->vmas[next].info;
+		if (find_vma(after, cmp->vma->start))
+			mismatch(cmp, "", presence(false), presence(true));
+	}
+	return next;
+}
+
+static bool same_layout(const struct procfs_task *before, const struct procfs_task *after)
+{
+	if (before->task.nr_vmas != after->task.nr_vmas)
+		return false;
+	for (size_t i = 0; i < before->task.nr_vmas; i++)
+		if (before->vmas[i].info->start != after->vmas[i].info->start)
+			return false;
+	return true;
+}
+
+static void compare_vmas(struct comparison *cmp, const struct taskdiag_task *record,
+			 uint64_t groups, const struct procfs_task *before,
+			 const struct procfs_task *after)
+{
+	bool at_rest = same_layout(before, after);
+	const struct taskdiag_vma *got;
+	uint64_t last_end = 0;
+	size_t next = 0;
+
+	while (taskdiag_next_vma(record, &got) > 0) {
+		struct trio vma = {
+			got, find_vma(before, got->info->start), find_vma(after, got->info->start)
+		};
+
+		next = report_skipped(cmp, before, after, next, got->info->start) + !!vma.before;
+		cmp->vma = got->info;
+		if (got->info->start < last_end)
+			mismatch(cmp, "", "below the end of the last", "ascending");
+		last_end = got->info->end;
+
+		if (!vma.before && at_rest)
+			mismatch(cmp, "", presence(true), presence(false));
+		if (!vma.before || !vma.after)
+			continue;
+		compare_members(cmp, vma_members, vma);
+		if (groups & GROUP(VMA_STAT)) {
+			cmp->group = TASK_DIAG_VMA_STAT;
+			compare_members(cmp, vma_members, vma);
+			cmp->group = TASK_DIAG_VMA;
+		}
+	}
+	report_skipped(cmp, before, after, next, UINT64_MAX);
+	cmp->vma = NULL;
+}
+
+static const char *verdict(const struct taskdiag_task *task, uint64_t bit)
+{
+	if (task->status->denied & bit)
+		return "denied";
+	if (task->status->absent & bit)
+		return "absent";
+	if (task->status->busy & bit)
+		return "busy";
+	if (task->status->cut & bit)
+		return "cut";
+	return presence(task->groups & (bit == GROUP(VMA_STAT) ? GROUP(VMA) : bit));
+}
+
+/* Returns true if all three have the group, so that there are values to compare. */
+static bool compare_status(struct comparison *cmp, const struct taskdiag_task *record,
+			   const struct procfs_task *before, const struct procfs_task *after)
+{
+	uint64_t bit = TASK_DIAG_BIT(cmp->group);
+	const char *got = verdict(record, bit), *want = verdict(&before->task, bit);
+	char name[NAME_LEN];
+
+	if (bit & (before->unchecked | after->unchecked) || strcmp(want, verdict(&after->task, bit)))
+		return false;
+	if (bit & record->status->absent & (before->status.absent | before->may_lack))
+		return false;
+
+	snprintf(name, sizeof(name), "%s.status", taskdiag_group_name(cmp->group));
+	if (strcmp(got, want))
+		mismatch(cmp, name, got, want);
+	else if (bit & record->groups & record->status->denied)
+		mismatch(cmp, name, "denied but sent", want);
+	else
+		return bit & before->task.groups;
+	return false;
+}
+
+static void compare_tgid(struct comparison *cmp, uint32_t got, uint32_t want)
+{
+	char got_text[VALUE_LEN], want_text[VALUE_LEN];
+
+	if (got == want)
+		return;
+	sprintf(got_text, "%u", got);
+	sprintf(want_text, "%u", want);
+	mismatch(cmp, "tgid", got_text, want_text);
+}
+
+unsigned int procfs_compare(const struct taskdiag_task *record, uint64_t groups,
+			    const struct procfs_task *before, const struct procfs_task *after,
+			    procfs_report_fn *report, void *arg)
+{
+	struct comparison cmp = { .group = TASK_DIAG_PID, .report = report, .arg = arg };
+
+	if (!before != !after || (!before && !record))
+		return 0;
+	cmp.pid = record ? record->pid : before->task.pid;
+	if (!record || !before) {
+		mismatch(&cmp, "task", presence(record), presence(before));
+		return cmp.mismatches;
+	}
+	if (!before->closed)
+		compare_tgid(&cmp, record->tgid, before->task.tgid);
+
+	cmp.totals = before->totals;
+	groups |= groups & GROUP(VMA_STAT) ? GROUP(VMA) : 0;
+	for (cmp.group = 0; PROCFS_ALL_GROUPS >> cmp.group; cmp.group++) {
+		if (!(groups & TASK_DIAG_BIT(cmp.group)) ||
+		    !compare_status(&cmp, record, before, after))
+			continue;
+		if (cmp.group == TASK_DIAG_VMA)
+			compare_vmas(&cmp, record, groups, before, after);
+		compare_members(&cmp, task_members,
+				(struct trio){ record, &before->task, &after->task });
+	}
+	return cmp.mismatches;
+}
+
+static void print_plainly(const char *text)
+{
+	for (; *text; text++)
+		printf(*text >= ' ' && *text <= '~' ? "%c" : "\\x%02x", (unsigned char)*text);
+}
+
+void procfs_report_tap(const struct procfs_mismatch *mismatch, void *unused)
+{
+	printf("# task %u: %s: task_diag has '", mismatch->pid, mismatch->field);
+	print_plainly(mismatch->got);
+	printf("', procfs '");
+	print_plainly(mismatch->want);
+	printf("'\n");
+	fflush(stdout);
+}

@@ -1,0 +1,349 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Parsers for the facts that are more than a number at a known place in a file. */
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "reader.h"
+
+#define PF_KTHREAD		0x00200000
+#define PID_LEVELS_MAX		33
+#define SYSCALL_ARGS		6
+#define LIMIT_NAME_WIDTH	26
+
+/* The structs of a reading are const only to its user. */
+#define EDIT(type, facts)	((struct task_diag_##type *)(facts))
+
+static uint64_t stat_number(struct task_dir *dir, unsigned int number)
+{
+	const char *word = procfs_word(procfs_text(dir, SOURCE_STAT), NULL, number - 3);
+
+	return word ? strtoull(word, NULL, 10) : 0;
+}
+
+static const struct member *main_member(unsigned int group)
+{
+	const struct member *member = task_members;
+
+	while (member->group != group)
+		member++;
+	return member;
+}
+
+bool procfs_is_kthread(struct task_dir *dir)
+{
+	return stat_number(dir, 9) & PF_KTHREAD;
+}
+
+static void parse_base(struct task_dir *dir, struct taskdiag_task *task)
+{
+	struct task_diag_base *base = EDIT(base, task->base);
+	const char *stat = procfs_text(dir, SOURCE_STAT);
+
+	if (!stat)
+		return;
+	memcpy(base->comm, dir->name.data, MIN(dir->name.len, sizeof(base->comm) - 1));
+	procfs_learn(base, offsetof(struct task_diag_base, comm));
+	LEARN(base, state, *stat);
+	LEARN(base, flags, procfs_is_kthread(dir) ? TASK_DIAG_BASE_KTHREAD : 0);
+}
+
+static void add_switches(struct task_dir *thread, struct task_diag_stat *sum)
+{
+	void *own = procfs_alloc_facts(thread->reading, sizeof(*sum));
+
+	for_each_field(field, main_member(TASK_DIAG_STAT))
+		if (field->motion == MOVES_UP_LIVE_SUM && procfs_parse_field(thread, field, 0, own))
+			*(__u64 *)((void *)sum + field->offset) += field_value(field, own, 0);
+}
+
+/* Even for a process, status counts the switches of one thread. */
+static void parse_stat(struct task_dir *dir, struct taskdiag_task *task)
+{
+	uint32_t *tids;
+	ssize_t count;
+
+	if (!task->stat || !dir->reading->totals || task->stat->threads == 1)
+		return;
+	count = procfs_list_threads(dir->proc, task->tgid, &tids);
+	for (ssize_t i = 0; i < count; i++) {
+		struct task_dir thread = procfs_open_dir(dir->reading, dir->proc, task->tgid,
+							 tids[i]);
+
+		if (thread.fd < 0)
+			continue;
+		if (thread.tid != dir->tid)
+			add_switches(&thread, EDIT(stat, task->stat));
+		close(thread.fd);
+	}
+	free(tids);
+}
+
+static void parse_cmdline(struct task_dir *dir, struct taskdiag_task *task)
+{
+	if (procfs_text(dir, SOURCE_CMDLINE))
+		task->cmdline = dir->files[SOURCE_CMDLINE];
+	if (procfs_is_kthread(dir))
+		task->kthread_name = dir->name;
+}
+
+static void parse_tty(struct task_dir *dir, struct taskdiag_task *task)
+{
+	uint32_t dev = stat_number(dir, 7);
+
+	if (!task->tty)
+		return;
+	LEARN(EDIT(tty, task->tty), dev_major, major(dev));
+	LEARN(EDIT(tty, task->tty), dev_minor, minor(dev));
+}
+
+/* Words in hexadecimal, the highest first, with commas between them. */
+static void parse_affinity(struct task_dir *dir, struct taskdiag_task *task)
+{
+	char *text = (char *)procfs_word(procfs_text(dir, SOURCE_STATUS), "Cpus_allowed", 0);
+	uint32_t *words;
+
+	if (!text)
+		return;
+	task->nr_affinity = strcspn(text, "\n") / strlen("ffffffff,") + 1;
+	words = procfs_alloc(dir->reading, task->nr_affinity * sizeof(*words));
+	for (size_t i = task->nr_affinity; i--; text++)
+		words[i] = strtoul(text, &text, 16);
+	task->affinity = words;
+}
+
+static void parse_gids(struct task_dir *dir, struct taskdiag_task *task)
+{
+	const char *word = procfs_word(procfs_text(dir, SOURCE_STATUS), "Groups", 0);
+	size_t room = word ? strcspn(word, "\n") / strlen("0 ") + 1 : 0;
+	uint32_t *gids = procfs_alloc(dir->reading, room * sizeof(*gids));
+
+	for (; word; word = procfs_word(word, NULL, 1))
+		gids[task->nr_gids++] = strtoul(word, NULL, 10);
+	task->gids = gids;
+}
+
+static void parse_nspid(struct task_dir *dir, struct taskdiag_task *task)
+{
+	const struct task_diag_nspid **levels =
+		procfs_alloc(dir->reading, PID_LEVELS_MAX * sizeof(*levels));
+
+	while (task->nr_nspid < PID_LEVELS_MAX) {
+		struct task_diag_nspid *ids = procfs_alloc_facts(dir->reading, sizeof(*ids));
+
+		for_each_field(field, main_member(TASK_DIAG_NSPID))
+			if (!procfs_parse_field(dir, field, task->nr_nspid, ids))
+				goto out;
+		levels[task->nr_nspid++] = ids;
+		task->nspid = levels;
+	}
+out:
+	/* A kernel without pid namespaces has one level, and does not print it. */
+	if (!task->nspid)
+		dir->reading->unchecked |= GROUP(NSPID);
+}
+
+/* The line of cgroup v2 appears only once that hierarchy has been mounted. */
+static const struct taskdiag_path *cgroup_path(struct task_dir *dir, uint64_t group)
+{
+	const char *text = procfs_text(dir, SOURCE_CGROUP);
+	const char *name = procfs_word(text, "0", 0);
+	struct taskdiag_path *path;
+
+	if (!name) {
+		dir->reading->unchecked |= text ? group : 0;
+		return NULL;
+	}
+	path = procfs_alloc(dir->reading, sizeof(*path));
+	*path = procfs_parse_path(name, strcspn(name, "\n"));
+	return path;
+}
+
+static void parse_cgroup_path(struct task_dir *dir, struct taskdiag_task *task)
+{
+	task->cgroup_path = cgroup_path(dir, GROUP(CGROUP_PATH));
+}
+
+/* Looks for @path under each mount of the whole hierarchy. */
+static void find_cgroup_id(const struct taskdiag_path *path, struct task_diag_cgroup *cgroup)
+{
+	FILE *mounts = fopen("/proc/self/mountinfo", "re");
+	char *line = NULL, full[2 * PATH_MAX];
+	size_t room;
+
+	if (!mounts)
+		return;
+	while (getline(&line, &room, mounts) > 0) {
+		unsigned int dev_major, dev_minor;
+		struct stat st;
+
+		if (!strstr(line, " - cgroup2 ") ||
+		    sscanf(line, "%*u %*u %u:%u /%*[ ]%4095s", &dev_major, &dev_minor, full) != 3)
+			continue;
+		strncat(full, path->name.data, path->name.len);
+		if (!stat(full, &st) && st.st_dev == makedev(dev_major, dev_minor))
+			LEARN(cgroup, id, st.st_ino);
+	}
+	free(line);
+	fclose(mounts);
+}
+
+static void parse_cgroup(struct task_dir *dir, struct taskdiag_task *task)
+{
+	const struct taskdiag_path *path = cgroup_path(dir, GROUP(CGROUP));
+
+	if (!path)
+		return;
+	task->cgroup = procfs_alloc_facts(dir->reading, sizeof(*task->cgroup));
+	if (!path->flags)
+		find_cgroup_id(path, EDIT(cgroup, task->cgroup));
+}
+
+static uint64_t parse_limit(const char *line, unsigned int column)
+{
+	const char *word = procfs_word(line + LIMIT_NAME_WIDTH, NULL, column);
+
+	return isdigit(*word) ? strtoull(word, NULL, 10) : TASK_DIAG_UNLIMITED;
+}
+
+static void parse_limits(struct task_dir *dir, struct taskdiag_task *task)
+{
+	const char *line = procfs_text(dir, SOURCE_LIMITS);
+	struct task_diag_limits *limits;
+
+	if (!line || !*line)
+		return;
+	limits = procfs_alloc_facts(dir->reading, sizeof(*limits));
+	for (int i = 0; i < TASK_DIAG_NR_LIMITS; i++) {
+		line = strchr(line, '\n') + 1;
+		LEARN(limits, soft[i], parse_limit(line, 0));
+		LEARN(limits, hard[i], parse_limit(line, 1));
+	}
+	task->limits = limits;
+}
+
+static void parse_delay(struct task_dir *dir, struct taskdiag_task *task)
+{
+	if (task->delay && !task->delay->block_io)
+		dir->reading->may_lack |= GROUP(DELAY);
+}
+
+static void parse_wchan(struct task_dir *dir, struct taskdiag_task *task)
+{
+	const char *name = procfs_text(dir, SOURCE_WCHAN);
+
+	if (name && strcmp(name, "0"))
+		task->wchan = dir->files[SOURCE_WCHAN];
+}
+
+static void parse_ns(struct task_dir *dir, struct taskdiag_task *task)
+{
+	const struct task_diag_ns **list =
+		procfs_alloc(dir->reading, (TASK_DIAG_NS_UTS + 1) * sizeof(*list));
+
+	for (unsigned int kind = 0; kind <= TASK_DIAG_NS_UTS; kind++) {
+		struct task_diag_ns *ns;
+		struct stat st;
+		char link[32];
+
+		snprintf(link, sizeof(link), "ns/%s", ns_kind_names[kind]);
+		if (fstatat(dir->fd, link, &st, 0))
+			continue;
+		ns = procfs_alloc_facts(dir->reading, sizeof(*ns));
+		LEARN(ns, kind, kind);
+		LEARN(ns, inode, st.st_ino);
+		LEARN(ns, dev_major, major(st.st_dev));
+		LEARN(ns, dev_minor, minor(st.st_dev));
+		list[task->nr_ns++] = ns;
+		task->ns = list;
+	}
+}
+
+static const struct taskdiag_path *read_link(struct task_dir *dir, const char *link)
+{
+	char name[PATH_MAX];
+	ssize_t len = readlinkat(dir->fd, link, name, sizeof(name));
+	struct taskdiag_path *path;
+
+	if (len < 0 && errno != ENAMETOOLONG) {
+		dir->refused |= errno == EACCES;
+		return NULL;
+	}
+	path = procfs_alloc(dir->reading, sizeof(*path));
+	if (len < 0)
+		path->flags = TASK_DIAG_PATH_TOO_LONG;
+	else
+		*path = procfs_parse_path(memcpy(procfs_alloc(dir->reading, len), name, len), len);
+	return path;
+}
+
+static void parse_exe(struct task_dir *dir, struct taskdiag_task *task)
+{
+	task->exe = read_link(dir, "exe");
+}
+
+static void parse_fs(struct task_dir *dir, struct taskdiag_task *task)
+{
+	task->cwd = read_link(dir, "cwd");
+	task->root = read_link(dir, "root");
+}
+
+static uint64_t hex_column(const char *text, unsigned int column)
+{
+	return strtoull(procfs_word(text, NULL, column), NULL, 16);
+}
+
+/* "running", "-1 SP PC" or "NR ARG... SP PC" */
+static void parse_syscall(struct task_dir *dir, struct taskdiag_task *task)
+{
+	struct task_diag_syscall *call = EDIT(syscall, task->syscall);
+	const char *text = procfs_text(dir, SOURCE_SYSCALL);
+	unsigned int column = 1;
+
+	/* The caller would see the call with which it asks, a different one on each side. */
+	if (dir->tid == (uint32_t)gettid())
+		dir->reading->unchecked |= GROUP(SYSCALL);
+
+	if (!procfs_word(text, NULL, column)) {
+		task->syscall = NULL;
+		return;
+	}
+	if (call->nr >= 0) {
+		uint64_t *args = procfs_alloc_facts(dir->reading, SYSCALL_ARGS * sizeof(*args));
+
+		for (int i = 0; i < SYSCALL_ARGS; i++)
+			args[i] = hex_column(text, column++);
+		procfs_learn(args, 0);
+		task->syscall_args = args;
+	}
+	LEARN(call, sp, hex_column(text, column));
+	LEARN(call, pc, hex_column(text, column + 1));
+}
+
+procfs_parser *const procfs_parsers[64] = {
+	[TASK_DIAG_BASE] = parse_base,
+	[TASK_DIAG_STAT] = parse_stat,
+	[TASK_DIAG_VMA] = procfs_parse_vmas,
+	[TASK_DIAG_CMDLINE] = parse_cmdline,
+	[TASK_DIAG_TTY] = parse_tty,
+	[TASK_DIAG_AFFINITY] = parse_affinity,
+	[TASK_DIAG_GROUPS] = parse_gids,
+	[TASK_DIAG_NSPID] = parse_nspid,
+	[TASK_DIAG_CGROUP] = parse_cgroup,
+	[TASK_DIAG_CGROUP_PATH] = parse_cgroup_path,
+	[TASK_DIAG_LIMITS] = parse_limits,
+	[TASK_DIAG_DELAY] = parse_delay,
+	[TASK_DIAG_WCHAN] = parse_wchan,
+	[TASK_DIAG_NS] = parse_ns,
+	[TASK_DIAG_EXE] = parse_exe,
+	[TASK_DIAG_FS] = parse_fs,
+	[TASK_DIAG_SYSCALL] = parse_syscall,
+};

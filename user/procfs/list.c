@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The tasks that a procfs mount lists. */
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "reader.h"
+
+int procfs_open(const char *mount)
+{
+	return open(mount ?: "/proc", O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+	return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+static ssize_t list_ids(int proc, const char *path, uint32_t **ids)
+{
+	int fd = openat(proc, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+	size_t count = 0, room = 0;
+	const struct dirent *entry;
+
+	*ids = NULL;
+	if (!dir)
+		return -1;
+	while ((entry = readdir(dir))) {
+		if (!isdigit(entry->d_name[0]))
+			continue;
+		if (count == room) {
+			room = 2 * room + 16;
+			*ids = procfs_resize(*ids, room * sizeof(**ids));
+		}
+		(*ids)[count++] = atoi(entry->d_name);
+	}
+	closedir(dir);
+
+	/* Threads come in order of creation. */
+	if (count)
+		qsort(*ids, count, sizeof(**ids), compare_ids);
+	return count;
+}
+
+ssize_t procfs_list_processes(int proc, uint32_t **ids)
+{
+	return list_ids(proc, ".", ids);
+}
+
+ssize_t procfs_list_threads(int proc, uint32_t pid, uint32_t **ids)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "%u/task", pid);
+	return list_ids(proc, path, ids);
+}

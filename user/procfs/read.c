@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads one task: finds the directory for each group, and procfs's verdict on it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "reader.h"
+
+#define PTRACE_GROUPS	(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(WCHAN) | GROUP(NS) | GROUP(EXE) |	\
+			 GROUP(FS) | GROUP(LAYOUT) | GROUP(EXIT) | GROUP(MEM_STAT) | GROUP(IO) | \
+			 GROUP(SYSCALL))
+
+/* The directory of @tid within @tgid, or with a @tid of 0 that of @tgid itself. */
+struct task_dir procfs_open_dir(struct procfs_task *reading, int proc, uint32_t tgid, uint32_t tid)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), tid ? "%u/task/%u" : "%u", tgid, tid);
+	return (struct task_dir){
+		.reading = reading,
+		.proc = proc,
+		.fd = openat(proc, path, O_PATH | O_DIRECTORY | O_CLOEXEC),
+		.tid = tid ?: tgid,
+	};
+}
+
+static bool has_mm(struct task_dir *dir)
+{
+	return procfs_word(procfs_text(dir, SOURCE_STATUS), "VmSize", 0);
+}
+
+/* Several files show a stranger zeros, but these links refuse outright. */
+static bool may_trace(const struct task_dir *dir)
+{
+	char byte;
+
+	return readlinkat(dir->fd, "ns/mnt", &byte, 1) >= 0 || (errno != EACCES && errno != EPERM);
+}
+
+static bool has_arrived(const struct procfs_task *reading, unsigned int group)
+{
+	if (group == TASK_DIAG_VMA || group == TASK_DIAG_VMA_STAT)
+		return reading->vmas;
+	for_each_member(member, task_members)
+		if (member->group == group && member_data(member, &reading->task))
+			return true;
+	return false;
+}
+
+static void read_groups(struct task_dir *dir, uint64_t groups)
+{
+	struct procfs_task *reading = dir->reading;
+
+	if (groups & PTRACE_GROUPS && !may_trace(dir))
+		reading->status.denied |= groups & PTRACE_GROUPS;
+
+	/* Where a group is both denied and absent, either answer is true. */
+	if (procfs_is_kthread(dir))
+		reading->status.absent |= groups & GROUP(SYSCALL);
+	if (groups & PROCFS_MM_GROUPS && !has_mm(dir))
+		reading->status.absent |= groups & PROCFS_MM_GROUPS &
+					  ~(procfs_is_kthread(dir) ? GROUP(CMDLINE) : 0);
+
+	for (unsigned int group = 0; groups >> group; group++) {
+		uint64_t bit = groups & TASK_DIAG_BIT(group);
+
+		if (!(bit & ~reading->status.denied & ~reading->status.absent))
+			continue;
+		dir->refused = false;
+		procfs_parse_members(dir, task_members, group, &reading->task);
+		if (procfs_parsers[group])
+			procfs_parsers[group](dir, &reading->task);
+
+		if (has_arrived(reading, group))
+			reading->task.groups |= bit;
+		else if (dir->refused)
+			reading->status.denied |= bit;
+		else
+			reading->status.absent |= bit;
+	}
+}
+
+/* A leader that has exited leaves the address space to its other threads. */
+static bool read_from_live_thread(const struct task_dir *leader, uint64_t groups)
+{
+	uint32_t *tids;
+	ssize_t count = procfs_list_threads(leader->proc, leader->tid, &tids);
+	bool found = false;
+
+	for (ssize_t i = 0; i < count && !found; i++) {
+		struct task_dir dir = procfs_open_dir(leader->reading, leader->proc, leader->tid,
+						      tids[i]);
+
+		if (dir.fd < 0)
+			continue;
+		found = has_mm(&dir);
+		if (found)
+			read_groups(&dir, groups);
+		close(dir.fd);
+	}
+	free(tids);
+	return found;
+}
+
+/* Returns false if the task is gone. */
+static bool read_dir(struct task_dir *dir, uint64_t groups)
+{
+	struct procfs_task *reading = dir->reading;
+	const char *tgid = procfs_word(procfs_text(dir, SOURCE_STATUS), "Tgid", 0);
+
+	if (!tgid)
+		return false;
+	reading->task.tgid = atoi(tgid);
+
+	if (groups & PROCFS_MM_GROUPS && dir->tid == reading->task.tgid && !has_mm(dir) &&
+	    read_from_live_thread(dir, groups & PROCFS_MM_GROUPS))
+		groups &= ~PROCFS_MM_GROUPS;
+	read_groups(dir, groups);
+	return !faccessat(dir->fd, "stat", F_OK, AT_EACCESS);
+}
+
+static struct procfs_task *read_task(int proc, uint32_t tgid, uint32_t tid, uint64_t groups)
+{
+	struct procfs_task *reading = procfs_resize(NULL, sizeof(*reading));
+	struct task_dir dir = procfs_open_dir(reading, proc, tgid, tid);
+	int err = dir.fd < 0 ? errno : 0;
+
+	*reading = (struct procfs_task){
+		.task = { .pid = dir.tid, .tgid = tgid, .status = &reading->status },
+		.asked = groups & GROUP(VMA_STAT) ? groups | GROUP(VMA) : groups,
+		.totals = !tid,
+	};
+	if (!err) {
+		err = read_dir(&dir, reading->asked & PROCFS_ALL_GROUPS) ? 0 : errno ?: ESRCH;
+		close(dir.fd);
+	}
+
+	/* hidepid=1 lists a process and closes its directory. */
+	if (err == EPERM && dir.tid == tgid) {
+		reading->status.denied = reading->asked;
+		reading->closed = true;
+	} else if (err) {
+		procfs_free(reading);
+		errno = err == ENOENT || err == EPERM ? ESRCH : err;
+		return NULL;
+	}
+	return reading;
+}
+
+struct procfs_task *procfs_read(int proc, uint32_t pid, uint64_t groups, uint32_t flags)
+{
+	return read_task(proc, pid, flags & TASK_DIAG_F_THREADS ? pid : 0, groups);
+}
+
+struct procfs_task *procfs_read_thread(int proc, uint32_t tgid, uint32_t tid, uint64_t groups)
+{
+	return read_task(proc, tgid, tid, groups);
+}

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A task's mappings, from smaps: no other file has their flags. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "reader.h"
+
+/* The last line of each entry. A name cannot fake it, since newlines are escaped. */
+#define FLAGS_LINE	"\nVmFlags:"
+#define NEWLINE_ESCAPE	"\\012"
+
+static uint64_t parse_flags(const char *line)
+{
+	uint64_t flags = 0;
+
+	for (const char *word = procfs_word(line, NULL, 0); word; word = procfs_word(word, NULL, 1))
+		for (int bit = 0; vm_flag_names[bit]; bit++)
+			if (word[0] == vm_flag_names[bit][0] && word[1] == vm_flag_names[bit][1])
+				flags |= TASK_DIAG_BIT(bit);
+
+	/* arm64's name for the architecture's flag, and the flag that 6.1 has no name for. */
+	if (strstr(line, "bt"))
+		flags |= TASK_DIAG_VM_ARCH;
+	if (strstr(line, "??") && flags & TASK_DIAG_VM_LOCKED)
+		flags |= TASK_DIAG_VM_LOCKONFAULT;
+	return flags;
+}
+
+/* Undoes the one escape of maps, in place. */
+static struct taskdiag_path parse_file_name(char *name)
+{
+	char *to = name;
+
+	for (const char *from = name; *from != '\n'; to++) {
+		bool escaped = !strncmp(from, NEWLINE_ESCAPE, strlen(NEWLINE_ESCAPE));
+
+		*to = escaped ? '\n' : *from;
+		from += escaped ? strlen(NEWLINE_ESCAPE) : 1;
+	}
+	return procfs_parse_path(name, to - name);
+}
+
+/* Only /proc/TID has map_files, not /proc/PID/task/TID. */
+static const uint32_t *find_mnt_id(const struct task_dir *dir, const struct task_diag_vma *info)
+{
+	uint32_t *mnt_id;
+	struct statx st;
+	char link[64];
+
+	snprintf(link, sizeof(link), "%u/map_files/%llx-%llx", dir->tid, info->start, info->end);
+	if (statx(dir->proc, link, AT_STATX_DONT_SYNC, STATX_MNT_ID, &st))
+		return NULL;
+	mnt_id = procfs_alloc_facts(dir->reading, sizeof(*mnt_id));
+	*mnt_id = st.stx_mnt_id;
+	procfs_learn(mnt_id, 0);
+	return mnt_id;
+}
+
+/* "START-END PERMS OFFSET MAJOR:MINOR INODE NAME" */
+static void parse_heading(struct task_dir *dir, char *text, struct task_diag_vma *info,
+			  struct taskdiag_vma *vma)
+{
+	struct taskdiag_path path = {};
+
+	LEARN(info, start, strtoull(text, &text, 16));
+	LEARN(info, end, strtoull(text + 1, &text, 16));
+	LEARN(info, offset, strtoull(text + strlen(" rwxp"), &text, 16));
+	LEARN(info, dev_major, strtoul(text, &text, 16));
+	LEARN(info, dev_minor, strtoul(text + 1, &text, 16));
+	LEARN(info, inode, strtoull(text, &text, 10));
+	text += strspn(text, " ");
+
+	if (info->dev_major || info->dev_minor) {
+		path = parse_file_name(text);
+		path.flags |= TASK_DIAG_PATH_FILE;
+		vma->mnt_id = find_mnt_id(dir, info);
+	} else if (*text != '\n') {
+		path.name = (struct taskdiag_bytes){ text, strcspn(text, "\n") };
+	}
+	LEARN(info, path_flags, path.flags);
+	vma->name = path.name;
+}
+
+static void parse_entry(struct task_dir *dir, char *entry, const char *flags,
+			struct taskdiag_vma *vma)
+{
+	struct task_diag_vma *info = procfs_alloc_facts(dir->reading, sizeof(*info));
+	const char *lines = strchr(entry, '\n') + 1;
+	struct task_dir counters = {
+		.reading = dir->reading,
+		.tried = ~0U,
+		.files[SOURCE_ROLLUP].data = lines,
+	};
+
+	vma->info = info;
+	parse_heading(dir, entry, info, vma);
+	LEARN(info, vm_flags, parse_flags(flags));
+	LEARN(info, page_shift,
+	      __builtin_ctzll(1024 * atoll(procfs_word(lines, "KernelPageSize", 0))));
+	if (dir->reading->asked & GROUP(VMA_STAT))
+		procfs_parse_members(&counters, vma_members, TASK_DIAG_VMA_STAT, vma);
+}
+
+void procfs_parse_vmas(struct task_dir *dir, struct taskdiag_task *task)
+{
+	char *text = (char *)procfs_text(dir, SOURCE_SMAPS), *flags;
+	struct procfs_task *reading = dir->reading;
+	size_t count = 0;
+
+	if (!text)
+		return;
+	for (flags = text; (flags = strstr(flags, FLAGS_LINE)); flags++)
+		count++;
+	reading->vmas = procfs_alloc(reading, count * sizeof(*reading->vmas));
+
+	while ((flags = strstr(text, FLAGS_LINE))) {
+		struct taskdiag_vma *vma = &reading->vmas[task->nr_vmas];
+		char *entry = text;
+
+		text = flags + 1;
+		strsep(&text, "\n");
+		parse_entry(dir, entry, flags + strlen(FLAGS_LINE), vma);
+
+		/* A page of the kernel's that is in no address space. */
+		if (vma->info->start >> 63)
+			break;
+		task->nr_vmas++;
+	}
+}

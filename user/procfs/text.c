@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the fields of the table in the text of procfs's files. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "reader.h"
+
+#define NSEC_PER_MSEC	1000000
+#define LOAD_SCALE	1024
+
+/* Ends the heading of sched, and is longer than any name in that heading. */
+#define SCHED_RULE	"----------------\n"
+
+static const char *const file_names[NR_SOURCES] = {
+	[SOURCE_STAT] = "stat",
+	[SOURCE_STATM] = "statm",
+	[SOURCE_STATUS] = "status",
+	[SOURCE_SCHED] = "sched",
+	[SOURCE_SCHEDSTAT] = "schedstat",
+	[SOURCE_IO] = "io",
+	[SOURCE_OOM] = "oom_score_adj",
+	[SOURCE_ROLLUP] = "smaps_rollup",
+	[SOURCE_SMAPS] = "smaps",
+	[SOURCE_CMDLINE] = "cmdline",
+	[SOURCE_CGROUP] = "cgroup",
+	[SOURCE_LIMITS] = "limits",
+	[SOURCE_WCHAN] = "wchan",
+	[SOURCE_SYSCALL] = "syscall",
+};
+
+/* The task chooses its name, so only the last parenthesis is the kernel's. */
+static const char *skip_name(struct task_dir *dir, const char *stat)
+{
+	const char *open = strchr(stat, '('), *close = strrchr(stat, ')');
+
+	if (!open || !close)
+		return NULL;
+	dir->name = (struct taskdiag_bytes){ open + 1, close - open - 1 };
+	return close + 2;
+}
+
+const char *procfs_text(struct task_dir *dir, enum field_source source)
+{
+	struct taskdiag_bytes *file = &dir->files[source];
+	int fd;
+
+	if (dir->tried & 1U << source)
+		return file->data;
+	dir->tried |= 1U << source;
+
+	fd = openat(dir->fd, file_names[source], O_RDONLY | O_CLOEXEC);
+	if (fd >= 0) {
+		*file = procfs_slurp(dir->reading, fd);
+		close(fd);
+	}
+	if (!file->data)
+		dir->refused |= errno == EACCES || errno == EPERM;
+	else if (source == SOURCE_STAT)
+		file->data = skip_name(dir, file->data);
+	else if (source == SOURCE_SCHED)
+		file->data = strstr(file->data, SCHED_RULE);
+	return file->data;
+}
+
+static const char *after_key(const char *line, const char *key)
+{
+	size_t len = strlen(key);
+
+	while (*line != *key || strncmp(line, key, len) || (line[len] != ':' && line[len] != ' ')) {
+		line = strchr(line, '\n');
+		if (!line++)
+			return NULL;
+	}
+	return line + len;
+}
+
+const char *procfs_word(const char *text, const char *key, unsigned int column)
+{
+	if (text && key)
+		text = after_key(text, key);
+	if (!text)
+		return NULL;
+
+	for (;; column--) {
+		while (*text == ' ' || *text == '\t' || *text == ':')
+			text++;
+		if (!*text || *text == '\n')
+			return NULL;
+		if (!column)
+			return text;
+		while (*text > ' ')
+			text++;
+	}
+}
+
+/* How many of the module's units make one of procfs's. */
+uint64_t procfs_resolution(enum field_unit unit)
+{
+	switch (unit) {
+	case UNIT_TICKS:
+		return NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
+	case UNIT_KB:
+		return 1024;
+	case UNIT_PAGES:
+		return getpagesize();
+	default:
+		return 1;
+	}
+}
+
+static uint64_t parse_value(const char *word, enum field_unit unit)
+{
+	char *end;
+	uint64_t value = strtoull(word, &end, unit == UNIT_HEX ? 16 : unit == UNIT_OCTAL ? 8 : 10);
+
+	if (unit == UNIT_LOAD)
+		return value / LOAD_SCALE;
+	if (unit == UNIT_MILLISECONDS)
+		return value * NSEC_PER_MSEC + atoi(end + 1) * (*word == '-' ? -1 : 1);
+	return value * procfs_resolution(unit);
+}
+
+bool procfs_parse_field(struct task_dir *dir, const struct field *field, unsigned int skip,
+			void *facts)
+{
+	const char *word;
+	uint64_t value;
+
+	if (field->source == SOURCE_NONE)
+		return false;
+	word = procfs_word(procfs_text(dir, field->source), field->key, field->column + skip);
+	if (!word)
+		return false;
+
+	value = parse_value(word, field->unit);
+	if (field->size == sizeof(uint64_t))
+		*(uint64_t *)(facts + field->offset) = value;
+	else
+		*(uint32_t *)(facts + field->offset) = value;
+	procfs_learn(facts, field->offset);
+	return true;
+}
+
+void procfs_parse_members(struct task_dir *dir, const struct member *members, unsigned int group,
+			  void *record)
+{
+	for_each_member(member, members) {
+		void *facts;
+
+		if (member->group != group ||
+		    (member->shape != SHAPE_STRUCT && member->shape != SHAPE_NUMBER))
+			continue;
+		facts = procfs_alloc_facts(dir->reading, member->size);
+		for_each_field(field, member)
+			if (procfs_parse_field(dir, field, 0, facts))
+				*(void **)(record + member->offset) = facts;
+	}
+}
+
+struct taskdiag_path procfs_parse_path(const char *text, size_t len)
+{
+	size_t suffix = strlen(DELETED_SUFFIX);
+
+	if (len >= PATH_MAX)
+		return (struct taskdiag_path){ .flags = TASK_DIAG_PATH_TOO_LONG };
+	if (len > suffix && !memcmp(text + len - suffix, DELETED_SUFFIX, suffix))
+		return (struct taskdiag_path){ { text, len - suffix }, TASK_DIAG_PATH_DELETED };
+	return (struct taskdiag_path){ { text, len }, 0 };
+}
