@@ -10,6 +10,9 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "dump", dump_main, "print any facts of any tasks as JSON Lines" },
+	{ "maps", maps_main, "print memory mappings, as /proc/PID/maps or smaps does" },
+	{ "verify", verify_main, "compare every field of every task with procfs" },
 };
 
 static const char *command_name(unsigned int index)

@@ -34,6 +34,26 @@ void query_start(struct taskdiag *td, const struct taskdiag_request *req)
 		fail("%s", taskdiag_error(td));
 }
 
+const struct taskdiag_task *query_next_part(struct taskdiag *td)
+{
+	const struct taskdiag_task *part;
+	int ret = taskdiag_next_part(td, &part);
+
+	if (ret < 0)
+		fail("%s", taskdiag_error(td));
+	return ret ? part : NULL;
+}
+
+const struct taskdiag_vma *query_next_vma(const struct taskdiag_task *task)
+{
+	const struct taskdiag_vma *vma;
+	int ret = taskdiag_next_vma(task, &vma);
+
+	if (ret < 0)
+		fail("a mapping of task %u: %s", task->pid, strerror(errno));
+	return ret ? vma : NULL;
+}
+
 const char *query_status(const struct taskdiag_task *task, unsigned int group)
 {
 	uint64_t bit = TASK_DIAG_BIT(group);

@@ -37,6 +37,7 @@ ssize_t procfs_list_threads(int proc, uint32_t pid, uint32_t **ids);
 struct procfs_task {
 	struct taskdiag_task task;	/* not for taskdiag_next_vma() or taskdiag_length() */
 	struct taskdiag_vma *vmas;	/* task.nr_vmas of them, without [vsyscall] */
+	struct taskdiag_vma *vsyscall;	/* or NULL */
 
 	/* The rest is private. */
 	struct task_diag_status status;

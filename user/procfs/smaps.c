@@ -126,7 +126,8 @@ void procfs_parse_vmas(struct task_dir *dir, struct taskdiag_task *task)
 
 		/* A page of the kernel's that is in no address space. */
 		if (vma->info->start >> 63)
-			break;
-		task->nr_vmas++;
+			reading->vsyscall = vma;
+		else
+			task->nr_vmas++;
 	}
 }
