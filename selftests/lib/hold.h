@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The user's side of selftests/module/hold_lock.c. */
+#ifndef HOLD_H
+#define HOLD_H
+
+#include <sys/types.h>
+
+/*
+ * Returns once a new child holds @target's @lock, "mmap" or "exec", for writing.
+ * reap() the child to release it. Call load_module("hold_lock") first.
+ */
+pid_t hold_lock(const char *lock, pid_t target);
+
+#endif /* HOLD_H */

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Makes a task look stuck, for the tests of liveness.
+ *
+ * Writing "mmap PID" or "exec PID" to /dev/hold_lock takes that task's mmap lock
+ * or exec_update_lock for writing, and sleeps until a signal comes. The writer is
+ * in state S just while it holds the lock.
+ */
+#include <linux/capability.h>
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+#include <linux/uaccess.h>
+
+static int hold_until_signal(struct rw_semaphore *lock)
+{
+	if (down_write_killable(lock))
+		return -EINTR;
+	while (!signal_pending(current))
+		schedule_timeout_interruptible(MAX_SCHEDULE_TIMEOUT);
+	up_write(lock);
+	return -EINTR;
+}
+
+static int hold_mmap_lock(struct task_struct *task)
+{
+	struct mm_struct *mm = get_task_mm(task);
+	int err;
+
+	if (!mm)
+		return -ESRCH;
+	/* No mapping changes, so the bookkeeping of mmap_write_lock() is not needed. */
+	err = hold_until_signal(&mm->mmap_lock);
+	mmput(mm);
+	return err;
+}
+
+static ssize_t hold_lock_write(struct file *file, const char __user *buf, size_t len, loff_t *pos)
+{
+	char command[32] = "", lock[8];
+	struct task_struct *task;
+	struct pid *pid;
+	int nr, err;
+
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	if (len >= sizeof(command))
+		return -EINVAL;
+	if (copy_from_user(command, buf, len))
+		return -EFAULT;
+	if (sscanf(command, "%7s %d", lock, &nr) != 2)
+		return -EINVAL;
+
+	pid = find_get_pid(nr);
+	task = get_pid_task(pid, PIDTYPE_PID);
+	put_pid(pid);
+	if (!task)
+		return -ESRCH;
+
+	if (!strcmp(lock, "mmap"))
+		err = hold_mmap_lock(task);
+	else if (!strcmp(lock, "exec"))
+		err = hold_until_signal(&task->signal->exec_update_lock);
+	else
+		err = -EINVAL;
+	put_task_struct(task);
+	return err;
+}
+
+static const struct file_operations hold_lock_fops = {
+	.owner	= THIS_MODULE,
+	.write	= hold_lock_write,
+};
+
+static struct miscdevice hold_lock_device = {
+	.minor	= MISC_DYNAMIC_MINOR,
+	.name	= "hold_lock",
+	.fops	= &hold_lock_fops,
+	.mode	= 0200,
+};
+module_misc_device(hold_lock_device);
+
+MODULE_DESCRIPTION("Holds a task's locks for the task_diag selftests");
+MODULE_LICENSE("GPL");
