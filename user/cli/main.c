@@ -13,6 +13,7 @@ static const struct command {
 	{ "dump", dump_main, "print any facts of any tasks as JSON Lines" },
 	{ "maps", maps_main, "print memory mappings, as /proc/PID/maps or smaps does" },
 	{ "verify", verify_main, "compare every field of every task with procfs" },
+	{ "bench", bench_main, "race task_diag against procfs, procps and BPF" },
 };
 
 static const char *command_name(unsigned int index)

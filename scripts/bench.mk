@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0
+# The benchmark, and its BPF peers. Nothing else needs clang or libbpf.
+
+.PHONY: bench bench-figures peers
+
+bench: ## run the benchmark in a guest; takes ARGS, KERNEL, MEM and ICOUNT=1
+	@scripts/bench $(addprefix -k ,$(KERNEL)) $(addprefix -m ,$(MEM)) \
+		$(if $(filter-out 0,$(ICOUNT)),--icount) -- $(ARGS)
+
+bench-figures: ## run every scenario, and redo the figures in Documentation
+	@scripts/bench-figures
+
+peers: $(BUILD)/peers/pin-iterators $(BUILD)/peers/iterators.bpf.o
+
+$(BUILD)/peers/pin-iterators: selftests/peers/pin-iterators.c user/cli/bench/bpf_records.h
+	@echo "  CC      $<"
+	@mkdir -p $(@D)
+	@$(CC) $(USER_CFLAGS) $(LDFLAGS) -o $@ $< -lbpf
+
+$(BUILD)/peers/iterators.bpf.o: selftests/peers/iterators.bpf.c user/cli/bench/bpf_records.h
+	@echo "  BPF     $<"
+	@mkdir -p $(@D)
+	@clang -target bpf -mcpu=v3 -O2 -g -Wall -Werror -Iuser \
+		-idirafter /usr/include/$$($(CC) -print-multiarch) -c -o $@ $<

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the BPF iterators in selftests/peers write, and where they are pinned. */
+#ifndef BPF_RECORDS_H
+#define BPF_RECORDS_H
+
+#include <linux/types.h>
+
+#define BPF_PIN_DIR	"/sys/fs/bpf/taskdiag-bench"
+
+struct task_record {
+	__u32	pid;
+	__u32	ppid;
+	__u32	pgid;
+	__u32	sid;
+	__u64	comm[2];
+};
+
+/* The path follows, padded to a multiple of 8 bytes. */
+struct vma_record {
+	__u64	start;
+	__u64	end;
+	__u64	vm_flags;	/* the kernel's own */
+	__u64	pgoff;
+	__u64	inode;
+	__u32	dev;		/* the kernel's own encoding */
+	__u32	pid;
+	__u64	path_len;	/* 0 for a file: the path of the previous file */
+};
+
+#define PATH_PADDED(len)	(((len) + 7) & ~7ULL)
+
+#endif /* BPF_RECORDS_H */

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The contenders that are whole commands: ps and top, from procps and from this client. */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bench.h"
+
+#define MAX_WORDS	32
+#define SYS_ENTER_ID	"/events/raw_syscalls/sys_enter/id"
+
+/* Runs @command, split at spaces. Returns its wait status, or -1 if it cannot be run. */
+static int spawn(const char *command, int output, bool with_errors)
+{
+	char line[128], *rest = line, *argv[MAX_WORDS];
+	posix_spawn_file_actions_t actions;
+	int status = -1, argc = 0;
+	pid_t pid;
+
+	snprintf(line, sizeof(line), "%s", command);
+	do
+		argv[argc] = strsep(&rest, " ");
+	while (argv[argc++]);
+
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+	if (with_errors)
+		posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	if (!posix_spawnp(&pid, strcmp(argv[0], "taskdiag") ? argv[0] : "/proc/self/exe",
+			  &actions, NULL, argv, environ))
+		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+	posix_spawn_file_actions_destroy(&actions);
+	return status;
+}
+
+static void run_to(const char *command, int output)
+{
+	if (spawn(command, output, false))
+		fail("'%s' failed", command);
+}
+
+void command_run(const char *command)
+{
+	int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+	run_to(command, null);
+	close(null);
+}
+
+static FILE *new_capture(void)
+{
+	FILE *file = fdopen(memfd_create("output", MFD_CLOEXEC), "r");
+
+	if (!file)
+		fail("cannot make a file for a command's output: %m");
+	return file;
+}
+
+/* Busybox has commands of the same names. */
+bool command_is_procps(const char *command)
+{
+	char version[32], answer[128] = "";
+	FILE *output = new_capture();
+	bool found;
+
+	snprintf(version, sizeof(version), "%.*s -V", (int)strcspn(command, " "), command);
+	found = !spawn(version, fileno(output), true) &&
+		pread(fileno(output), answer, sizeof(answer) - 1, 0) > 0 &&
+		strstr(answer, "procps");
+	fclose(output);
+	return found;
+}
+
+/* Counts the system calls of the programs that are started next. It takes root. */
+static int open_syscall_counter(void)
+{
+	FILE *file = fopen("/sys/kernel/tracing" SYS_ENTER_ID, "re") ?:
+		     fopen("/sys/kernel/debug/tracing" SYS_ENTER_ID, "re");
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_TRACEPOINT,
+		.size = sizeof(attr),
+		.disabled = 1,
+		.inherit = 1,
+		.enable_on_exec = 1,
+	};
+	bool found;
+
+	if (!file)
+		return -1;
+	found = fscanf(file, "%llu", &attr.config) == 1;
+	fclose(file);
+	return found ? syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC) : -1;
+}
+
+static uint64_t read_counter(int counter)
+{
+	uint64_t count;
+
+	return read(counter, &count, sizeof(count)) == sizeof(count) ? count : UNKNOWN_CALLS;
+}
+
+/* The fields under the headers that ps and top share with this client. */
+static enum tally_field field_under(const char *header)
+{
+	static const struct {
+		const char *header;
+		enum tally_field field;
+	} columns[] = {
+		{ "PID", FIELD_PID }, { "PPID", FIELD_PPID }, { "PGID", FIELD_PGID },
+		{ "SID", FIELD_SID }, { "S", FIELD_STATE }, { "STAT", FIELD_STATE },
+		{ "VSZ", FIELD_SIZE }, { "COMMAND", FIELD_COMM },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		if (!strcmp(columns[i].header, header))
+			return columns[i].field;
+	return NR_FIELDS;
+}
+
+struct layout {
+	enum tally_field fields[MAX_WORDS];
+	size_t count;
+	size_t pid;			/* the column */
+};
+
+static size_t split(char *line, char **words)
+{
+	size_t count = 0;
+
+	for (char *word = strtok(line, " \n"); word && count < MAX_WORDS; word = strtok(NULL, " \n"))
+		words[count++] = word;
+	return count;
+}
+
+/* Takes @words for the layout of the rows below, if they are a header. */
+static bool read_header(struct layout *layout, char **words, size_t count)
+{
+	struct layout found = { .count = count, .pid = count };
+
+	for (size_t i = 0; i < count; i++) {
+		found.fields[i] = field_under(words[i]);
+		if (found.fields[i] == FIELD_PID)
+			found.pid = i;
+	}
+	/* A row could have such a word in its command line, but not this early. */
+	if (found.pid >= MIN(count, 2U))
+		return false;
+	*layout = found;
+	return true;
+}
+
+static void consume_row(struct tally *tally, const struct layout *layout, char **words)
+{
+	uint32_t pid = strtoul(words[layout->pid], NULL, 10);
+
+	tally_task(tally, pid, pid);
+	for (size_t i = 0; i < layout->count; i++) {
+		enum tally_field field = layout->fields[i];
+
+		if (field == FIELD_COMM)
+			tally_comm_text(tally, words[i], strlen(words[i]));
+		else if (field == FIELD_STATE)
+			tally_add(tally, field, hash_bytes(words[i], strlen(words[i])));
+		else if (field != FIELD_PID && field != NR_FIELDS)
+			tally_add(tally, field, strtoull(words[i], NULL, 10));
+	}
+}
+
+/* Of several tables, as top prints, the last counts. */
+static void consume_output(struct tally *tally, FILE *output)
+{
+	char *line = NULL, *words[MAX_WORDS];
+	struct layout layout = {};
+	size_t size = 0;
+
+	rewind(output);
+	while (getline(&line, &size, output) > 0) {
+		size_t count = split(line, words);
+
+		if (read_header(&layout, words, count))
+			*tally = (struct tally){ .members = tally->members };
+		else if (layout.count && count >= layout.count)
+			consume_row(tally, &layout, words);
+	}
+	free(line);
+}
+
+uint64_t command_read(struct entry *entry, struct tally *tally)
+{
+	const struct contender *contender = &entry->contender;
+	int counter = open_syscall_counter();
+	FILE *output = new_capture();
+	uint64_t calls;
+
+	run_to(contender->command, fileno(output));
+	calls = read_counter(counter);
+	if (contender->minus && calls != UNKNOWN_CALLS) {
+		command_run(contender->minus);
+		calls -= MIN(calls, read_counter(counter) - calls);
+	}
+	if (counter >= 0)
+		close(counter);
+
+	consume_output(tally, output);
+	fclose(output);
+	return calls;
+}

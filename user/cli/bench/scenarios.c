@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is raced against what. */
+#include "bench.h"
+#include "bpf_records.h"
+
+#define PROCFS(label, reader, ...)						\
+	{ .name = "procfs " label, .read = reader, __VA_ARGS__ }
+
+#define BPF(label, reader, program, ...)					\
+	{ .name = "BPF " label, .read = reader, .outside = true,		\
+	  .path = BPF_PIN_DIR "/" program, __VA_ARGS__ }
+
+#define PROCPS(label, line, ...)						\
+	{ .name = "procps " label, .read = command_read, .outside = true,	\
+	  .command = line, __VA_ARGS__ }
+
+#define CLIENT(label, line, ...)						\
+	{ .name = "taskdiag " label, .read = command_read, .command = "taskdiag " line, __VA_ARGS__ }
+
+#define REQUEST(label, by, reader, mask)					\
+	{ .name = label, .read = reader, .task_diag = true, .transport = by, .groups = mask }
+
+#define BY_FILE(label, reader, mask)	REQUEST("file" label, TASKDIAG_FILE, reader, mask)
+#define BY_NETLINK(label, reader, mask)	REQUEST("netlink" label, TASKDIAG_NETLINK, reader, mask)
+#define BY_BOTH(label, reader, mask)	BY_FILE(label, reader, mask), BY_NETLINK(label, reader, mask)
+
+#define CONTENDERS(...)	.contenders = (const struct contender[]){ __VA_ARGS__, {} }
+
+#define PS_IDS		"ps -e -o pid,ppid,pgid,sid,comm"
+#define SMAPS		"/proc/self/smaps"
+
+#define IDS		(FIELD(PID) | FIELD(PPID) | FIELD(PGID) | FIELD(SID) | FIELD(COMM))
+#define USAGE		(FIELD(STATE) | FIELD(START_TIME) | FIELD(UTIME) | FIELD(STIME) |	\
+			 FIELD(MINOR_FAULTS) | FIELD(MAJOR_FAULTS) | FIELD(THREADS) |		\
+			 FIELD(PRIORITY) | FIELD(NICE) | FIELD(CPU) | FIELD(SIZE))
+#define MAPPINGS	(FIELD(PID) | FIELD(RANGE) | FIELD(PERMISSIONS) | FIELD(OFFSET) |	\
+			 FIELD(DEVICE) | FIELD(INODE) | FIELD(PATH))
+
+/*
+ * Three values are read by both sides but not compared. The RSS in stat is an
+ * estimate, PSS moves whenever any process maps libc, and the switches in
+ * status are the leader's alone.
+ */
+static const struct scenario scenarios[] = {
+	{
+		.name = "main",
+		.job = "pid, ppid, pgid, sid and name of every process",
+		.processes = 50000, .threads = 1, .fields = IDS,
+		CONTENDERS(PROCFS("stat", proc_ids),
+			   PROCPS("ps", PS_IDS),
+			   BPF("task", bpf_ids, "dump_tasks"),
+			   BY_BOTH(" BASE", diag_ids, GROUP(BASE)),
+			   BY_BOTH(" BASE+STAT", diag_ids, GROUP(BASE) | GROUP(STAT))),
+	}, {
+		.name = "stat",
+		.job = "the commonly used fields of stat",
+		.processes = 50000, .threads = 1, .fields = IDS | USAGE | FIELD(TTY),
+		CONTENDERS(PROCFS("stat", proc_stat),
+			   BY_BOTH("", diag_stat, GROUP(BASE) | GROUP(STAT) | GROUP(MEM) |
+						  GROUP(SCHED) | GROUP(TTY))),
+	}, {
+		.name = "stopped",
+		.job = "find the 10 stopped processes",
+		.processes = 50000, .threads = 1, .fields = IDS, .stopped_only = true,
+		CONTENDERS(PROCFS("stat", proc_stopped),
+			   BY_BOTH("", diag_stopped, GROUP(BASE))),
+	}, {
+		.name = "monitor",
+		.job = "a monitor's sample: usage, memory, waits and command line",
+		.processes = 10000, .threads = 1,
+		.fields = IDS | USAGE | FIELD(RSS) | FIELD(SWAP) | FIELD(RUNTIME) |
+			  FIELD(WAIT_TIME) | FIELD(CMDLINE),
+		CONTENDERS(PROCFS("five files", proc_monitor),
+			   BY_BOTH("", diag_monitor, GROUP(BASE) | GROUP(STAT) | GROUP(MEM) |
+						     GROUP(CMDLINE) | GROUP(SCHED))),
+	}, {
+		.name = "vma",
+		.job = "every mapping, with its flags",
+		.processes = 10000, .threads = 1, .fields = MAPPINGS | FIELD(VM_FLAGS),
+		.cold = true,
+		CONTENDERS(PROCFS("maps", proc_maps, .lacks = FIELD(VM_FLAGS)),
+			   PROCFS("smaps", proc_smaps_flags, .path = SMAPS),
+			   BPF("task_vma", bpf_maps, "dump_vmas", .lacks = FIELD(VM_FLAGS)),
+			   BPF("task_vma cached", bpf_maps, "dump_vmas_cached",
+			       .lacks = FIELD(VM_FLAGS)),
+			   BY_BOTH("", diag_maps, GROUP(VMA))),
+	}, {
+		.name = "vma_stat",
+		.job = "every mapping, with its page counts",
+		.processes = 10000, .threads = 1,
+		.fields = MAPPINGS | FIELD(VM_FLAGS) | FIELD(RSS) | FIELD(DIRTY) |
+			  FIELD(ANONYMOUS) | FIELD(SWAP),
+		.cold = true,
+		CONTENDERS(PROCFS("smaps", proc_smaps, .path = SMAPS),
+			   BY_BOTH("", diag_maps, GROUP(VMA) | GROUP(VMA_STAT))),
+	}, {
+		.name = "groups",
+		.job = "each group alone, beside a dump of ids",
+		.processes = 10000, .threads = 1, .fields = FIELD(PID), .each_group = true,
+		CONTENDERS(REQUEST("ids", TASKDIAG_FILE, diag_pids, 0)),
+	}, {
+		.name = "ps",
+		.job = PS_IDS,
+		.processes = 10000, .threads = 1, .fields = IDS,
+		CONTENDERS(PROCPS("ps", PS_IDS), CLIENT("ps", PS_IDS)),
+	}, {
+		.name = "ps_aux",
+		.job = "ps aux",
+		.processes = 10000, .threads = 1,
+		.fields = FIELD(PID) | FIELD(STATE) | FIELD(SIZE) | FIELD(COMM),
+		CONTENDERS(PROCPS("ps", "ps aux"), CLIENT("ps", "ps aux")),
+	}, {
+		.name = "top",
+		.job = "one refresh of top",
+		.processes = 10000, .threads = 1,
+		.fields = FIELD(PID) | FIELD(STATE) | FIELD(COMM),
+		CONTENDERS(PROCPS("top", "top -b -d 0 -n 2", .minus = "top -b -d 0 -n 1"),
+			   CLIENT("top", "top -b -d 0 -n 2", .minus = "taskdiag top -b -d 0 -n 1")),
+	}, {
+		.name = "perf",
+		.job = "perf's start-up: every thread's ids and name, and executable mappings",
+		.processes = 10000, .threads = 5, .fields = MAPPINGS | FIELD(PPID) | FIELD(COMM),
+		.per_thread = true, .cold = true,
+		CONTENDERS(PROCFS("status+maps", proc_perf),
+			   BY_BOTH("", diag_perf, GROUP(BASE) | GROUP(VMA))),
+	},
+};
+
+const struct scenario *scenario_at(unsigned int index)
+{
+	return index < ARRAY_SIZE(scenarios) ? &scenarios[index] : NULL;
+}
