@@ -20,8 +20,8 @@
 #define OPT_VIEW	0x100
 #define OPT_FLAG	0x10000
 #define OPT_ATTR	0x20000
-#define FLAG(name)	no_argument, NULL, OPT_FLAG | TASK_DIAG_F_##name
-#define ATTR(name)	required_argument, NULL, OPT_ATTR | TASK_DIAG_REQ_##name
+#define FLAG(name, flag)	{ name, no_argument, NULL, OPT_FLAG | TASK_DIAG_F_##flag }
+#define ATTR(name, attr)	{ name, required_argument, NULL, OPT_ATTR | TASK_DIAG_REQ_##attr }
 
 static const struct option options[] = {
 	{ "strategy", required_argument, NULL, 's' },
@@ -31,24 +31,24 @@ static const struct option options[] = {
 	{ "view", required_argument, NULL, OPT_VIEW },
 	{ "threads", no_argument, NULL, 'T' },
 	{ "wait", no_argument, NULL, 'w' },
-	{ "mm-per-thread", FLAG(MM_PER_THREAD) },
-	{ "pids", ATTR(PIDS) },
-	{ "ppids", ATTR(PPIDS) },
-	{ "uids", ATTR(UIDS) },
-	{ "sids", ATTR(SIDS) },
-	{ "comms", ATTR(COMMS) },
-	{ "pid-min", ATTR(PID_MIN) },
-	{ "pid-max", ATTR(PID_MAX) },
-	{ "states", ATTR(STATES) },
-	{ "user-only", FLAG(USER) },
-	{ "kernel-only", FLAG(KERNEL) },
-	{ "cgroup", ATTR(CGROUP) },
-	{ "pid-ns", ATTR(PID_NS) },
-	{ "vma-set", ATTR(VMA_SET) },
-	{ "vma-clear", ATTR(VMA_CLEAR) },
-	{ "vma-file", FLAG(VMA_FILE) },
-	{ "vma-start", ATTR(VMA_START) },
-	{ "vma-end", ATTR(VMA_END) },
+	FLAG("mm-per-thread", MM_PER_THREAD),
+	ATTR("pids", PIDS),
+	ATTR("ppids", PPIDS),
+	ATTR("uids", UIDS),
+	ATTR("sids", SIDS),
+	ATTR("comms", COMMS),
+	ATTR("pid-min", PID_MIN),
+	ATTR("pid-max", PID_MAX),
+	ATTR("states", STATES),
+	FLAG("user-only", USER),
+	FLAG("kernel-only", KERNEL),
+	ATTR("cgroup", CGROUP),
+	ATTR("pid-ns", PID_NS),
+	ATTR("vma-set", VMA_SET),
+	ATTR("vma-clear", VMA_CLEAR),
+	FLAG("vma-file", VMA_FILE),
+	ATTR("vma-start", VMA_START),
+	ATTR("vma-end", VMA_END),
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
@@ -152,7 +152,7 @@ static void add_states(struct dump *dump, char *text)
 			char letter = *c == 't' ? 't' : toupper((unsigned char)*c);
 
 			if (!strchr(STATE_LETTERS, letter))
-				usage_error("states are letters of " STATE_LETTERS ", not '%s'", item);
+				usage_error("states are any of %s, not '%s'", STATE_LETTERS, item);
 			if (!strchr(dump->states, letter))
 				*strchr(dump->states, '\0') = letter;
 		}
@@ -289,7 +289,8 @@ static void choose_strategy(struct dump *dump)
 
 static void choose_groups(struct dump *dump)
 {
-	uint64_t vma_filters = TASK_DIAG_BIT(TASK_DIAG_REQ_PIDS) - 1;
+	uint64_t vma_filters = TASK_DIAG_BIT(TASK_DIAG_REQ_VMA_END + 1) -
+			       TASK_DIAG_BIT(TASK_DIAG_REQ_VMA_SET);
 
 	if (!dump->has_groups)
 		dump->groups = GROUP(BASE);

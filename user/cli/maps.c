@@ -46,6 +46,9 @@ static const char help[] =
 "  -t, --transport NAME  file (default) or netlink\n"
 "      --view FILE       the task-diag file of another procfs mount\n";
 
+static const char summary_heading[] =
+"    PID MAPPINGS     SIZE_KB    RSS_KB    PSS_KB PRIVATE_KB   SWAP_KB COMMAND\n";
+
 struct maps {
 	bool all, exec, summary, json, wait;
 	enum maps_detail detail;
@@ -293,7 +296,7 @@ int maps_main(int argc, char **argv)
 	td = query_open(maps.transport, maps.view);
 
 	if (maps.summary && !maps.json)
-		out_str("    PID MAPPINGS     SIZE_KB    RSS_KB    PSS_KB PRIVATE_KB   SWAP_KB COMMAND\n");
+		out_str(summary_heading);
 	if (maps.all)
 		show(&maps, td, 0);
 	for (size_t i = 0; i < maps.nr_pids; i++)

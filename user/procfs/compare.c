@@ -360,7 +360,8 @@ static bool compare_status(struct comparison *cmp, const struct taskdiag_task *r
 	const char *got = verdict(record, bit), *want = verdict(&before->task, bit);
 	char name[NAME_LEN];
 
-	if (bit & (before->unchecked | after->unchecked) || strcmp(want, verdict(&after->task, bit)))
+	if (bit & (before->unchecked | after->unchecked) ||
+	    strcmp(want, verdict(&after->task, bit)))
 		return false;
 	if (bit & record->status->absent & (before->status.absent | before->may_lack))
 		return false;

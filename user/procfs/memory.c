@@ -13,7 +13,7 @@
 struct procfs_block {
 	struct procfs_block *next;
 	size_t size;
-	_Alignas(uint64_t) char data[];
+	char data[] __attribute__((__aligned__(8)));
 };
 
 void procfs_out_of_memory(void)
