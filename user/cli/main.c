@@ -14,6 +14,7 @@ static const struct command {
 	{ "maps", maps_main, "print memory mappings, as /proc/PID/maps or smaps does" },
 	{ "verify", verify_main, "compare every field of every task with procfs" },
 	{ "bench", bench_main, "race task_diag against procfs, procps and BPF" },
+	{ "ps", ps_main, "list processes, with the options and columns of ps" },
 };
 
 static const char *command_name(unsigned int index)

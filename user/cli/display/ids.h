@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A growing list of pids or user ids. */
+#ifndef DISPLAY_IDS_H
+#define DISPLAY_IDS_H
+
+#include <stdbool.h>
+
+#include <taskdiag.h>
+
+struct id_list {
+	uint32_t *ids;
+	size_t count;
+	size_t capacity;
+};
+
+void ids_add(struct id_list *list, uint32_t id);
+void ids_sort(struct id_list *list);
+
+/* @list must be sorted. */
+bool ids_have(const struct id_list *list, uint32_t id);
+
+/* Sends @req for the pids in @list, of which there are at most TASK_DIAG_IDS_MAX. */
+void ids_start_dump(struct taskdiag *td, struct taskdiag_request *req, const struct id_list *list);
+
+#endif /* DISPLAY_IDS_H */

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Fits bytes that a task chose into a number of terminal cells. */
+#ifndef DISPLAY_TEXT_H
+#define DISPLAY_TEXT_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include <taskdiag.h>
+
+static inline struct taskdiag_bytes bytes_of(const char *string)
+{
+	return (struct taskdiag_bytes){ string, strlen(string) };
+}
+
+/* Loads the user's locale. That costs as much as 300 rows, so it is put off until needed. */
+void need_locale(void);
+
+/*
+ * Writes at most @text.len bytes at @to, takes the cells that they fill from
+ * @room, and returns the end. What the locale cannot show safely is replaced
+ * as procps would. With @words, NULs and newlines become spaces.
+ */
+char *fit_text(char *to, struct taskdiag_bytes text, size_t *room, bool words);
+
+/* A command line without the NULs that end it. */
+struct taskdiag_bytes trim_cmdline(struct taskdiag_bytes cmdline);
+
+#endif /* DISPLAY_TEXT_H */

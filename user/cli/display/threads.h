@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Going from a process to its threads. */
+#ifndef DISPLAY_THREADS_H
+#define DISPLAY_THREADS_H
+
+#include <stdbool.h>
+
+#include <taskdiag.h>
+
+/* Like query_start(), but returns false if the target is no longer to be seen. */
+bool start_unless_gone(struct taskdiag *td, const struct taskdiag_request *req);
+
+/* The kernel keeps these for threads only. */
+struct sched_totals {
+	uint64_t wait_time;
+	uint64_t timeslices;
+	uint64_t migrations;
+};
+
+/*
+ * Sums the live threads of @task's process, or with @alone takes @task's own.
+ * @task needs SCHED and STAT. Without SCHED_WAIT only "migrations" is known.
+ */
+struct sched_totals sched_totals(const struct taskdiag_task *task, bool alone);
+
+#endif /* DISPLAY_THREADS_H */

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A row as one line of JSON. */
+#include "cli/out.h"
+#include "ps.h"
+
+static void put_key(char before, const char *name)
+{
+	out_char(before);
+	out_char('"');
+	out_str(name);
+	out_str("\":");
+}
+
+static void put_words(struct taskdiag_bytes text)
+{
+	const char *end = text.data + text.len, *nul;
+
+	out_char('"');
+	for (; (nul = memchr(text.data, '\0', end - text.data)); text.data = nul + 1) {
+		out_escaped(text.data, nul - text.data, ESCAPE_JSON);
+		out_char(' ');
+	}
+	out_escaped(text.data, end - text.data, ESCAPE_JSON);
+	out_char('"');
+}
+
+static void put_value(const struct style *style, const struct value *value)
+{
+	char cell[CELL_MAX];
+
+	if (value->lack)
+		out_str("null");
+	else if (is_text(style))
+		put_words(value->text);
+	else if (style->json)
+		out_pos = style->json(out_room(CELL_MAX), value->number);
+	else
+		out_json_string(cell, style->print(cell, value->number) - cell);
+}
+
+void json_print(const struct table *table, const struct value *values)
+{
+	static const char * const reasons[] = {
+		[LACK_ABSENT] = "\"absent\"",
+		[LACK_DENIED] = "\"denied\"",
+		[LACK_BUSY] = "\"busy\"",
+		[LACK_CUT] = "\"cut\"",
+	};
+	bool lacking = false;
+
+	for (size_t i = 0; i < table->nr_fields; i++) {
+		put_key(i ? ',' : '{', table->fields[i].name);
+		put_value(table->fields[i].column->style, &values[i]);
+	}
+	for (size_t i = 0; i < table->nr_fields; i++) {
+		if (!values[i].lack)
+			continue;
+		if (!lacking)
+			put_key(',', "status");
+		put_key(lacking ? ',' : '{', table->fields[i].name);
+		out_str(reasons[values[i].lack]);
+		lacking = true;
+	}
+	out_str(lacking ? "}}\n" : "}\n");
+}
+
+void json_drop_repeats(struct table *table)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < table->nr_fields; i++) {
+		size_t same = 0;
+
+		while (same < kept && table->fields[same].name != table->fields[i].name)
+			same++;
+		if (same == kept)
+			table->fields[kept++] = table->fields[i];
+	}
+	table->nr_fields = kept;
+}
