@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One spelling for the VFS calls that differ between kernels. */
+#ifndef TD_COMPAT_FS_H
+#define TD_COMPAT_FS_H
+
+#include <linux/fs.h>
+#include <linux/mount.h>
+#include <linux/namei.h>
+
+#ifdef HAVE_STRUCT_MOUNT
+#include <../fs/mount.h>
+#endif
+
+/* procfs cannot be idmapped. */
+#ifdef HAVE_MNT_IDMAP
+#define TD_NO_IDMAP	(&nop_mnt_idmap)
+#else
+#define TD_NO_IDMAP	(&init_user_ns)
+#endif
+
+static inline struct dentry *td_lookup_one(struct dentry *dir, const char *name)
+{
+#ifdef HAVE_LOOKUP_BY_QSTR
+	struct qstr qname = QSTR_INIT(name, strlen(name));
+
+	return lookup_one_positive_unlocked(TD_NO_IDMAP, &qname, dir);
+#else
+	return lookup_one_positive_unlocked(TD_NO_IDMAP, name, dir, strlen(name));
+#endif
+}
+
+static inline struct file *td_get_file_rcu(struct file __rcu **slot)
+{
+#ifdef HAVE_GET_FILE_RCU_BY_ADDRESS
+	return get_file_rcu(slot);
+#else
+	struct file *file = rcu_dereference(*slot);
+
+	return file && get_file_rcu(file) ? file : NULL;
+#endif
+}
+
+#ifndef HAVE_FILE_USER_PATH
+#define file_user_path(file)	(&(file)->f_path)
+#define file_user_inode(file)	file_inode(file)
+#endif
+
+#define TD_PROC_HAS_SCHED	__is_defined(HAVE_PROC_SCHED)
+
+/* No exported function gives a mount's id. */
+#ifdef HAVE_STRUCT_MOUNT
+#define TD_HAS_MOUNT_IDS	true
+#define td_mount_id(mnt)	(real_mount(mnt)->mnt_id)
+#else
+#define TD_HAS_MOUNT_IDS	false
+#define td_mount_id(mnt)	0
+#endif
+
+#endif /* TD_COMPAT_FS_H */

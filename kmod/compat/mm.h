@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One spelling for the parts of mm that differ between kernels. */
+#ifndef TD_COMPAT_MM_H
+#define TD_COMPAT_MM_H
+
+#include <linux/mm.h>
+#include <linux/swap.h>
+
+#ifdef HAVE_SOFTLEAF
+#include <linux/leafops.h>
+#else
+#include <linux/swapops.h>
+#endif
+
+#ifndef VM_MAYBE_GUARD
+#define VM_MAYBE_GUARD	VM_NONE
+#endif
+#ifndef VM_SHADOW_STACK
+#define VM_SHADOW_STACK	VM_NONE
+#endif
+#ifndef VM_DROPPABLE
+#define VM_DROPPABLE	VM_NONE
+#endif
+#ifndef VM_SEALED
+#define VM_SEALED	VM_NONE
+#endif
+#ifndef VM_UFFD_RWP
+#define VM_UFFD_RWP	VM_NONE
+#endif
+
+#ifndef HAVE_MM_COUNTER_SUM
+#define get_mm_counter_sum	get_mm_counter
+#endif
+
+#ifndef HAVE_VMA_IS_INITIAL
+static inline bool td_vma_touches(const struct vm_area_struct *vma, unsigned long first,
+				  unsigned long last)
+{
+	return first <= vma->vm_end && vma->vm_start <= last;
+}
+
+static inline bool vma_is_initial_heap(const struct vm_area_struct *vma)
+{
+	return td_vma_touches(vma, vma->vm_mm->start_brk, vma->vm_mm->brk);
+}
+
+static inline bool vma_is_initial_stack(const struct vm_area_struct *vma)
+{
+	return td_vma_touches(vma, vma->vm_mm->start_stack, vma->vm_mm->start_stack);
+}
+#endif
+
+/* What PR_SET_VMA_ANON_NAME set, or NULL. Needs the mmap lock. */
+static inline const char *td_anon_name(const struct vm_area_struct *vma)
+{
+#ifdef CONFIG_ANON_VMA_NAME
+	if ((__is_defined(HAVE_NAMED_SHMEM) || !vma->vm_file) && vma->anon_name)
+		return vma->anon_name->name;
+#endif
+	return NULL;
+}
+
+static inline long td_get_remote_page(struct mm_struct *mm, unsigned long addr,
+				      unsigned int flags, struct page **page)
+{
+#ifdef HAVE_GUP_WITHOUT_VMAS
+	return get_user_pages_remote(mm, addr, 1, flags, page, NULL);
+#else
+	return get_user_pages_remote(mm, addr, 1, flags, page, NULL, NULL);
+#endif
+}
+
+#define TD_SMAPS_HAS_KSM	__is_defined(HAVE_SMAPS_KSM)
+
+/* smaps took a migrating page for private while it still had page_mapcount(). */
+#define TD_MIGRATING_IS_PRIVATE	__is_defined(HAVE_PAGE_MAPCOUNT)
+
+/* How many mappings smaps divides @page among, and whether it calls it shared. */
+static inline int td_page_sharers(struct folio *folio, struct page *page, bool *shared)
+{
+	int count;
+
+#if defined(HAVE_PAGE_MAPCOUNT)
+	count = page_mapcount(page);
+#elif defined(CONFIG_NO_PAGE_MAPCOUNT)
+	int whole = folio_test_large(folio) ? folio_entire_mapcount(folio) : 0;
+
+	count = whole + DIV_ROUND_CLOSEST(folio_mapcount(folio) - whole,
+					  (int)folio_nr_pages(folio));
+	*shared = folio_maybe_mapped_shared(folio);
+	return count;
+#else
+	count = max(atomic_read(&page->_mapcount) + 1, 0);
+	if (folio_test_large(folio))
+		count += folio_entire_mapcount(folio);
+#endif
+	*shared = count > 1;
+	return count;
+}
+
+/* What a page table entry stands for when it is neither empty nor present. */
+struct td_absent_entry {
+	bool swapped;
+	bool on_device;
+	struct page *page;	/* on a device, or migrating; else NULL */
+};
+
+#ifdef HAVE_SOFTLEAF
+#define td_absent_pte(pte)	td_absent_entry(softleaf_from_pte(pte))
+#define td_absent_pmd(pmd)	td_absent_entry(softleaf_from_pmd(pmd))
+
+static inline struct td_absent_entry td_absent_entry(softleaf_t entry)
+{
+	return (struct td_absent_entry){
+		.swapped = softleaf_is_swap(entry),
+		.on_device = softleaf_is_device_private(entry),
+		.page = softleaf_has_pfn(entry) ? softleaf_to_page(entry) : NULL,
+	};
+}
+#else
+#define td_absent_pte(pte)	td_absent_entry(pte_to_swp_entry(pte))
+#define td_absent_pmd(pmd)	td_absent_entry(pmd_to_swp_entry(pmd))
+
+static inline struct td_absent_entry td_absent_entry(swp_entry_t entry)
+{
+	return (struct td_absent_entry){
+		.swapped = !non_swap_entry(entry),
+		.on_device = is_device_private_entry(entry),
+		.page = is_pfn_swap_entry(entry) ? pfn_swap_entry_to_page(entry) : NULL,
+	};
+}
+#endif
+
+#endif /* TD_COMPAT_MM_H */

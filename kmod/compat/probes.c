@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each block compiles only on a kernel that has the feature. Stable kernels
+ * take backports, so a version number would not tell.
+ */
+
+#ifdef PROBE_WORKING_PROBES
+#include <linux/ksm.h>
+#include <linux/namei.h>
+#include <linux/sched.h>
+#endif
+
+#ifdef PROBE_MNT_IDMAP
+#include <linux/fs.h>
+int (*probe)(struct mnt_idmap *, struct inode *, int) = inode_permission;
+#endif
+
+#ifdef PROBE_LOOKUP_BY_QSTR
+#include <linux/namei.h>
+struct dentry *(*probe)(struct mnt_idmap *, struct qstr *, struct dentry *) =
+	lookup_one_positive_unlocked;
+#endif
+
+#ifdef PROBE_GET_FILE_RCU_BY_ADDRESS
+#include <linux/fs.h>
+struct file *(*probe)(struct file __rcu **) = get_file_rcu;
+#endif
+
+#ifdef PROBE_FILE_USER_PATH
+#include <linux/fs.h>
+void *probe = file_user_path;
+#endif
+
+/* A full source tree has this header; a headers package does not. */
+#ifdef PROBE_STRUCT_MOUNT
+#include <linux/fs.h>
+#include <../fs/mount.h>
+size_t probe = offsetof(struct mount, mnt_id);
+#endif
+
+#ifdef PROBE_CAP_AS_U64
+#include <linux/capability.h>
+kernel_cap_t probe = { .val = 0 };
+#endif
+
+#ifdef PROBE_SCHED_SLICE
+#include <linux/sched.h>
+size_t probe = offsetof(struct sched_entity, slice);
+#endif
+
+#ifdef PROBE_PROC_SCHED
+#include <linux/sched.h>
+#include <linux/sched/debug.h>
+void *probe = proc_sched_show_task;
+#endif
+
+#ifdef PROBE_REAL_FS
+#include <linux/sched.h>
+size_t probe = offsetof(struct task_struct, real_fs);
+#endif
+
+#ifdef PROBE_GUP_WITHOUT_VMAS
+#include <linux/mm.h>
+long (*probe)(struct mm_struct *, unsigned long, unsigned long, unsigned int, struct page **,
+	      int *) = get_user_pages_remote;
+#endif
+
+#ifdef PROBE_MM_COUNTER_SUM
+#include <linux/mm.h>
+void *probe = get_mm_counter_sum;
+#endif
+
+#ifdef PROBE_PAGE_MAPCOUNT
+#include <linux/mm.h>
+void *probe = page_mapcount;
+#endif
+
+#ifdef PROBE_VMA_IS_INITIAL
+#include <linux/mm.h>
+void *probe = vma_is_initial_heap;
+#endif
+
+/* Until shared memory could be named, the name shared a union with the file's tree. */
+#ifdef PROBE_NAMED_SHMEM
+#include <linux/mm_types.h>
+static_assert(offsetof(struct vm_area_struct, anon_name) !=
+	      offsetof(struct vm_area_struct, shared));
+#endif
+
+/* This function came with the KSM line of smaps. */
+#ifdef PROBE_SMAPS_KSM
+#include <linux/ksm.h>
+void *probe = ksm_might_unmap_zero_page;
+#endif
+
+#ifdef PROBE_SOFTLEAF
+#include <linux/mm.h>
+#include <linux/leafops.h>
+#endif
