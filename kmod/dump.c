@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A dump: selects tasks and writes their records until a buffer is full. */
+#include <linux/file.h>
+#include <linux/slab.h>
+
+#include "dump.h"
+#include "record.h"
+
+/* The records that one RCU section writes. */
+#define BATCH_TASKS	64
+
+/* fput() frees a file only on the way back to user space, so each call opens few. */
+#define OPENS_PER_CALL	32
+
+struct td_dump {
+	struct td_request req;
+	struct td_view view;
+	struct td_patience patience;
+	struct td_select sel;
+	struct td_writer writer;
+	struct td_pick picks[BATCH_TASKS];
+};
+
+static int bind_view(struct td_dump *dump, struct file *file, struct td_refusal *refusal)
+{
+	bool has_fd = td_request_has(&dump->req, VIEW_FD);
+	int err;
+
+	if (file && has_fd)
+		return td_refuse(refusal, -EINVAL, "TASK_DIAG_REQ_VIEW_FD is for netlink only");
+	if (file)
+		get_file(file);
+	else if (has_fd)
+		file = td_view_file_at(dump->req.view_fd, refusal);
+	else
+		file = td_view_file_open(refusal);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+
+	td_view_init(&dump->view, file);
+	fput(file);
+	err = td_view_refresh(&dump->view);
+	return err ? td_refuse(refusal, err, "this procfs is mounted with subset=pid") : 0;
+}
+
+struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file,
+			      const struct td_address *to, struct td_refusal *refusal)
+{
+	struct td_dump *dump = kzalloc(sizeof(*dump), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!dump)
+		return ERR_PTR(-ENOMEM);
+
+	err = td_request_parse(&dump->req, nlh, refusal) ?:
+	      bind_view(dump, file, refusal) ?:
+	      td_select_init(&dump->sel, &dump->req, &dump->view, refusal) ?:
+	      td_writer_init(&dump->writer, &dump->sel, &dump->view, &dump->patience, to);
+	if (err) {
+		td_dump_free(dump);
+		return ERR_PTR(err);
+	}
+	td_patience_init(&dump->patience, dump->req.flags & TASK_DIAG_F_WAIT);
+	return dump;
+}
+
+void td_dump_free(struct td_dump *dump)
+{
+	if (!dump)
+		return;
+	td_writer_release(&dump->writer);
+	td_select_release(&dump->sel);
+	td_view_release(&dump->view);
+	td_request_release(&dump->req);
+	kfree(dump);
+}
+
+size_t td_dump_min_room(const struct td_dump *dump)
+{
+	return td_part_room(&dump->writer);
+}
+
+int td_dump_enter(struct td_dump *dump, bool may_wait)
+{
+	dump->patience.not_now = !may_wait;
+	return td_view_refresh(&dump->view);
+}
+
+bool td_dump_wants_break(const struct td_dump *dump)
+{
+	return dump->view.opens >= OPENS_PER_CALL;
+}
+
+/* The fast path: a batch of tasks in one RCU section, with no reference on any. */
+static int step_quickly(struct td_dump *dump)
+{
+	unsigned int count, written;
+	int err;
+
+	rcu_read_lock();
+	count = td_select_batch(&dump->sel, dump->picks, BATCH_TASKS);
+	written = td_write_quick(&dump->writer, dump->picks, count, &err);
+	rcu_read_unlock();
+
+	if (written < count)
+		td_select_rewind(&dump->sel, dump->picks[written].nr);
+	return err;
+}
+
+/* One message of one task, where a group or a check may sleep. */
+static int step_slowly(struct td_dump *dump)
+{
+	struct td_writer *w = &dump->writer;
+
+	if (td_room(&w->visit.buf) < td_part_room(w))
+		return -EMSGSIZE;
+	if (!w->pid) {
+		rcu_read_lock();
+		if (td_select_batch(&dump->sel, dump->picks, 1))
+			td_open_record(w, dump->picks);
+		rcu_read_unlock();
+	}
+	return w->pid ? td_write_part(w) : 0;
+}
+
+int td_dump_fill(struct td_dump *dump, struct td_buf *buf)
+{
+	struct td_writer *w = &dump->writer;
+	int err = 0;
+
+	w->visit.buf = *buf;
+	while (!err && (w->pid || !td_select_done(&dump->sel))) {
+		if (fatal_signal_pending(current))
+			err = -EINTR;
+		else if (td_dump_wants_break(dump) && w->visit.buf.pos != buf->pos)
+			err = -EAGAIN;
+		else
+			err = td_writer_is_quick(w) ? step_quickly(dump) : step_slowly(dump);
+		cond_resched();
+	}
+
+	/* An empty buffer would read as the end of the reply. */
+	if ((err == -EMSGSIZE || err == -EAGAIN) && w->visit.buf.pos != buf->pos)
+		err = 1;
+	buf->pos = w->visit.buf.pos;
+	return err;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The engine, as the transports see it. They serialise the calls on one dump. */
+#ifndef TD_DUMP_H
+#define TD_DUMP_H
+
+#include "request.h"
+
+struct file;
+struct td_dump;
+
+/*
+ * Parses a TASK_DIAG_CMD_GET, and never waits on a task. @file is the task-diag
+ * file that it was written to, or NULL on netlink.
+ */
+struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file,
+			      const struct td_address *to, struct td_refusal *refusal);
+void td_dump_free(struct td_dump *dump);
+
+/* The least room in which td_dump_fill() can make progress. */
+size_t td_dump_min_room(const struct td_dump *dump);
+
+/* Call once in each system call, before td_dump_fill(). */
+int td_dump_enter(struct td_dump *dump, bool may_wait);
+
+/* Appends whole messages. Returns 1 if there are more, 0 at the end, or an error. */
+int td_dump_fill(struct td_dump *dump, struct td_buf *buf);
+
+/* Whether this system call should now return to user space. */
+bool td_dump_wants_break(const struct td_dump *dump);
+
+#endif /* TD_DUMP_H */

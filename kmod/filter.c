@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The filters on tasks. Each tests a value just as its group would report it. */
+#include <linux/bsearch.h>
+#include <linux/cgroup.h>
+#include <linux/slab.h>
+#include <linux/sort.h>
+
+#include "access.h"
+#include "filter.h"
+#include "procfs.h"
+#include "task.h"
+
+/* A test has the bit of its request attribute. The flags' test takes that of theirs. */
+#define TEST(attr)	BIT(TASK_DIAG_REQ_##attr)
+#define TEST_KIND	TEST(FLAGS)
+#define TESTS_OF_STAT	(TEST(STATES) | TEST(PPIDS) | TEST(SIDS) | TEST(COMMS))
+
+static int compare_ids(const void *a, const void *b)
+{
+	u32 x = *(const u32 *)a, y = *(const u32 *)b;
+
+	return (x > y) - (x < y);
+}
+
+int td_compare_comms(const void *a, const void *b)
+{
+	return memcmp(a, b, TASK_DIAG_COMM_LEN);
+}
+
+void td_sort_ids(struct td_list *ids)
+{
+	sort(ids->items, ids->count, sizeof(u32), compare_ids, NULL);
+}
+
+void td_filter_prepare(struct td_filter *filter, u64 attrs, u32 flags)
+{
+	filter->tests = attrs & (TESTS_OF_STAT | TEST(UIDS) | TEST(CGROUP) | TEST(PID_NS));
+	if (flags & (TASK_DIAG_F_USER | TASK_DIAG_F_KERNEL))
+		filter->tests |= TEST_KIND;
+	filter->kthread = flags & TASK_DIAG_F_KERNEL;
+
+	filter->files = (filter->tests & (TESTS_OF_STAT | TEST_KIND) ? TD_FILE(STAT) : 0) |
+			(filter->tests & TEST(UIDS) ? TD_FILE(STATUS) : 0) |
+			(filter->tests & TEST(CGROUP) ? TD_FILE(CGROUP) : 0) |
+			(filter->tests & TEST(PID_NS) ? TD_FILE(NS) : 0);
+}
+
+void td_filter_release(struct td_filter *filter)
+{
+	kfree(filter->pids.items);
+	kfree(filter->ppids.items);
+	kfree(filter->uids.items);
+	kfree(filter->sids.items);
+	kfree(filter->comms.items);
+}
+
+static bool has_id(const struct td_list *ids, u32 id)
+{
+	return __inline_bsearch(&id, ids->items, ids->count, sizeof(id), compare_ids);
+}
+
+static bool has_comm(const struct td_list *comms, struct task_struct *task)
+{
+	union td_comm comm = td_task_comm(task);
+
+	return __inline_bsearch(&comm, comms->items, comms->count, sizeof(comm), td_compare_comms);
+}
+
+static bool is_in_cgroup(struct task_struct *task, u64 id)
+{
+#ifdef CONFIG_CGROUPS
+	struct cgroup *cgroup;
+
+	for (cgroup = task_dfl_cgroup(task); cgroup; cgroup = cgroup_parent(cgroup))
+		if (cgroup_id(cgroup) == id)
+			return true;
+#endif
+	return false;
+}
+
+static bool is_in_pid_ns(struct task_struct *task, u64 inode)
+{
+	struct pid_namespace *ns = task_active_pid_ns(task);
+
+	return ns && ns->ns.inum == inode;
+}
+
+/* Out of line, so that the cheap tests do not pay for its registers. */
+static noinline bool passes_lookups(const struct td_filter *filter, const struct td_view *view,
+				    struct task_struct *task)
+{
+	u32 tests = filter->tests;
+
+	if ((tests & TEST(PPIDS)) &&
+	    !has_id(&filter->ppids, td_pid_nr(td_parent_pid(task), view->pid_ns)))
+		return false;
+	if ((tests & TEST(SIDS)) &&
+	    !has_id(&filter->sids, td_pid_nr(td_shared_pid(task, PIDTYPE_SID), view->pid_ns)))
+		return false;
+	if ((tests & TEST(UIDS)) &&
+	    !has_id(&filter->uids, from_kuid_munged(view->user_ns, __task_cred(task)->euid)))
+		return false;
+	if ((tests & TEST(COMMS)) && !has_comm(&filter->comms, task))
+		return false;
+	if ((tests & TEST(CGROUP)) && !is_in_cgroup(task, filter->cgroup))
+		return false;
+	return !(tests & TEST(PID_NS)) || is_in_pid_ns(task, filter->pid_ns);
+}
+
+bool td_filter_passes(const struct td_filter *filter, const struct td_view *view,
+		      struct task_struct *task)
+{
+	if ((filter->tests & TEST(STATES)) && !(filter->states & BIT(task_state_index(task))))
+		return false;
+	if ((filter->tests & TEST_KIND) && td_is_kthread(task) != filter->kthread)
+		return false;
+	return passes_lookups(filter, view, task);
+}
+
+bool td_filter_needs_gate(const struct td_filter *filter)
+{
+	return filter->tests & TEST(PID_NS);
+}
+
+/*
+ * To be selected tells that a value matched, so the caller must be able to read
+ * it. No exec changes the pid namespace, so that check needs no lock.
+ */
+int td_filter_check_access(const struct td_filter *filter, struct td_dir *dir)
+{
+	return td_check_files(dir, filter->files) ?:
+	       td_filter_needs_gate(filter) ? td_check_ptrace(dir) : 0;
+}

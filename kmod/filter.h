@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_FILTER_H
+#define TD_FILTER_H
+
+#include <linux/types.h>
+
+struct task_struct;
+struct td_dir;
+struct td_view;
+
+/* Sorted. With no ->items there is no list, which is not the same as an empty one. */
+struct td_list {
+	void *items;
+	unsigned int count;
+};
+
+struct td_filter {
+	/* These steer the walk over pids, and reveal nothing of a task. */
+	struct td_list pids;
+	u32 pid_min;
+	u32 pid_max;
+
+	u32 tests;		/* which of the rest apply */
+	unsigned long files;	/* the procfs files that show what they test */
+	u32 states;		/* a bit for each task_state_index() */
+	bool kthread;
+	struct td_list ppids;
+	struct td_list uids;
+	struct td_list sids;
+	struct td_list comms;
+	u64 cgroup;
+	u64 pid_ns;
+};
+
+void td_sort_ids(struct td_list *ids);
+int td_compare_comms(const void *a, const void *b);
+
+void td_filter_prepare(struct td_filter *filter, u64 attrs, u32 flags);
+void td_filter_release(struct td_filter *filter);
+
+/* Under RCU. A task that passes may still fail td_filter_check_access(). */
+bool td_filter_passes(const struct td_filter *filter, const struct td_view *view,
+		      struct task_struct *task);
+
+bool td_filter_needs_gate(const struct td_filter *filter);
+int td_filter_check_access(const struct td_filter *filter, struct td_dir *dir);
+
+#endif /* TD_FILTER_H */

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a task has used, alone or with its process: STAT, IO and DELAY. */
+#include <linux/math64.h>
+#include <linux/sched/cputime.h>
+#include <linux/task_io_accounting_ops.h>
+/* It relies on the headers above. */
+#include <linux/delayacct.h>
+
+#include "groups.h"
+
+/*
+ * An exiting thread moves its counters to the signal_struct under stats_lock.
+ * Calls @gather until it has seen no such move: the second time with the lock,
+ * so that a storm of exits cannot starve it.
+ */
+static __always_inline void gather_stable(struct td_visit *v,
+					  void (*gather)(struct td_visit *v, void *sums), void *sums)
+{
+	seqlock_t *lock = &v->task->signal->stats_lock;
+	unsigned int seq = read_seqbegin(lock);
+	unsigned long flags;
+
+	gather(v, sums);
+	if (likely(!read_seqretry(lock, seq)))
+		return;
+	read_seqlock_excl_irqsave(lock, flags);
+	gather(v, sums);
+	read_sequnlock_excl_irqrestore(lock, flags);
+}
+
+struct stat_sums {
+	struct task_diag_stat stat;
+	u64 runtime;
+};
+
+static __always_inline void add_thread(struct stat_sums *sums, const struct task_struct *thread)
+{
+	sums->stat.utime += thread->utime;
+	sums->stat.stime += thread->stime;
+	sums->stat.guest_time += thread->gtime;
+	sums->stat.minor_faults += thread->min_flt;
+	sums->stat.major_faults += thread->maj_flt;
+	sums->stat.voluntary_switches += thread->nvcsw;
+	sums->stat.involuntary_switches += thread->nivcsw;
+	sums->runtime += thread->se.sum_exec_runtime;
+}
+
+static __always_inline void gather_stat(struct td_visit *v, void *data)
+{
+	struct signal_struct *signal = v->task->signal;
+	struct stat_sums *sums = data;
+	struct task_struct *thread;
+	bool totals = v->totals;
+
+	*sums = (struct stat_sums){
+		.stat.utime = totals ? signal->utime : 0,
+		.stat.stime = totals ? signal->stime : 0,
+		.stat.guest_time = totals ? signal->gtime : 0,
+		.stat.minor_faults = totals ? signal->min_flt : 0,
+		.stat.major_faults = totals ? signal->maj_flt : 0,
+		.stat.voluntary_switches = totals ? signal->nvcsw : 0,
+		.stat.involuntary_switches = totals ? signal->nivcsw : 0,
+		.stat.children_utime = signal->cutime,
+		.stat.children_stime = signal->cstime,
+		.stat.children_guest_time = signal->cgtime,
+		.stat.children_minor_faults = signal->cmin_flt,
+		.stat.children_major_faults = signal->cmaj_flt,
+		.stat.threads = signal->nr_threads,
+		.stat.exit_signal = v->task->exit_signal,
+		.stat.kernel_flags = v->task->flags,
+		.runtime = totals ? signal->sum_sched_runtime : 0,
+	};
+	if (!totals) {
+		add_thread(sums, v->task);
+		return;
+	}
+	for_each_thread(v->task, thread)
+		add_thread(sums, thread);
+}
+
+#ifdef CONFIG_VIRT_CPU_ACCOUNTING_NATIVE
+static void scale_times(struct prev_cputime *reported, struct stat_sums *sums)
+{
+}
+#else
+static noinline void advance_times(struct prev_cputime *reported, u64 runtime, u64 *utime,
+				   u64 *stime)
+{
+	u64 system = *stime ? mul_u64_u64_div_u64(*stime, runtime, *stime + *utime) : 0;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&reported->lock, flags);
+	if (runtime > reported->utime + reported->stime) {
+		system = clamp(system, reported->stime, runtime - reported->utime);
+		WRITE_ONCE(reported->stime, system);
+		WRITE_ONCE(reported->utime, runtime - system);
+	}
+	*utime = reported->utime;
+	*stime = reported->stime;
+	raw_spin_unlock_irqrestore(&reported->lock, flags);
+}
+
+/*
+ * Ticks only sample how the exact run time splits into user and system. Neither
+ * part may fall below what anyone was told before, so the result is stored where
+ * procfs and getrusage() store theirs.
+ */
+static __always_inline void scale_times(struct prev_cputime *reported, struct stat_sums *sums)
+{
+	u64 utime = READ_ONCE(reported->utime), stime = READ_ONCE(reported->stime);
+
+	/* A task that has not run since needs no lock, and dirties no cache line. */
+	if (sums->runtime > utime + stime) {
+		utime = sums->stat.utime;
+		stime = sums->stat.stime;
+		advance_times(reported, sums->runtime, &utime, &stime);
+	}
+	sums->stat.utime = utime;
+	sums->stat.stime = stime;
+}
+#endif
+
+int td_fill_stat(struct td_visit *v)
+{
+	struct stat_sums sums;
+	u64 utime, stime;
+
+	gather_stable(v, gather_stat, &sums);
+	if (v->totals) {
+		scale_times(&v->task->signal->prev_cputime, &sums);
+	} else {
+		task_cputime_adjusted(v->task, &utime, &stime);
+		sums.stat.utime = utime;
+		sums.stat.stime = stime;
+	}
+	return td_put_value(&v->buf, TASK_DIAG_STAT, sums.stat);
+}
+
+#ifdef CONFIG_TASK_IO_ACCOUNTING
+static void gather_io(struct td_visit *v, void *sums)
+{
+	struct task_struct *thread;
+
+	*(struct task_io_accounting *)sums = v->task->signal->ioac;
+	for_each_thread(v->task, thread)
+		task_io_accounting_add(sums, &thread->ioac);
+}
+
+int td_fill_io(struct td_visit *v)
+{
+	struct task_io_accounting sums = v->task->ioac;
+	struct task_diag_io io;
+
+	if (v->totals) {
+		rcu_read_lock();
+		gather_stable(v, gather_io, &sums);
+		rcu_read_unlock();
+	}
+	io = (struct task_diag_io){
+		.rchar = sums.rchar,
+		.wchar = sums.wchar,
+		.syscr = sums.syscr,
+		.syscw = sums.syscw,
+		.read_bytes = sums.read_bytes,
+		.write_bytes = sums.write_bytes,
+		.cancelled_write_bytes = sums.cancelled_write_bytes,
+	};
+	return td_put_value(&v->buf, TASK_DIAG_IO, io);
+}
+#else
+int td_fill_io(struct td_visit *v)
+{
+	return -ENODATA;
+}
+#endif
+
+int td_fill_delay(struct td_visit *v)
+{
+#ifdef CONFIG_TASK_DELAY_ACCT
+	/* Set at fork if accounting is on, and freed with the task. */
+	const struct task_delay_info *delays = v->task->delays;
+
+	if (delays) {
+		struct task_diag_delay delay = { .block_io = READ_ONCE(delays->blkio_delay) };
+
+		return td_put_value(&v->buf, TASK_DIAG_DELAY, delay);
+	}
+#endif
+	return -ENODATA;
+}

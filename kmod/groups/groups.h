@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The table of groups, and what their fill functions are given. */
+#ifndef TD_GROUPS_H
+#define TD_GROUPS_H
+
+#include <linux/limits.h>
+
+#include "access.h"
+#include "message.h"
+#include "patience.h"
+#include "procfs.h"
+#include "request.h"
+#include "task.h"
+
+#define TD_NR_GROUPS		(TASK_DIAG_SYSCALL + 1)
+#define TD_KNOWN_GROUPS		GENMASK_ULL(TD_NR_GROUPS - 1, 0)
+#define TD_KNOWN_VM_FLAGS	(TASK_DIAG_VM_UFFD_RWP * 2 - 1)
+#define TD_GROUP(name)		BIT_ULL(TASK_DIAG_##name)
+
+#define TD_DELETED_SUFFIX	" (deleted)"
+#define TD_SCRATCH_SIZE		(PATH_MAX + sizeof(TD_DELETED_SUFFIX) - 1)
+
+/* How far a long group has got. Zero at its start, and kept between messages. */
+struct td_resume {
+	unsigned long pos;
+	unsigned long end;
+	struct group_info *gids;	/* counted */
+};
+
+/* The writing of one message. */
+struct td_visit {
+	struct td_buf buf;
+	struct task_struct *task;
+	const struct td_request *req;
+	struct td_view *view;
+	bool totals;			/* of the process, not the thread's own */
+
+	/* For TD_SLEEPS only. */
+	struct td_dir *dir;
+	struct mm_struct *mm;		/* with TD_MM; counted, not locked */
+	struct td_patience *patience;
+	struct td_resume resume;
+	char *scratch;			/* TD_SCRATCH_SIZE bytes */
+};
+
+/*
+ * Without TD_SLEEPS a group is filled under RCU, with no reference on the task,
+ * and all such groups together must fit in TD_QUICK_ROOM.
+ */
+#define TD_SLEEPS	BIT(0)	/* may sleep, or go on in the next message */
+#define TD_MM		BIT(1)	/* describes the address space */
+#define TD_PTRACE	BIT(2)	/* is behind the ptrace gate */
+#define TD_IN_GATE	BIT(3)	/* reads the task itself, so the gate stays shut meanwhile */
+#define TD_OWNER	BIT(4)	/* its file has mode 0400 */
+
+#define TD_QUICK_ROOM	3072
+
+/**
+ * struct td_group - a row of the table
+ * @fill: appends the group's attributes. It returns 0 or:
+ *	-EMSGSIZE: out of room; it is called again with ->resume as it left it.
+ *	-ENODATA: absent. -EACCES: denied. -ESTALE: cut short.
+ *	-ESRCH: the task has gone. Or an error of patience.h, or -ENOMEM.
+ * @needs: TD_SLEEPS and the rest
+ * @files: the files of /proc/PID that it mirrors
+ * @fill_kthread: stands in for @fill where TD_MM meets a kernel thread
+ */
+struct td_group {
+	int (*fill)(struct td_visit *v);
+	unsigned int needs;
+	unsigned long files;
+	int (*fill_kthread)(struct td_visit *v);
+};
+
+extern const struct td_group td_groups[TD_NR_GROUPS];
+
+/* The groups that have any of @needs. */
+u64 td_groups_needing(unsigned int needs);
+
+int td_fill_affinity(struct td_visit *v);
+int td_fill_base(struct td_visit *v);
+int td_fill_cgroup(struct td_visit *v);
+int td_fill_cgroup_path(struct td_visit *v);
+int td_fill_cmdline(struct td_visit *v);
+int td_fill_cred(struct td_visit *v);
+int td_fill_delay(struct td_visit *v);
+int td_fill_exe(struct td_visit *v);
+int td_fill_exit(struct td_visit *v);
+int td_fill_fs(struct td_visit *v);
+int td_fill_gids(struct td_visit *v);
+int td_fill_io(struct td_visit *v);
+int td_fill_kthread_name(struct td_visit *v);
+int td_fill_layout(struct td_visit *v);
+int td_fill_limits(struct td_visit *v);
+int td_fill_mem(struct td_visit *v);
+int td_fill_mem_stat(struct td_visit *v);
+int td_fill_ns(struct td_visit *v);
+int td_fill_nspid(struct td_visit *v);
+int td_fill_oom(struct td_visit *v);
+int td_fill_sched(struct td_visit *v);
+int td_fill_seccomp(struct td_visit *v);
+int td_fill_signal(struct td_visit *v);
+int td_fill_stat(struct td_visit *v);
+int td_fill_syscall(struct td_visit *v);
+int td_fill_tty(struct td_visit *v);
+int td_fill_umask(struct td_visit *v);
+int td_fill_vma(struct td_visit *v);
+int td_fill_wchan(struct td_visit *v);
+
+int td_ns_init(struct vfsmount *procfs);
+
+/* A path or other name, usually in the visit's scratch space. */
+struct td_name {
+	const char *text;	/* NULL if there is none */
+	size_t len;
+	u32 flags;		/* TASK_DIAG_PATH_* */
+};
+
+struct td_name td_path_name(const struct path *path, char *scratch);
+
+#endif /* TD_GROUPS_H */

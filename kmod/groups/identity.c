@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Who a task is: BASE and NSPID. */
+#include "groups.h"
+
+static u32 tracer_of(struct task_struct *task, struct pid_namespace *ns)
+{
+	if (likely(!READ_ONCE(task->ptrace)))
+		return 0;
+	return td_pid_nr(READ_ONCE(rcu_dereference(task->parent)->thread_pid), ns);
+}
+
+int td_fill_base(struct td_visit *v)
+{
+	struct pid_namespace *ns = v->view->pid_ns;
+	struct task_struct *task = v->task;
+	union td_comm comm = td_task_comm(task);
+	struct task_diag_base base = {
+		.start_time = task->start_boottime + v->view->boot_offset,
+		.ppid = td_pid_nr(td_parent_pid(task), ns),
+		.tracer = tracer_of(task, ns),
+		.pgid = td_pid_nr(td_shared_pid(task, PIDTYPE_PGID), ns),
+		.sid = td_pid_nr(td_shared_pid(task, PIDTYPE_SID), ns),
+		.state = TD_STATE_LETTERS[task_state_index(task)],
+		.flags = td_is_kthread(task) ? TASK_DIAG_BASE_KTHREAD : 0,
+	};
+
+	memcpy(base.comm, &comm, sizeof(base.comm));
+	return td_put_value(&v->buf, TASK_DIAG_BASE, base);
+}
+
+int td_fill_nspid(struct td_visit *v)
+{
+	struct task_struct *task = v->task;
+	struct pid *pid = READ_ONCE(task->thread_pid);
+	unsigned int level;
+	int err = 0;
+
+	if (!IS_ENABLED(CONFIG_PID_NS))
+		return -ENODATA;
+	if (!pid)
+		return -ESRCH;
+
+	for (level = v->view->pid_ns->level; !err && level <= pid->level; level++) {
+		struct pid_namespace *ns = pid->numbers[level].ns;
+		struct task_diag_nspid ids = {
+			.tgid = td_pid_nr(td_shared_pid(task, PIDTYPE_TGID), ns),
+			.pid = pid->numbers[level].nr,
+			.pgid = td_pid_nr(td_shared_pid(task, PIDTYPE_PGID), ns),
+			.sid = td_pid_nr(td_shared_pid(task, PIDTYPE_SID), ns),
+		};
+
+		err = td_put_value(&v->buf, TASK_DIAG_NSPID, ids);
+	}
+	return err;
+}

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An address space's own counters and bounds: MEM and LAYOUT. */
+#include "compat/mm.h"
+#include "groups.h"
+
+static u64 bytes(unsigned long pages)
+{
+	return (u64)pages << PAGE_SHIFT;
+}
+
+static int put_mem(struct td_buf *buf, struct mm_struct *mm)
+{
+	u64 executable = bytes(mm->exec_vm);
+	struct task_diag_mem mem = {
+		.size = bytes(mm->total_vm),
+		.locked = bytes(mm->locked_vm),
+		.pinned = bytes(atomic64_read(&mm->pinned_vm)),
+		.rss_anon = bytes(get_mm_counter_sum(mm, MM_ANONPAGES)),
+		.rss_file = bytes(get_mm_counter_sum(mm, MM_FILEPAGES)),
+		.rss_shmem = bytes(get_mm_counter_sum(mm, MM_SHMEMPAGES)),
+		.swap = bytes(get_mm_counter_sum(mm, MM_SWAPENTS)),
+		.data = bytes(mm->data_vm),
+		.stack = bytes(mm->stack_vm),
+		.page_tables = mm_pgtables_bytes(mm),
+		.text = PAGE_ALIGN(mm->end_code) - PAGE_ALIGN_DOWN(mm->start_code),
+	};
+	int err;
+
+	/* The kernel raises a peak only when the value is about to fall. */
+	mem.rss = mem.rss_anon + mem.rss_file + mem.rss_shmem;
+	mem.rss_peak = max(mem.rss, bytes(mm->hiwater_rss));
+	mem.size_peak = max(mem.size, bytes(mm->hiwater_vm));
+	mem.exe = min(mem.text, executable);
+	mem.lib = executable - mem.exe;
+
+	err = td_put_value(buf, TASK_DIAG_MEM, mem);
+#ifdef CONFIG_HUGETLB_PAGE
+	err = err ?: td_put_u64(buf, TASK_DIAG_MEM_HUGETLB,
+				bytes(atomic_long_read(&mm->hugetlb_usage)));
+#endif
+	return err;
+}
+
+/* task_lock() keeps the thread from giving up its mm, so no reference is needed. */
+int td_fill_mem(struct td_visit *v)
+{
+	struct task_struct *holder = td_mm_holder(v->task);
+	int err = -ESRCH;
+
+	if (!holder)
+		return -ENODATA;
+	task_lock(holder);
+	if (holder->mm)
+		err = put_mem(&v->buf, holder->mm);
+	task_unlock(holder);
+	return err;
+}
+
+int td_fill_layout(struct td_visit *v)
+{
+	struct task_diag_layout layout;
+	struct mm_struct *mm = v->mm;
+
+	spin_lock(&mm->arg_lock);
+	layout = (struct task_diag_layout){
+		.start_code = mm->start_code,
+		.end_code = mm->end_code,
+		.start_data = mm->start_data,
+		.end_data = mm->end_data,
+		.start_brk = mm->start_brk,
+		.start_stack = mm->start_stack,
+		.arg_start = mm->arg_start,
+		.arg_end = mm->arg_end,
+		.env_start = mm->env_start,
+		.env_end = mm->env_end,
+	};
+	spin_unlock(&mm->arg_lock);
+	return td_put_value(&v->buf, TASK_DIAG_LAYOUT, layout);
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The paths that a task has: EXE, FS and CGROUP_PATH. */
+#include <linux/cgroup.h>
+#include <linux/file.h>
+#include <linux/fs_struct.h>
+
+#include "compat/fs.h"
+#include "compat/task.h"
+#include "groups.h"
+
+static const struct td_name too_long = { .flags = TASK_DIAG_PATH_TOO_LONG };
+
+/* As in procfs, the path is relative to the caller's root. */
+struct td_name td_path_name(const struct path *path, char *scratch)
+{
+	const size_t suffix_len = sizeof(TD_DELETED_SUFFIX) - 1;
+	const struct dentry *dentry = path->dentry;
+	struct td_name name = { .text = d_path(path, scratch, TD_SCRATCH_SIZE) };
+	bool made_up = dentry->d_op && dentry->d_op->d_dname && dentry != path->mnt->mnt_root;
+
+	if (IS_ERR(name.text))
+		return too_long;
+
+	/* A real path is built backwards from the end of the buffer. */
+	name.len = made_up ? strlen(name.text) : scratch + TD_SCRATCH_SIZE - 1 - name.text;
+	if ((made_up || d_unlinked(dentry)) && name.len >= suffix_len &&
+	    !memcmp(name.text + name.len - suffix_len, TD_DELETED_SUFFIX, suffix_len)) {
+		name.len -= suffix_len;
+		name.flags = TASK_DIAG_PATH_DELETED;
+	}
+	return name.len < PATH_MAX ? name : too_long;
+}
+
+static int put_name(struct td_buf *buf, u16 type, struct td_name name)
+{
+	struct nlattr *nest = td_nest_start(buf);
+	int err;
+
+	if (!nest)
+		return -EMSGSIZE;
+	err = td_put_u32(buf, TASK_DIAG_PATH_FLAGS, name.flags);
+	if (!err && name.text)
+		err = td_put(buf, TASK_DIAG_PATH_NAME, name.text, name.len);
+	return td_nest_end(buf, nest, type, err);
+}
+
+int td_fill_exe(struct td_visit *v)
+{
+	struct file *exe;
+	int err;
+
+	rcu_read_lock();
+	exe = td_get_file_rcu(&v->mm->exe_file);
+	rcu_read_unlock();
+	if (!exe)
+		return -ENODATA;
+	err = put_name(&v->buf, TASK_DIAG_EXE, td_path_name(&exe->f_path, v->scratch));
+	fput(exe);
+	return err;
+}
+
+static int put_directory(struct td_visit *v, u16 type)
+{
+	struct fs_struct *fs;
+	struct path path;
+	int err;
+
+	task_lock(v->task);
+	fs = td_task_fs(v->task);
+	if (fs && type == TASK_DIAG_FS_ROOT)
+		get_fs_root(fs, &path);
+	else if (fs)
+		get_fs_pwd(fs, &path);
+	task_unlock(v->task);
+	if (!fs)
+		return -ENODATA;
+
+	err = put_name(&v->buf, type, td_path_name(&path, v->scratch));
+	path_put(&path);
+	return err;
+}
+
+/* Two paths of PATH_MAX do not fit in one message. */
+int td_fill_fs(struct td_visit *v)
+{
+	int err = v->resume.pos ? 0 : put_directory(v, TASK_DIAG_FS);
+
+	if (err)
+		return err;
+	v->resume.pos = 1;
+	return put_directory(v, TASK_DIAG_FS_ROOT);
+}
+
+/* cgroup_path_ns() would take cgroup_mutex, which a stuck task can hold. */
+int td_fill_cgroup_path(struct td_visit *v)
+{
+#ifdef CONFIG_CGROUPS
+	struct cgroup *cgroup, *root = current->nsproxy->cgroup_ns->root_cset->dfl_cgrp;
+	struct td_name name = { .text = v->scratch };
+
+	rcu_read_lock();
+	cgroup = task_dfl_cgroup(v->task);
+	/* Too long is a negative result on some kernels, and the full length on others. */
+	name.len = kernfs_path_from_node(cgroup->kn, root->kn, v->scratch, PATH_MAX);
+	if (!(cgroup->self.flags & CSS_ONLINE))
+		name.flags = TASK_DIAG_PATH_DELETED;
+	rcu_read_unlock();
+	return put_name(&v->buf, TASK_DIAG_CGROUP_PATH, name.len < PATH_MAX ? name : too_long);
+#else
+	return -ENODATA;
+#endif
+}

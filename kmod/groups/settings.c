@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What has been set for a task: LIMITS, OOM, UMASK and CGROUP. */
+#include <linux/cgroup.h>
+#include <linux/fs_struct.h>
+
+#include "compat/task.h"
+#include "groups.h"
+
+static_assert(RLIM_NLIMITS >= TASK_DIAG_NR_LIMITS);
+
+static u64 limit_value(unsigned long limit)
+{
+	return limit == RLIM_INFINITY ? TASK_DIAG_UNLIMITED : limit;
+}
+
+/* procfs takes siglock here, but no writer does. */
+int td_fill_limits(struct td_visit *v)
+{
+	struct task_diag_limits limits;
+	unsigned int i;
+
+	for (i = 0; i < TASK_DIAG_NR_LIMITS; i++) {
+		limits.soft[i] = limit_value(task_rlimit(v->task, i));
+		limits.hard[i] = limit_value(task_rlimit_max(v->task, i));
+	}
+	return td_put_value(&v->buf, TASK_DIAG_LIMITS, limits);
+}
+
+int td_fill_oom(struct td_visit *v)
+{
+	struct task_diag_oom oom = { .score_adj = v->task->signal->oom_score_adj };
+
+	return td_put_value(&v->buf, TASK_DIAG_OOM, oom);
+}
+
+int td_fill_umask(struct td_visit *v)
+{
+	struct task_diag_umask umask = {};
+	struct fs_struct *fs;
+
+	task_lock(v->task);
+	fs = td_task_fs(v->task);
+	if (fs)
+		umask.umask = fs->umask;
+	task_unlock(v->task);
+	return fs ? td_put_value(&v->buf, TASK_DIAG_UMASK, umask) : -ENODATA;
+}
+
+int td_fill_cgroup(struct td_visit *v)
+{
+#ifdef CONFIG_CGROUPS
+	struct task_diag_cgroup cgroup = { .id = cgroup_id(task_dfl_cgroup(v->task)) };
+
+	return td_put_value(&v->buf, TASK_DIAG_CGROUP, cgroup);
+#else
+	return -ENODATA;
+#endif
+}

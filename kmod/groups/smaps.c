@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The page walk behind VMA_STAT and MEM_STAT. The kernel's walker is not
+ * exported. The mmap lock keeps the upper tables; each entry is read under the
+ * lock of its own table, which keeps the page that it maps.
+ */
+#include <linux/hugetlb.h>
+#include <linux/page_idle.h>
+#include <linux/shmem_fs.h>
+
+#include "smaps.h"
+
+/* Shares of a page are summed in fixed point, and rounded as smaps rounds them. */
+#define PSS_FRACTION_BITS	12
+
+/* How one entry maps its pages. */
+struct mapped {
+	struct page *page;
+	unsigned int nr_pages;
+	bool young;
+	bool dirty;
+	bool migrating;
+};
+
+static __always_inline void add_shares(struct task_diag_smaps *counts, const struct mapped *m,
+				       struct folio *folio, bool dirty, u64 *pss)
+{
+	u64 *as_private = dirty ? &counts->private_dirty : &counts->private_clean;
+	u64 *as_shared = dirty ? &counts->shared_dirty : &counts->shared_clean;
+	u64 size = (u64)m->nr_pages << PAGE_SHIFT;
+	unsigned int i;
+
+	/* A migrating page's map count means nothing. */
+	if (m->migrating || folio_ref_count(folio) == 1) {
+		*(m->migrating && !TD_MIGRATING_IS_PRIVATE ? as_shared : as_private) += size;
+		*pss = size << PSS_FRACTION_BITS;
+		return;
+	}
+
+	*pss = 0;
+	for (i = 0; i < m->nr_pages; i++) {
+		bool shared;
+		int sharers = td_page_sharers(folio, m->page + i, &shared);
+
+		*(shared ? as_shared : as_private) += PAGE_SIZE;
+		*pss += (u32)(PAGE_SIZE << PSS_FRACTION_BITS) / max(sharers, 1);
+	}
+}
+
+static __always_inline void add_mapped(struct td_smaps *smaps, const struct vm_area_struct *vma,
+				       const struct mapped *m)
+{
+	struct task_diag_smaps *counts = &smaps->counts;
+	struct folio *folio = page_folio(m->page);
+	u64 pss, size = (u64)m->nr_pages << PAGE_SHIFT;
+	bool dirty = m->dirty || folio_test_dirty(folio);
+
+	add_shares(counts, m, folio, dirty, &pss);
+	counts->rss += size;
+	counts->pss += pss;
+	if (dirty)
+		counts->pss_dirty += pss;
+	if (vma->vm_flags & VM_LOCKED)
+		counts->locked += pss;
+	if (m->young || folio_test_young(folio) || folio_test_referenced(folio))
+		counts->referenced += size;
+
+	if (folio_test_anon(folio)) {
+		counts->anonymous += size;
+		counts->pss_anon += pss;
+		if (!dirty && !folio_test_swapbacked(folio))
+			counts->lazy_free += size;
+		if (folio_test_ksm(folio))
+			smaps->ksm += size;
+	} else if (folio_test_swapbacked(folio)) {
+		counts->pss_shmem += pss;
+	} else {
+		counts->pss_file += pss;
+	}
+}
+
+static void add_pte(struct td_smaps *smaps, const struct vm_area_struct *vma, pte_t pte)
+{
+	struct mapped m = { .nr_pages = 1 };
+
+	if (pte_present(pte)) {
+		/* The zero page, or memory that is not the kernel's to count. */
+		if (pte_special(pte))
+			return;
+		m.page = pte_page(pte);
+		m.young = pte_young(pte);
+		m.dirty = pte_dirty(pte);
+	} else {
+		struct td_absent_entry entry = td_absent_pte(pte);
+
+		if (entry.swapped)
+			smaps->counts.swap += PAGE_SIZE;
+		if (!entry.page)
+			return;
+		m.page = entry.page;
+		m.migrating = !entry.on_device;
+	}
+	add_mapped(smaps, vma, &m);
+}
+
+static void add_huge_pmd(struct td_smaps *smaps, const struct vm_area_struct *vma, pmd_t pmd)
+{
+#ifdef CONFIG_TRANSPARENT_HUGEPAGE
+	struct mapped m = {
+		.nr_pages = HPAGE_PMD_NR,
+		.young = pmd_young(pmd),
+		.dirty = pmd_dirty(pmd),
+		.migrating = !pmd_present(pmd),
+	};
+	struct folio *folio;
+
+	if (m.migrating)
+		m.page = td_absent_pmd(pmd).page;
+	else if (pfn_valid(pmd_pfn(pmd)))
+		m.page = pmd_page(pmd);
+	folio = m.page ? page_folio(m.page) : NULL;
+	/* The huge zero page belongs to no mapping. */
+	if (!folio || !folio->mapping)
+		return;
+
+	if (folio_test_anon(folio))
+		smaps->counts.anon_huge_pages += HPAGE_PMD_SIZE;
+	else if (folio_test_swapbacked(folio))
+		smaps->counts.shmem_pmd_mapped += HPAGE_PMD_SIZE;
+	else if (!folio_is_zone_device(folio))
+		smaps->counts.file_pmd_mapped += HPAGE_PMD_SIZE;
+	add_mapped(smaps, vma, &m);
+#endif
+}
+
+/*
+ * Faults, splits and collapses change a PMD without the mmap lock, and free its
+ * table after an RCU grace period. Returns false if it changed before its lock
+ * could be had.
+ */
+static bool add_pmd(struct td_smaps *smaps, struct vm_area_struct *vma, pmd_t *slot,
+		    unsigned long addr, unsigned long end)
+{
+	spinlock_t *lock;	/* of the PMD if it is huge, else of its table */
+	bool huge, same = true;
+	pmd_t pmd;
+
+	rcu_read_lock();
+	pmd = READ_ONCE(*slot);
+	if (pmd_none(pmd))
+		goto out;
+
+	huge = !pmd_present(pmd) || pmd_leaf(pmd);
+	lock = huge ? pmd_lockptr(vma->vm_mm, slot) : pte_lockptr(vma->vm_mm, &pmd);
+	spin_lock(lock);
+	same = pmd_same(pmd, READ_ONCE(*slot));
+	if (same && huge) {
+		add_huge_pmd(smaps, vma, pmd);
+	} else if (same) {
+		pte_t *pte = pte_offset_kernel(&pmd, addr);
+		pte_t *last = pte + ((end - addr) >> PAGE_SHIFT);
+
+		for (; pte < last; pte++) {
+			pte_t entry = ptep_get(pte);
+
+			if (!pte_none(entry))
+				add_pte(smaps, vma, entry);
+		}
+	}
+	spin_unlock(lock);
+out:
+	rcu_read_unlock();
+	return same;
+}
+
+static void add_hugetlb(struct td_smaps *smaps, struct vm_area_struct *vma, pte_t *slot)
+{
+#ifdef CONFIG_HUGETLB_PAGE
+	struct hstate *hstate = hstate_vma(vma);
+	spinlock_t *lock = huge_pte_lock(hstate, vma->vm_mm, slot);
+	pte_t pte = ptep_get(slot);
+	struct page *page = NULL;
+
+	if (pte_present(pte))
+		page = pte_page(pte);
+	else if (!pte_none(pte))
+		page = td_absent_pte(pte).page;
+
+	if (page) {
+		bool shared = !TD_MIGRATING_IS_PRIVATE;
+
+		if (pte_present(pte))
+			td_page_sharers(page_folio(page), page, &shared);
+		shared |= hugetlb_pmd_shared(slot);
+		*(shared ? &smaps->counts.shared_hugetlb : &smaps->counts.private_hugetlb) +=
+			huge_page_size(hstate);
+	}
+	spin_unlock(lock);
+#endif
+}
+
+/* Counts what one PMD maps, or skips a hole, and returns the address after it. */
+static unsigned long step(struct td_smaps *smaps, struct vm_area_struct *vma, unsigned long addr,
+			  unsigned long hugetlb_size)
+{
+	pgd_t *pgd = pgd_offset(vma->vm_mm, addr);
+	unsigned long end = vma->vm_end;
+	pud_t *pud_slot, pud;
+	p4d_t *p4d;
+	pmd_t *pmd;
+
+	if (pgd_none(READ_ONCE(*pgd)))
+		return pgd_addr_end(addr, end);
+	p4d = p4d_offset(pgd, addr);
+	if (p4d_none(READ_ONCE(*p4d)))
+		return p4d_addr_end(addr, end);
+
+	pud_slot = pud_offset(p4d, addr);
+	pud = READ_ONCE(*pud_slot);
+	if (hugetlb_size == PUD_SIZE)
+		add_hugetlb(smaps, vma, (pte_t *)pud_slot);
+	if (hugetlb_size == PUD_SIZE || !pud_present(pud) || pud_leaf(pud))
+		return pud_addr_end(addr, end);
+
+	pmd = pmd_offset(&pud, addr);
+	end = pmd_addr_end(addr, end);
+	if (hugetlb_size)
+		add_hugetlb(smaps, vma, (pte_t *)pmd);
+	else if (!add_pmd(smaps, vma, pmd, addr, end))
+		return addr;
+	return end;
+}
+
+/* Processes can share a table of huge pages. The file's lock keeps it from being freed. */
+static int step_hugetlb(struct td_visit *v, struct td_smaps *smaps, struct vm_area_struct *vma,
+			unsigned long *addr)
+{
+	unsigned long size = huge_page_size(hstate_vma(vma));
+	struct address_space *mapping = vma->vm_file->f_mapping;
+	int err;
+
+	if (size != PMD_SIZE && size != PUD_SIZE)
+		return -ENODATA;
+	err = td_lock_shared(v->patience, &mapping->i_mmap_rwsem);
+	if (err)
+		return err;
+	*addr = step(smaps, vma, *addr, size);
+	up_read(&mapping->i_mmap_rwsem);
+	return 0;
+}
+
+static bool has_swapped_shmem(struct vm_area_struct *vma)
+{
+	struct address_space *mapping = vma->vm_file ? vma->vm_file->f_mapping : NULL;
+
+	return mapping && shmem_mapping(mapping) && READ_ONCE(SHMEM_I(mapping->host)->swapped);
+}
+
+int td_smaps_add(struct td_visit *v, struct td_smaps *smaps, struct vm_area_struct *vma,
+		 unsigned long *addr)
+{
+	int err = 0;
+
+	if (has_swapped_shmem(vma))
+		smaps->counts.flags |= TASK_DIAG_SMAPS_SHMEM_SWAPPED;
+	if (vma->vm_flags & VM_PFNMAP) {
+		*addr = vma->vm_end;
+		return 0;
+	}
+
+	do {
+		if (vma->vm_flags & VM_HUGETLB)
+			err = step_hugetlb(v, smaps, vma, addr);
+		else
+			*addr = step(smaps, vma, *addr, 0);
+	} while (!err && *addr < vma->vm_end && !td_should_yield(vma->vm_mm));
+	return err;
+}
+
+void td_smaps_finish(struct td_smaps *smaps)
+{
+	struct task_diag_smaps *counts = &smaps->counts;
+
+	counts->pss >>= PSS_FRACTION_BITS;
+	counts->pss_dirty >>= PSS_FRACTION_BITS;
+	counts->pss_anon >>= PSS_FRACTION_BITS;
+	counts->pss_file >>= PSS_FRACTION_BITS;
+	counts->pss_shmem >>= PSS_FRACTION_BITS;
+	counts->locked >>= PSS_FRACTION_BITS;
+}
+
+int td_fill_mem_stat(struct td_visit *v)
+{
+	struct td_smaps smaps = {};
+	struct vm_area_struct *vma;
+	unsigned long addr = 0;
+	int err;
+
+	if (td_room(&v->buf) < nla_total_size(sizeof(smaps.counts)) + nla_total_size(sizeof(u64)))
+		return -EMSGSIZE;
+
+	err = td_lock_mmap(v->patience, v->mm);
+	while (!err && (vma = find_vma(v->mm, addr))) {
+		addr = max(addr, vma->vm_start);
+		err = td_smaps_add(v, &smaps, vma, &addr);
+		if (err)
+			mmap_read_unlock(v->mm);
+		else if (td_should_yield(v->mm))
+			err = td_yield_mmap(v->patience, v->mm);
+	}
+	if (err)
+		return err;
+	mmap_read_unlock(v->mm);
+
+	td_smaps_finish(&smaps);
+	td_put_value(&v->buf, TASK_DIAG_MEM_STAT, smaps.counts);
+	return TD_SMAPS_HAS_KSM ? td_put_u64(&v->buf, TASK_DIAG_MEM_STAT_KSM, smaps.ksm) : 0;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_SMAPS_H
+#define TD_SMAPS_H
+
+#include "compat/mm.h"
+#include "groups.h"
+
+struct td_smaps {
+	struct task_diag_smaps counts;
+	u64 ksm;
+};
+
+static inline bool td_should_yield(struct mm_struct *mm)
+{
+	return mmap_lock_is_contended(mm) || need_resched();
+}
+
+/**
+ * td_smaps_add() - count the pages of a mapping, under the mmap lock
+ * @v: the visit
+ * @smaps: the sums, to be passed through td_smaps_finish() in the end
+ * @vma: the mapping
+ * @addr: where to start. It is left at the end of @vma, or earlier if
+ *	td_should_yield(); some progress is made even so.
+ *
+ * Return: 0, -ENODATA for huge pages of a size that cannot be walked, or an
+ * error of patience.h. The mmap lock stays held.
+ */
+int td_smaps_add(struct td_visit *v, struct td_smaps *smaps, struct vm_area_struct *vma,
+		 unsigned long *addr);
+void td_smaps_finish(struct td_smaps *smaps);
+
+#endif /* TD_SMAPS_H */

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+/* VMA and VMA_STAT: a task's mappings, resumed by address. */
+#include <linux/pkeys.h>
+
+#include "compat/fs.h"
+#include "smaps.h"
+
+/* How often the target may pull a mapping from under the page walk. */
+#define WALK_RESTARTS	8
+
+/* With less room than this, a page walk would most likely be done twice. */
+#define WALK_ROOM	512
+
+struct lister {
+	struct td_visit *v;
+	bool with_stat;
+	bool with_mount_ids;
+
+	/* Mappings of one file come in runs. Good only while the mmap lock is held. */
+	const struct file *named_file;
+	struct td_name name;
+
+	/* The page walk that is under way covers [walk_start, walk_pos). */
+	struct td_smaps smaps;
+	unsigned long walk_start;
+	unsigned long walk_pos;
+	unsigned int restarts;
+};
+
+/* Most bits have the kernel's own place, and the compiler moves those in one go. */
+#define FLAG(flags, name)	((flags) & VM_##name ? TASK_DIAG_VM_##name : 0)
+
+static u64 stable_flags(unsigned long f)
+{
+	return FLAG(f, READ) | FLAG(f, WRITE) | FLAG(f, EXEC) | FLAG(f, SHARED) |
+	       FLAG(f, MAYREAD) | FLAG(f, MAYWRITE) | FLAG(f, MAYEXEC) | FLAG(f, MAYSHARE) |
+	       FLAG(f, GROWSDOWN) | FLAG(f, UFFD_MISSING) | FLAG(f, PFNMAP) | FLAG(f, MAYBE_GUARD) |
+	       FLAG(f, UFFD_WP) | FLAG(f, LOCKED) | FLAG(f, IO) | FLAG(f, SEQ_READ) |
+	       FLAG(f, RAND_READ) | FLAG(f, DONTCOPY) | FLAG(f, DONTEXPAND) | FLAG(f, LOCKONFAULT) |
+	       FLAG(f, ACCOUNT) | FLAG(f, NORESERVE) | FLAG(f, HUGETLB) | FLAG(f, SYNC) |
+	       (f & VM_ARCH_1 ? TASK_DIAG_VM_ARCH : 0) | FLAG(f, WIPEONFORK) | FLAG(f, DONTDUMP) |
+	       FLAG(f, SOFTDIRTY) | FLAG(f, MIXEDMAP) | FLAG(f, HUGEPAGE) | FLAG(f, NOHUGEPAGE) |
+	       FLAG(f, MERGEABLE) | FLAG(f, MTE) | FLAG(f, SHADOW_STACK) | FLAG(f, DROPPABLE) |
+	       FLAG(f, UFFD_MINOR) | FLAG(f, SEALED) | FLAG(f, UFFD_RWP);
+}
+
+static bool is_wanted(const struct td_request *req, const struct vm_area_struct *vma, u64 flags)
+{
+	return (flags & req->vma.set) == req->vma.set && !(flags & req->vma.clear) &&
+	       (vma->vm_file || !(req->flags & TASK_DIAG_F_VMA_FILE));
+}
+
+static const char *special_name(struct vm_area_struct *vma)
+{
+	const char *name = vma->vm_ops && vma->vm_ops->name ? vma->vm_ops->name(vma) : NULL;
+
+	if (name)
+		return name;
+	if (vma_is_initial_heap(vma))
+		return "[heap]";
+	return vma_is_initial_stack(vma) ? "[stack]" : NULL;
+}
+
+static void find_name(struct lister *l, struct vm_area_struct *vma)
+{
+	const char *given = td_anon_name(vma), *text;
+	struct file *file = vma->vm_file;
+	char *scratch = l->v->scratch;
+
+	if (file && !given) {
+		if (file != l->named_file)
+			l->name = td_path_name(file_user_path(file), scratch);
+		l->named_file = file;
+		return;
+	}
+
+	text = file ? NULL : special_name(vma);
+	if (!text && given) {
+		snprintf(scratch, TD_SCRATCH_SIZE, "[anon%s:%s]", file ? "_shmem" : "", given);
+		text = scratch;
+	}
+	l->name = (struct td_name){ .text = text, .len = text ? strlen(text) : 0 };
+	l->named_file = NULL;
+}
+
+static int put_info(struct lister *l, struct vm_area_struct *vma, unsigned long start, u64 flags)
+{
+	struct task_diag_vma info = {
+		.start = start,
+		.end = vma->vm_end,
+		.vm_flags = flags,
+		.path_flags = l->name.flags,
+		.page_shift = PAGE_SHIFT,
+	};
+
+	if (vma->vm_file) {
+		const struct inode *inode = file_user_inode(vma->vm_file);
+
+		info.offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + (start - vma->vm_start);
+		info.inode = inode->i_ino;
+		info.dev_major = MAJOR(inode->i_sb->s_dev);
+		info.dev_minor = MINOR(inode->i_sb->s_dev);
+		info.path_flags |= TASK_DIAG_PATH_FILE;
+		if (vma->vm_ops && vma->vm_ops->pagesize)
+			info.page_shift = ilog2(vma->vm_ops->pagesize(vma));
+	}
+	return td_put_value(&l->v->buf, TASK_DIAG_VMA_INFO, info);
+}
+
+static int put_stat(struct lister *l, struct vm_area_struct *vma)
+{
+	struct td_buf *buf = &l->v->buf;
+	int err;
+
+	td_smaps_finish(&l->smaps);
+	err = td_put_value(buf, TASK_DIAG_VMA_STAT, l->smaps.counts);
+	if (!err && TD_SMAPS_HAS_KSM)
+		err = td_put_u64(buf, TASK_DIAG_VMA_KSM, l->smaps.ksm);
+	if (!err && arch_pkeys_enabled())
+		err = td_put_u32(buf, TASK_DIAG_VMA_PKEY, vma_pkey(vma));
+	return err;
+}
+
+static int put_mapping(struct lister *l, struct vm_area_struct *vma, unsigned long start, u64 flags)
+{
+	struct td_buf *buf = &l->v->buf;
+	struct nlattr *nest = td_nest_start(buf);
+	int err;
+
+	if (!nest)
+		return -EMSGSIZE;
+	find_name(l, vma);
+	err = put_info(l, vma, start, flags);
+	if (!err && l->name.text)
+		err = td_put(buf, TASK_DIAG_VMA_NAME, l->name.text, l->name.len);
+	if (!err && l->with_mount_ids && vma->vm_file)
+		err = td_put_u32(buf, TASK_DIAG_VMA_MNT_ID,
+				 td_mount_id(file_user_path(vma->vm_file)->mnt));
+	if (!err && l->with_stat)
+		err = put_stat(l, vma);
+	return td_nest_end(buf, nest, TASK_DIAG_VMA, err);
+}
+
+/* Takes the walk further. It starts over if the target cut into what it had covered. */
+static int walk_pages(struct lister *l, struct vm_area_struct *vma, unsigned long start)
+{
+	bool under_way = l->walk_pos > start;
+
+	if (!under_way || l->walk_start < start || l->walk_pos > vma->vm_end) {
+		if (td_room(&l->v->buf) < WALK_ROOM)
+			return -EMSGSIZE;
+		l->restarts = under_way ? l->restarts + 1 : 0;
+		if (l->restarts > WALK_RESTARTS)
+			return -EBUSY;
+		l->smaps = (struct td_smaps){};
+		l->walk_start = start;
+		l->walk_pos = start;
+	}
+	return l->walk_pos < vma->vm_end ? td_smaps_add(l->v, &l->smaps, vma, &l->walk_pos) : 0;
+}
+
+/* Returns 1 if it stopped to yield the lock. Everything below resume.end is done. */
+static int list_mappings(struct lister *l)
+{
+	struct td_visit *v = l->v;
+	const struct td_request *req = v->req;
+	struct vm_area_struct *vma;
+	int err;
+
+	VMA_ITERATOR(iter, v->mm, max_t(u64, v->resume.end, req->vma.start));
+
+	l->named_file = NULL;
+	for_each_vma(iter, vma) {
+		/* It may have merged with what is done, while the lock was not held. */
+		unsigned long start = max(vma->vm_start, v->resume.end);
+		u64 flags = stable_flags(vma->vm_flags);
+
+		if (start >= req->vma.end)
+			break;
+		if (is_wanted(req, vma, flags)) {
+			err = l->with_stat ? walk_pages(l, vma, start) : 0;
+			if (err)
+				return err;
+			if (l->with_stat && l->walk_pos < vma->vm_end) {
+				v->resume.end = start;
+				return 1;
+			}
+			err = put_mapping(l, vma, start, flags);
+			if (err)
+				return err;
+			v->resume.pos++;
+		}
+		v->resume.end = vma->vm_end;
+		if (td_should_yield(v->mm))
+			return 1;
+	}
+	return 0;
+}
+
+int td_fill_vma(struct td_visit *v)
+{
+	struct lister l = {
+		.v = v,
+		.with_stat = v->req->groups & TD_GROUP(VMA_STAT),
+		.with_mount_ids = TD_HAS_MOUNT_IDS && td_may_see_mount_ids(),
+	};
+	int ret = td_lock_mmap(v->patience, v->mm);
+
+	while (!ret) {
+		ret = list_mappings(&l);
+		if (ret <= 0) {
+			mmap_read_unlock(v->mm);
+			break;
+		}
+		ret = td_yield_mmap(v->patience, v->mm);
+	}
+	return ret;
+}

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writes netlink messages into plain memory. nla_put() and its kin need an skb,
+ * which the file does not have, and their calls cost more than a task's facts.
+ */
+#ifndef TD_MESSAGE_H
+#define TD_MESSAGE_H
+
+#include <linux/genetlink.h>
+#include <linux/string.h>
+#include <linux/task_diag.h>
+#include <net/netlink.h>
+
+/* The room that is left. Both ends are 4-byte aligned. */
+struct td_buf {
+	void *pos;
+	void *end;
+};
+
+/* Where the messages of a reply say they are from, and what they answer. */
+struct td_address {
+	u16 family;
+	u32 seq;
+	u32 portid;
+};
+
+struct td_headers {
+	struct nlmsghdr nlh;
+	struct genlmsghdr genl;
+};
+
+static inline struct td_headers td_headers(const struct td_address *to, u8 cmd, bool multi)
+{
+	return (struct td_headers){
+		.nlh.nlmsg_type = to->family,
+		.nlh.nlmsg_flags = multi ? NLM_F_MULTI : 0,
+		.nlh.nlmsg_seq = to->seq,
+		.nlh.nlmsg_pid = to->portid,
+		.genl.cmd = cmd,
+		.genl.version = TASK_DIAG_GENL_VERSION,
+	};
+}
+
+static inline size_t td_room(const struct td_buf *buf)
+{
+	return buf->end - buf->pos;
+}
+
+/* The largest payload that still fits. */
+static inline size_t td_payload_room(const struct td_buf *buf)
+{
+	return max_t(size_t, td_room(buf), NLA_HDRLEN) - NLA_HDRLEN;
+}
+
+static __always_inline void *td_take(struct td_buf *buf, size_t len)
+{
+	void *start = buf->pos;
+
+	if (unlikely(td_room(buf) < len))
+		return NULL;
+	buf->pos = start + len;
+	return start;
+}
+
+/* Adds an attribute and zeroes its padding. The caller writes all @len bytes. */
+static __always_inline void *td_reserve(struct td_buf *buf, u16 type, size_t len)
+{
+	size_t size = NLA_HDRLEN + NLA_ALIGN(len);
+	struct nlattr *attr = buf->pos;
+
+	if (unlikely(td_room(buf) < size))
+		return NULL;
+	buf->pos += size;
+	if (len % NLA_ALIGNTO)
+		((u32 *)buf->pos)[-1] = 0;
+	*attr = (struct nlattr){ .nla_len = NLA_HDRLEN + len, .nla_type = type };
+	return nla_data(attr);
+}
+
+static __always_inline int td_put(struct td_buf *buf, u16 type, const void *data, size_t len)
+{
+	void *payload = td_reserve(buf, type, len);
+
+	if (unlikely(!payload))
+		return -EMSGSIZE;
+	memcpy(payload, data, len);
+	return 0;
+}
+
+/* The header's structs have no holes, so an initialiser sets every byte. */
+#define td_put_value(buf, type, value)	td_put(buf, type, &(value), sizeof(value))
+
+static inline int td_put_u32(struct td_buf *buf, u16 type, u32 value)
+{
+	return td_put_value(buf, type, value);
+}
+
+static inline int td_put_u64(struct td_buf *buf, u16 type, u64 value)
+{
+	return td_put_value(buf, type, value);
+}
+
+static inline struct nlattr *td_nest_start(struct td_buf *buf)
+{
+	return td_take(buf, NLA_HDRLEN);
+}
+
+/* Closes the nest, or takes all of it back if @err. */
+static inline int td_nest_end(struct td_buf *buf, struct nlattr *nest, u16 type, int err)
+{
+	if (err) {
+		buf->pos = nest;
+		return err;
+	}
+	nest->nla_len = buf->pos - (void *)nest;
+	nest->nla_type = type | NLA_F_NESTED;
+	return 0;
+}
+
+#endif /* TD_MESSAGE_H */

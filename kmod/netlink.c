@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The generic-netlink transport. */
+#include <linux/module.h>
+#include <net/genetlink.h>
+#include <net/sock.h>
+
+#include "access.h"
+#include "dump.h"
+#include "transport.h"
+
+struct parked_dump {
+	struct td_dump *dump;
+	bool in_sendmsg;	/* under genetlink's global lock, until the first fill ends */
+};
+
+static_assert(sizeof(struct parked_dump) <= sizeof_field(struct netlink_callback, ctx));
+
+static struct genl_family family;
+
+static struct parked_dump *parked(struct netlink_callback *cb)
+{
+	return (struct parked_dump *)cb->ctx;
+}
+
+static struct td_address address_of(const struct sk_buff *request, const struct nlmsghdr *nlh)
+{
+	return (struct td_address){ family.id, nlh->nlmsg_seq, NETLINK_CB(request).portid };
+}
+
+/* The caller is in a system call on this socket, which keeps its file. */
+static int check_opener(const struct sk_buff *request)
+{
+	const struct socket *socket = NETLINK_CB(request).sk->sk_socket;
+
+	return td_check_opener(socket ? socket->file : NULL);
+}
+
+static int check_request(const struct sk_buff *request, const struct nlmsghdr *nlh,
+			 struct td_refusal *refusal)
+{
+	if (check_opener(request))
+		return td_refuse(refusal, -EPERM, "the socket was opened with other credentials");
+	return min(td_request_command(nlh, refusal), 0);
+}
+
+/*
+ * Sends the error itself, since the text is on the stack and older kernels give
+ * ->start no extack. -EINTR tells netlink not to send another.
+ */
+static int refuse(struct sk_buff *request, const struct nlmsghdr *nlh, int err,
+		  const struct td_refusal *refusal)
+{
+	struct netlink_ext_ack extack = { ._msg = refusal->text[0] ? refusal->text : NULL };
+
+	netlink_ack(request, (struct nlmsghdr *)nlh, err, &extack);
+	return -EINTR;
+}
+
+static int get_start(struct netlink_callback *cb)
+{
+	struct td_address to = address_of(cb->skb, cb->nlh);
+	struct td_refusal refusal = {};
+	int err = check_request(cb->skb, cb->nlh, &refusal);
+	struct td_dump *dump = err ? ERR_PTR(err) : td_dump_start(cb->nlh, NULL, &to, &refusal);
+
+	if (IS_ERR(dump))
+		return refuse(cb->skb, cb->nlh, PTR_ERR(dump), &refusal);
+	*parked(cb) = (struct parked_dump){ .dump = dump, .in_sendmsg = true };
+	cb->min_dump_alloc = td_dump_min_room(dump);
+	return 0;
+}
+
+/* After the first, each skb is filled in the recvmsg() of whoever holds the socket. */
+static int get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	void *start = skb_tail_pointer(skb);
+	struct td_buf buf = { start, start + ALIGN_DOWN(skb_tailroom(skb), NLMSG_ALIGNTO) };
+	struct parked_dump *state = parked(cb);
+	int ret;
+
+	ret = check_opener(cb->skb) ?: td_dump_enter(state->dump, !state->in_sendmsg) ?:
+	      td_dump_fill(state->dump, &buf);
+	state->in_sendmsg = false;
+	skb_put(skb, buf.pos - start);
+	return ret;
+}
+
+static int get_done(struct netlink_callback *cb)
+{
+	td_dump_free(parked(cb)->dump);
+	return 0;
+}
+
+static int info_start(struct netlink_callback *cb)
+{
+	struct td_refusal refusal = {};
+	int err = check_request(cb->skb, cb->nlh, &refusal);
+
+	return err ? refuse(cb->skb, cb->nlh, err, &refusal) : 0;
+}
+
+static int info_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct td_address to = address_of(cb->skb, cb->nlh);
+
+	td_put_info(skb_put(skb, TD_INFO_SIZE), &to, true);
+	return 0;
+}
+
+/* Without NLM_F_DUMP, only TASK_DIAG_CMD_INFO gets past check_request(). */
+static int doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct td_address to = address_of(request, info->nlhdr);
+	struct td_refusal refusal = {};
+	struct sk_buff *reply;
+	int err;
+
+	err = check_request(request, info->nlhdr, &refusal);
+	if (err)
+		return refuse(request, info->nlhdr, err, &refusal);
+
+	reply = alloc_skb(TD_INFO_SIZE, GFP_KERNEL);
+	if (!reply)
+		return -ENOMEM;
+	td_put_info(skb_put(reply, TD_INFO_SIZE), &to, false);
+	return genlmsg_reply(reply, info);
+}
+
+static const struct genl_ops ops[] = {
+	{
+		.cmd	= TASK_DIAG_CMD_GET,
+		.doit	= doit,
+		.start	= get_start,
+		.dumpit	= get_dumpit,
+		.done	= get_done,
+	}, {
+		.cmd	= TASK_DIAG_CMD_INFO,
+		.doit	= doit,
+		.start	= info_start,
+		.dumpit	= info_dumpit,
+	},
+};
+
+static struct genl_family family __ro_after_init = {
+	.name		= TASK_DIAG_GENL_NAME,
+	.version	= TASK_DIAG_GENL_VERSION,
+	.module		= THIS_MODULE,
+	.ops		= ops,
+	.n_ops		= ARRAY_SIZE(ops),
+	/* Leaves the attributes to request.c, which validates for both transports. */
+	.resv_start_op	= TASK_DIAG_CMD_INFO + 1,
+	.netnsok	= true,
+	.parallel_ops	= true,
+};
+
+u16 td_netlink_family(void)
+{
+	return family.id;
+}
+
+int __init td_netlink_init(void)
+{
+	return genl_register_family(&family);
+}
+
+void td_netlink_exit(void)
+{
+	genl_unregister_family(&family);
+}
+
+MODULE_ALIAS_GENL_FAMILY(TASK_DIAG_GENL_NAME);

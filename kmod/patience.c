@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Takes a target's sleeping locks without letting a stuck target stall the dump. */
+#include <linux/delay.h>
+#include <linux/ktime.h>
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
+
+#include "patience.h"
+
+#define TASK_PATIENCE_NS	(10 * NSEC_PER_MSEC)
+#define DUMP_PATIENCE_NS	NSEC_PER_SEC
+#define MIN_TRIES		5
+#define NAP_US			100
+
+void td_patience_init(struct td_patience *patience, bool endless)
+{
+	*patience = (struct td_patience){ .dump_ns = DUMP_PATIENCE_NS, .endless = endless };
+}
+
+void td_patience_renew(struct td_patience *patience)
+{
+	patience->task_ns = TASK_PATIENCE_NS;
+}
+
+static bool may_block(const struct td_patience *patience)
+{
+	return patience->endless && !patience->not_now;
+}
+
+/* Sleeps before another try, or says why there will be none. */
+static int nap(struct td_patience *patience)
+{
+	u64 start = ktime_get_ns();
+	s64 slept;
+
+	if (patience->not_now)
+		return -EAGAIN;
+	if (fatal_signal_pending(current))
+		return -EINTR;
+	if (patience->task_ns <= 0 || patience->dump_ns <= 0)
+		return -EBUSY;
+
+	usleep_range(NAP_US, 2 * NAP_US);
+	slept = ktime_get_ns() - start;
+	patience->dump_ns -= slept;
+	/* On a loaded machine one nap can overrun it all, through no fault of the target. */
+	patience->task_ns -= min_t(s64, slept, TASK_PATIENCE_NS / MIN_TRIES);
+	return 0;
+}
+
+int td_lock_mmap(struct td_patience *patience, struct mm_struct *mm)
+{
+	int err = 0;
+
+	if (may_block(patience))
+		return mmap_read_lock_killable(mm);
+	while (!err && !mmap_read_trylock(mm))
+		err = nap(patience);
+	return err;
+}
+
+/* Lets a waiting writer in. That courtesy is free unless the writer keeps the lock. */
+int td_yield_mmap(struct td_patience *patience, struct mm_struct *mm)
+{
+	s64 dump_ns = patience->dump_ns;
+	int err;
+
+	mmap_read_unlock(mm);
+	cond_resched();
+	if (fatal_signal_pending(current))
+		return -EINTR;
+
+	td_patience_renew(patience);
+	err = td_lock_mmap(patience, mm);
+	if (!err)
+		patience->dump_ns = dump_ns;
+	return err;
+}
+
+int td_lock_shared(struct td_patience *patience, struct rw_semaphore *lock)
+{
+	int err = 0;
+
+	if (may_block(patience))
+		return down_read_killable(lock);
+	while (!err && !down_read_trylock(lock))
+		err = nap(patience);
+	return err;
+}
+
+static bool try_hold_off_exec(struct signal_struct *signal)
+{
+	if (!mutex_trylock(&signal->cred_guard_mutex))
+		return false;
+	if (down_read_trylock(&signal->exec_update_lock)) {
+		up_read(&signal->exec_update_lock);
+		return true;
+	}
+	mutex_unlock(&signal->cred_guard_mutex);
+	return false;
+}
+
+/*
+ * Makes sure that procfs, called next, will not wait for exec_update_lock.
+ * Holding that lock here would deadlock as soon as a writer queued between the
+ * two readers. But exec, its only writer, takes cred_guard_mutex first.
+ */
+int td_hold_off_exec(struct td_patience *patience, struct task_struct *task, bool *held)
+{
+	int err = 0;
+
+	*held = false;
+	if (may_block(patience))
+		return 0;
+	while (!err && !try_hold_off_exec(task->signal))
+		err = nap(patience);
+	*held = !err;
+	return err;
+}
+
+void td_allow_exec(struct task_struct *task, bool held)
+{
+	if (held)
+		mutex_unlock(&task->signal->cred_guard_mutex);
+}

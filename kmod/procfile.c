@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The file transport, /proc/task-diag. */
+#include <linux/mutex.h>
+#include <linux/proc_fs.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "access.h"
+#include "dump.h"
+#include "transport.h"
+
+#define BUFFER_SIZE	(32 * 1024)
+#define DONE_SIZE	NLMSG_SPACE(sizeof(int))
+
+/*
+ * Messages are written to a buffer and copied out later, so that no fault in
+ * the reader's memory happens under RCU or a target's lock.
+ */
+struct handle {
+	struct mutex lock;	/* guards the rest */
+	struct td_dump *dump;	/* NULL once the end of the reply is in the buffer */
+	struct td_address to;
+	void *buffer;		/* allocated by the first request */
+	void *unread;
+	void *filled;
+};
+
+/* The buffer always has room for these few short messages. */
+static void *add_message(struct handle *h, u16 type, u16 flags, size_t len)
+{
+	struct nlmsghdr *nlh = h->filled;
+
+	*nlh = (struct nlmsghdr){
+		.nlmsg_len = nlmsg_msg_size(len),
+		.nlmsg_type = type,
+		.nlmsg_flags = flags,
+		.nlmsg_seq = h->to.seq,
+	};
+	h->filled += nlh->nlmsg_len;
+	return nlmsg_data(nlh);
+}
+
+static void add_done(struct handle *h, int err)
+{
+	*(int *)add_message(h, NLMSG_DONE, NLM_F_MULTI, sizeof(err)) = err;
+}
+
+/* What netlink would send to a socket with NETLINK_EXT_ACK and NETLINK_CAP_ACK. */
+static void add_ack(struct handle *h, const struct nlmsghdr *request, int err, const char *text)
+{
+	size_t text_size = *text ? strlen(text) + 1 : 0;
+	size_t attrs_size = *text ? nla_total_size(text_size) : 0;
+	struct nlmsgerr *ack;
+	struct td_buf attrs;
+
+	ack = add_message(h, NLMSG_ERROR, NLM_F_CAPPED | (*text ? NLM_F_ACK_TLVS : 0),
+			  sizeof(*ack) + attrs_size);
+	*ack = (struct nlmsgerr){ .error = err, .msg = *request };
+	attrs = (struct td_buf){ ack + 1, h->filled };
+	if (*text)
+		td_put(&attrs, NLMSGERR_ATTR_MSG, text, text_size);
+}
+
+static void add_info(struct handle *h, const struct nlmsghdr *request)
+{
+	td_put_info(h->filled, &h->to, td_wants_dump(request));
+	h->filled += TD_INFO_SIZE;
+	if (td_wants_dump(request))
+		add_done(h, 0);
+	else if (request->nlmsg_flags & NLM_F_ACK)
+		add_ack(h, request, 0, "");
+}
+
+static int serve(struct handle *h, struct file *file, const struct nlmsghdr *nlh, size_t count,
+		 struct td_refusal *refusal)
+{
+	struct td_dump *dump;
+	int cmd;
+
+	if (count > TASK_DIAG_REQUEST_MAX)
+		return td_refuse(refusal, -E2BIG, "a request is limited to %d bytes",
+				 TASK_DIAG_REQUEST_MAX);
+	if (nlh->nlmsg_len > count || count > NLMSG_ALIGN(nlh->nlmsg_len))
+		return td_refuse(refusal, -EINVAL, "nlmsg_len is %u, but the write has length %zu",
+				 nlh->nlmsg_len, count);
+
+	cmd = td_request_command(nlh, refusal);
+	if (cmd == TASK_DIAG_CMD_INFO)
+		add_info(h, nlh);
+	if (cmd != TASK_DIAG_CMD_GET)
+		return min(cmd, 0);
+
+	dump = td_dump_start(nlh, file, &h->to, refusal);
+	if (IS_ERR(dump))
+		return PTR_ERR(dump);
+	h->dump = dump;
+	return 0;
+}
+
+static int take_request(struct handle *h, struct file *file, const char __user *from, size_t count)
+{
+	size_t len = min_t(size_t, count, TASK_DIAG_REQUEST_MAX);
+	struct td_refusal refusal = {};
+	struct nlmsghdr *nlh;
+	int err;
+
+	td_dump_free(h->dump);
+	h->dump = NULL;
+	if (!h->buffer)
+		h->buffer = kvmalloc(BUFFER_SIZE, GFP_KERNEL_ACCOUNT);
+	h->unread = h->buffer;
+	h->filled = h->buffer;
+	if (!h->buffer)
+		return -ENOMEM;
+
+	/* The error echoes a whole header, even that of a request too short for one. */
+	nlh = kvzalloc(max(len, sizeof(*nlh)), GFP_KERNEL_ACCOUNT);
+	if (!nlh)
+		return -ENOMEM;
+
+	err = copy_from_user(nlh, from, len) ? -EFAULT : 0;
+	h->to = (struct td_address){ .family = td_netlink_family(), .seq = nlh->nlmsg_seq };
+	if (err)
+		td_refuse(&refusal, err, "the request is at a bad address");
+	else
+		err = serve(h, file, nlh, count, &refusal);
+	if (err)
+		add_ack(h, nlh, err, refusal.text);
+	kvfree(nlh);
+	return err;
+}
+
+/* Runs no further ahead of a reader with room for @wanted bytes than it must. */
+static void refill(struct handle *h, size_t wanted)
+{
+	size_t size = clamp_t(size_t, wanted, td_dump_min_room(h->dump), BUFFER_SIZE - DONE_SIZE);
+	struct td_buf buf = { h->buffer, h->buffer + ALIGN_DOWN(size, NLMSG_ALIGNTO) };
+	int ret = td_dump_fill(h->dump, &buf);
+
+	h->unread = h->buffer;
+	h->filled = buf.pos;
+	if (ret > 0)
+		return;
+	add_done(h, ret);
+	td_dump_free(h->dump);
+	h->dump = NULL;
+}
+
+/* The length of the unread messages that fit whole in @room. */
+static size_t deliverable(const struct handle *h, size_t room)
+{
+	const struct nlmsghdr *nlh = h->unread;
+	size_t len = 0;
+
+	if (h->filled - h->unread <= room)
+		return h->filled - h->unread;
+	while (len + nlh->nlmsg_len <= room) {
+		len += nlh->nlmsg_len;
+		nlh = h->unread + len;
+	}
+	return len;
+}
+
+static ssize_t deliver(struct handle *h, char __user *to, size_t count)
+{
+	int err = h->dump ? td_dump_enter(h->dump, true) : 0;
+	size_t copied = 0, len;
+
+	while (!err) {
+		if (h->unread == h->filled) {
+			if (!h->dump || (copied && td_dump_wants_break(h->dump)))
+				break;
+			refill(h, count - copied);
+		}
+
+		len = deliverable(h, count - copied);
+		if (!len) {
+			err = -EMSGSIZE;
+		} else if (copy_to_user(to + copied, h->unread, len)) {
+			err = -EFAULT;
+		} else {
+			h->unread += len;
+			copied += len;
+		}
+	}
+	return copied ? (ssize_t)copied : err;
+}
+
+static int lock_handle(struct file *file)
+{
+	struct handle *h = file->private_data;
+
+	return td_check_opener(file) ?: mutex_lock_killable(&h->lock);
+}
+
+static ssize_t procfile_write(struct file *file, const char __user *from, size_t count,
+			      loff_t *ppos)
+{
+	struct handle *h = file->private_data;
+	int err = lock_handle(file);
+
+	if (err)
+		return err;
+	err = take_request(h, file, from, count);
+	mutex_unlock(&h->lock);
+	return err ?: (ssize_t)count;
+}
+
+static ssize_t procfile_read(struct file *file, char __user *to, size_t count, loff_t *ppos)
+{
+	struct handle *h = file->private_data;
+	ssize_t ret = lock_handle(file);
+
+	if (ret)
+		return ret;
+	ret = deliver(h, to, count);
+	mutex_unlock(&h->lock);
+	return ret;
+}
+
+static int procfile_open(struct inode *inode, struct file *file)
+{
+	struct handle *h = kzalloc(sizeof(*h), GFP_KERNEL_ACCOUNT);
+
+	if (!h)
+		return -ENOMEM;
+	mutex_init(&h->lock);
+	file->private_data = h;
+	return stream_open(inode, file);
+}
+
+/* procfs also calls this at unload, for each file that is still open. */
+static int procfile_release(struct inode *inode, struct file *file)
+{
+	struct handle *h = file->private_data;
+
+	td_dump_free(h->dump);
+	kvfree(h->buffer);
+	kfree(h);
+	return 0;
+}
+
+static const struct proc_ops procfile_ops = {
+	.proc_open	= procfile_open,
+	.proc_read	= procfile_read,
+	.proc_write	= procfile_write,
+	.proc_release	= procfile_release,
+};
+
+int __init td_procfile_init(void)
+{
+	if (!proc_create_data(TASK_DIAG_PROC_NAME, 0666, NULL, &procfile_ops, &td_file_mark))
+		return -ENOMEM;
+	return 0;
+}
+
+void td_procfile_exit(void)
+{
+	remove_proc_entry(TASK_DIAG_PROC_NAME, NULL);
+}

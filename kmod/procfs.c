@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds, opens and reads a task's procfs files, with the caller's own rights. */
+#include <linux/file.h>
+#include <linux/seq_file.h>
+#include <linux/uio.h>
+
+#include "access.h"
+#include "compat/fs.h"
+#include "patience.h"
+#include "procfs.h"
+#include "task.h"
+
+#define IF(option, name)	(IS_ENABLED(option) ? name : NULL)
+
+/* The files whose ->open, and those whose ->read, waits for exec_update_lock. */
+#define OPEN_WAITS	(TD_FILE(MAPS) | TD_FILE(SMAPS) | TD_FILE(SMAPS_ROLLUP))
+#define READ_WAITS	(TD_FILE(WCHAN) | TD_FILE(SYSCALL))
+
+static const char * const file_names[TD_NR_FILES] = {
+	[TD_FILE_STAT]		= "stat",
+	[TD_FILE_STATUS]	= "status",
+	[TD_FILE_STATM]		= "statm",
+	[TD_FILE_MAPS]		= "maps",
+	[TD_FILE_SMAPS]		= IF(CONFIG_PROC_PAGE_MONITOR, "smaps"),
+	[TD_FILE_SMAPS_ROLLUP]	= IF(CONFIG_PROC_PAGE_MONITOR, "smaps_rollup"),
+	[TD_FILE_CMDLINE]	= "cmdline",
+	[TD_FILE_COMM]		= "comm",
+	[TD_FILE_SCHED]		= TD_PROC_HAS_SCHED ? "sched" : NULL,
+	[TD_FILE_SCHEDSTAT]	= IF(CONFIG_SCHED_INFO, "schedstat"),
+	[TD_FILE_CGROUP]	= IF(CONFIG_CGROUPS, "cgroup"),
+	[TD_FILE_LIMITS]	= "limits",
+	[TD_FILE_OOM_SCORE_ADJ]	= "oom_score_adj",
+	[TD_FILE_WCHAN]		= IF(CONFIG_KALLSYMS, "wchan"),
+	[TD_FILE_NS]		= "ns",
+	[TD_FILE_EXE]		= "exe",
+	[TD_FILE_CWD]		= "cwd",
+	[TD_FILE_ROOT]		= "root",
+	[TD_FILE_IO]		= IF(CONFIG_TASK_IO_ACCOUNTING, "io"),
+	[TD_FILE_SYSCALL]	= IF(CONFIG_HAVE_ARCH_TRACEHOOK, "syscall"),
+	[TD_FILE_FDINFO]	= "fdinfo",
+};
+
+bool td_file_exists(enum td_file file)
+{
+	return file_names[file];
+}
+
+void td_dir_release(struct td_dir *dir)
+{
+	if (!dir->dentry)
+		return;
+	dput(dir->fdinfo);
+	dput(dir->dentry);
+}
+
+/*
+ * procfs goes by number, and the task can lose its number by exiting or in
+ * another thread's exec. It never gets one back, so if the number names it
+ * after a call, it did throughout.
+ */
+static bool still_named(const struct td_dir *dir)
+{
+	bool named;
+
+	rcu_read_lock();
+	named = pid_task(find_pid_ns(dir->nr, dir->view->pid_ns), PIDTYPE_PID) == dir->task;
+	rcu_read_unlock();
+	return named;
+}
+
+/* What @err, the outcome of a call into procfs, says about the task. */
+int td_dir_verdict(const struct td_dir *dir, int err)
+{
+	if (err == -ENOMEM || err == -EINTR)
+		return err;
+	if (!still_named(dir))
+		return -ESRCH;
+	/* Where nothing is hidden, a live task's file is missing only for want of memory. */
+	if (err == -ENOENT && !dir->view->hides)
+		return -ENOMEM;
+	return err ? -EACCES : 0;
+}
+
+static struct dentry *lookup(struct dentry *parent, const char *name)
+{
+	struct dentry *dentry = td_lookup_one(parent, name);
+
+	/* A failed allocation is -ENOENT too, and must not pass for "hidden". */
+	return dentry == ERR_PTR(-ENOENT) ? td_lookup_one(parent, name) : dentry;
+}
+
+/* One step down from @parent, which is given up. */
+static struct dentry *descend(struct dentry *parent, const char *name)
+{
+	struct dentry *child;
+
+	if (IS_ERR(parent))
+		return parent;
+	child = lookup(parent, name);
+	dput(parent);
+	return child;
+}
+
+static struct dentry *descend_by_id(struct dentry *parent, u32 id)
+{
+	char name[sizeof("4294967295")], *digit = name + sizeof(name) - 1;
+
+	/* snprintf() would cost a tenth of the gate. */
+	*digit = '\0';
+	do
+		*--digit = '0' + id % 10;
+	while (id /= 10);
+	return descend(parent, digit);
+}
+
+/* The directory itself, which @dir keeps the reference to. */
+struct dentry *td_dir_dentry(struct td_dir *dir)
+{
+	struct pid_namespace *ns = dir->view->pid_ns;
+	struct dentry *dentry;
+
+	if (dir->dentry)
+		return dir->dentry;
+
+	dir->nr = task_pid_nr_ns(dir->task, ns);
+	dentry = dget(dir->view->mnt->mnt_sb->s_root);
+	if (dir->as_thread)
+		dentry = descend(descend_by_id(dentry, task_tgid_nr_ns(dir->task, ns)), "task");
+	dentry = descend_by_id(dentry, dir->nr);
+	if (IS_ERR(dentry))
+		return ERR_PTR(td_dir_verdict(dir, PTR_ERR(dentry)));
+	dir->dentry = dentry;
+	return dentry;
+}
+
+struct dentry *td_dir_lookup(struct td_dir *dir, enum td_file file)
+{
+	struct dentry *dentry = td_dir_dentry(dir);
+
+	if (IS_ERR(dentry))
+		return dentry;
+	dentry = lookup(dentry, file_names[file]);
+	/* The links in "ns" are all guarded alike, and "mnt" is always there. */
+	if (file == TD_FILE_NS)
+		dentry = descend(dentry, "mnt");
+	return IS_ERR(dentry) ? ERR_PTR(td_dir_verdict(dir, PTR_ERR(dentry))) : dentry;
+}
+
+/* dentry_open() checks no mode bits, so everything is looked up through here. */
+static struct dentry *lookup_readable(struct td_dir *dir, enum td_file file)
+{
+	struct dentry *dentry = td_dir_lookup(dir, file);
+	int err;
+
+	if (IS_ERR(dentry))
+		return dentry;
+	err = inode_permission(TD_NO_IDMAP, d_inode(dentry), MAY_READ | MAY_OPEN);
+	err = td_dir_verdict(dir, err);
+	if (!err)
+		return dentry;
+	dput(dentry);
+	return ERR_PTR(err);
+}
+
+int td_dir_check_mode(struct td_dir *dir, enum td_file file)
+{
+	struct dentry *dentry = lookup_readable(dir, file);
+
+	if (IS_ERR(dentry))
+		return PTR_ERR(dentry);
+	dput(dentry);
+	return 0;
+}
+
+/* kernel_read() refuses a file that has only ->read, as these do. */
+static ssize_t read_seq_file(struct file *filp, char *text, size_t size)
+{
+	struct kvec kvec = { .iov_base = text, .iov_len = size - 1 };
+	struct iov_iter iter;
+	struct kiocb kiocb;
+	ssize_t len;
+
+	if (filp->f_op->read != seq_read)
+		return -EACCES;
+	init_sync_kiocb(&kiocb, filp);
+	iov_iter_kvec(&iter, READ, &kvec, 1, kvec.iov_len);
+	len = seq_read_iter(&kiocb, &iter);
+	if (len >= 0)
+		text[len] = '\0';
+	return len;
+}
+
+static ssize_t open_and_read(struct td_dir *dir, struct dentry *dentry, char *text, size_t size)
+{
+	struct path path = { .mnt = dir->view->mnt, .dentry = dentry };
+	struct file *filp = dentry_open(&path, O_RDONLY, current_cred());
+	ssize_t len;
+
+	dir->view->opens++;
+	if (IS_ERR(filp))
+		return td_dir_verdict(dir, PTR_ERR(filp));
+	len = text ? read_seq_file(filp, text, size) : 0;
+	fput(filp);
+	return td_dir_verdict(dir, min_t(ssize_t, len, 0)) ?: len;
+}
+
+/* Reads @file as a string, and returns its length. With no @text, only opens it. */
+ssize_t td_dir_read(struct td_dir *dir, enum td_file file, char *text, size_t size)
+{
+	struct dentry *dentry = lookup_readable(dir, file);
+	bool held = false;
+	ssize_t ret = 0;
+
+	if (IS_ERR(dentry))
+		return PTR_ERR(dentry);
+	if (BIT(file) & (text ? OPEN_WAITS | READ_WAITS : OPEN_WAITS))
+		ret = td_hold_off_exec(dir->patience, dir->task, &held);
+	/* A link is not opened: reading one takes the permission checked above. */
+	if (!ret && d_is_reg(dentry))
+		ret = open_and_read(dir, dentry, text, size);
+	td_allow_exec(dir->task, held);
+	dput(dentry);
+	return ret;
+}
+
+int td_dir_check_open(struct td_dir *dir, enum td_file file)
+{
+	return td_dir_read(dir, file, NULL, 0);
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_PROCFS_H
+#define TD_PROCFS_H
+
+#include <linux/bits.h>
+#include <linux/types.h>
+
+struct td_patience;
+struct td_view;
+
+/* The entries of /proc/PID that task_diag mirrors or consults. */
+enum td_file {
+	TD_FILE_STAT,
+	TD_FILE_STATUS,
+	TD_FILE_STATM,
+	TD_FILE_MAPS,
+	TD_FILE_SMAPS,
+	TD_FILE_SMAPS_ROLLUP,
+	TD_FILE_CMDLINE,
+	TD_FILE_COMM,
+	TD_FILE_SCHED,
+	TD_FILE_SCHEDSTAT,
+	TD_FILE_CGROUP,
+	TD_FILE_LIMITS,
+	TD_FILE_OOM_SCORE_ADJ,
+	TD_FILE_WCHAN,
+	TD_FILE_NS,
+	TD_FILE_EXE,
+	TD_FILE_CWD,
+	TD_FILE_ROOT,
+	TD_FILE_IO,
+	TD_FILE_SYSCALL,
+	TD_FILE_FDINFO,
+	TD_NR_FILES
+};
+
+#define TD_FILE(name)	BIT(TD_FILE_##name)
+
+/* A task's directory in the view's procfs, looked up when it is first needed. */
+struct td_dir {
+	struct td_view *view;
+	struct td_patience *patience;
+	struct task_struct *task;	/* the caller holds a reference */
+	bool as_thread;			/* /proc/TGID/task/TID, not /proc/TID */
+	u32 nr;
+	struct dentry *dentry;
+	/* What access.c has learnt, so that it asks once for each message. */
+	struct dentry *fdinfo;
+	unsigned long allowed_files;
+	bool untraceable;
+};
+
+void td_dir_release(struct td_dir *dir);
+bool td_file_exists(enum td_file file);
+
+/*
+ * These fail with -ESRCH if the task has gone or changed its id, and with
+ * -EACCES if procfs refuses the caller.
+ */
+struct dentry *td_dir_dentry(struct td_dir *dir);
+struct dentry *td_dir_lookup(struct td_dir *dir, enum td_file file);
+int td_dir_verdict(const struct td_dir *dir, int err);
+int td_dir_check_mode(struct td_dir *dir, enum td_file file);
+int td_dir_check_open(struct td_dir *dir, enum td_file file);
+ssize_t td_dir_read(struct td_dir *dir, enum td_file file, char *text, size_t size);
+
+#endif /* TD_PROCFS_H */

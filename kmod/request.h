@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_REQUEST_H
+#define TD_REQUEST_H
+
+#include <linux/compiler.h>
+#include <linux/types.h>
+
+#include "filter.h"
+#include "message.h"
+
+/* The text that goes with an error, as its extended ack. */
+struct td_refusal {
+	char text[96];
+};
+
+__printf(3, 4) int td_refuse(struct td_refusal *refusal, int err, const char *fmt, ...);
+
+struct td_vma_filter {
+	u64 set;
+	u64 clear;
+	u64 start;
+	u64 end;
+};
+
+struct td_request {
+	u64 present;		/* a bit for each attribute that it had */
+	u64 groups;
+	u32 strategy;
+	u32 pid;
+	u32 flags;
+	u32 view_fd;
+	struct td_vma_filter vma;
+	struct td_filter filter;
+};
+
+#define td_request_has(req, name)	((req)->present & BIT_ULL(TASK_DIAG_REQ_##name))
+
+/* Checks the headers, and returns the command. */
+int td_request_command(const struct nlmsghdr *nlh, struct td_refusal *refusal);
+
+/* Parses a TASK_DIAG_CMD_GET into a zeroed @req. Release that even on failure. */
+int td_request_parse(struct td_request *req, const struct nlmsghdr *nlh,
+		     struct td_refusal *refusal);
+void td_request_release(struct td_request *req);
+
+/* Answers a TASK_DIAG_CMD_INFO. */
+#define TD_INFO_SIZE	(sizeof(struct td_headers) + 4 * (NLA_HDRLEN + sizeof(u64)))
+void td_put_info(void *message, const struct td_address *to, bool multi);
+
+static inline bool td_wants_dump(const struct nlmsghdr *nlh)
+{
+	return (nlh->nlmsg_flags & NLM_F_DUMP) == NLM_F_DUMP;
+}
+
+#endif /* TD_REQUEST_H */

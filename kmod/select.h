@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_SELECT_H
+#define TD_SELECT_H
+
+#include <linux/pid.h>
+
+#include "request.h"
+
+struct td_view;
+
+/* The tasks that a request names, and how far through them the dump is. */
+struct td_select {
+	const struct td_request *req;
+	const struct td_view *view;
+	enum pid_type type;		/* PIDTYPE_TGID for processes, else PIDTYPE_PID */
+	struct pid *target;
+	bool picky;			/* not every task of that type is selected */
+
+	u32 next;			/* the cursor: the lowest id not yet looked at */
+	u32 last;
+	const struct td_list *ids;	/* if set, the only ids worth looking at */
+	unsigned int index;		/* the cursor's place among them */
+	struct td_list threads;
+	u64 *ancestors;			/* verdicts that DESCENDANTS has reached */
+};
+
+/* Valid until the end of the RCU section in which it was selected. */
+struct td_pick {
+	struct task_struct *task;
+	struct pid *pid;
+	u32 nr;
+};
+
+/* Release a zeroed @sel even if this fails. */
+int td_select_init(struct td_select *sel, const struct td_request *req, struct td_view *view,
+		   struct td_refusal *refusal);
+void td_select_release(struct td_select *sel);
+
+/* Under RCU: does a bounded amount of work, which may yield no task at all. */
+unsigned int td_select_batch(struct td_select *sel, struct td_pick *picks, unsigned int max);
+
+/* Makes the next batch start again at @nr. */
+void td_select_rewind(struct td_select *sel, u32 nr);
+
+static inline bool td_select_done(const struct td_select *sel)
+{
+	return sel->next > sel->last;
+}
+
+/* Whether being selected tells who a task's parent is. */
+static inline bool td_select_by_parent(const struct td_select *sel)
+{
+	return sel->req->strategy == TASK_DIAG_DUMP_CHILDREN ||
+	       sel->req->strategy == TASK_DIAG_DUMP_DESCENDANTS;
+}
+
+#endif /* TD_SELECT_H */

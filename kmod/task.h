@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reads of a task that take no reference. Each needs the RCU section in which
+ * the task was found, or one in which pid_alive() has since held for it. They
+ * are inline because the calls to their exported twins would double a dump.
+ */
+#ifndef TD_TASK_H
+#define TD_TASK_H
+
+#include <linux/cred.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+#include <linux/task_diag.h>
+
+/* The letters of task_state_index(). */
+#define TD_STATE_LETTERS	"RSDTtXZPI"
+static_assert(TASK_REPORT_MAX == 1 << (sizeof(TD_STATE_LETTERS) - 2));
+
+union td_comm {
+	char text[TASK_DIAG_COMM_LEN];
+	u64 words[2];
+};
+
+static_assert(TASK_COMM_LEN == sizeof(union td_comm));
+
+static inline struct task_struct *td_pid_task(struct pid *pid, enum pid_type type)
+{
+	struct hlist_node *link = rcu_dereference(hlist_first_rcu(&pid->tasks[type]));
+
+	return link ? container_of(link - type, struct task_struct, pid_links[0]) : NULL;
+}
+
+/* 0 if @pid is NULL or has no number in @ns. */
+static inline u32 td_pid_nr(const struct pid *pid, const struct pid_namespace *ns)
+{
+	const struct upid *upid;
+
+	if (unlikely(!pid || pid->level < ns->level))
+		return 0;
+	upid = &pid->numbers[ns->level];
+	return likely(upid->ns == ns) ? upid->nr : 0;
+}
+
+/* The process's pid, group or session. NULL once it has been reaped. */
+static inline struct pid *td_shared_pid(const struct task_struct *task, enum pid_type type)
+{
+	return READ_ONCE(task->signal->pids[type]);
+}
+
+static inline struct pid *td_parent_pid(const struct task_struct *task)
+{
+	struct pid *pid;
+
+	/* A parent is reaped only after its children have been given a new one. */
+	do
+		pid = td_shared_pid(rcu_dereference(task->real_parent), PIDTYPE_TGID);
+	while (unlikely(!pid) && pid_alive(task));
+	return pid;
+}
+
+/* A rename holds task_lock(). Take it only if one may have torn the copy. */
+static inline union td_comm td_task_comm(struct task_struct *task)
+{
+	union td_comm comm, again;
+
+	memcpy(&comm, task->comm, sizeof(comm));
+	smp_rmb();	/* look at the lock after the first copy */
+	if (likely(!spin_is_locked(&task->alloc_lock))) {
+		smp_rmb();	/* and before the second */
+		memcpy(&again, task->comm, sizeof(again));
+		if (likely(comm.words[0] == again.words[0] && comm.words[1] == again.words[1]))
+			return comm;
+	}
+	task_lock(task);
+	memcpy(&comm, task->comm, sizeof(comm));
+	task_unlock(task);
+	return comm;
+}
+
+static inline bool td_is_kthread(const struct task_struct *task)
+{
+	return task->flags & PF_KTHREAD;
+}
+
+/*
+ * A thread that has the process's address space: @task unless it has exited.
+ * A kernel thread only ever borrows one.
+ */
+static inline struct task_struct *td_mm_holder(struct task_struct *task)
+{
+	struct task_struct *thread;
+
+	if (td_is_kthread(task))
+		return NULL;
+	if (likely(READ_ONCE(task->mm)))
+		return task;
+	for_each_thread(task, thread)
+		if (READ_ONCE(thread->mm))
+			return thread;
+	return NULL;
+}
+
+#endif /* TD_TASK_H */

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_TRANSPORT_H
+#define TD_TRANSPORT_H
+
+#include <linux/types.h>
+
+int td_netlink_init(void);
+void td_netlink_exit(void);
+u16 td_netlink_family(void);
+
+int td_procfile_init(void);
+void td_procfile_exit(void);
+
+#endif /* TD_TRANSPORT_H */
