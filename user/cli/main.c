@@ -10,11 +10,13 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "ps", ps_main, "list processes, with the options and columns of ps" },
+	{ "top", top_main, "watch what tasks use, and how long they wait for a CPU" },
+	{ "show", show_main, "describe one task" },
 	{ "dump", dump_main, "print any facts of any tasks as JSON Lines" },
 	{ "maps", maps_main, "print memory mappings, as /proc/PID/maps or smaps does" },
 	{ "verify", verify_main, "compare every field of every task with procfs" },
 	{ "bench", bench_main, "race task_diag against procfs, procps and BPF" },
-	{ "ps", ps_main, "list processes, with the options and columns of ps" },
 };
 
 static const char *command_name(unsigned int index)

@@ -7,12 +7,12 @@
 #include "host.h"
 
 /* The number after @label at the start of a line of @path. */
-static uint64_t read_number(const char *path, const char *label)
+static double read_number(const char *path, const char *label)
 {
 	FILE *file = fopen(path, "re");
 	char *line = NULL;
 	size_t size = 0;
-	uint64_t number;
+	double number;
 
 	if (!file)
 		fail("cannot open %s: %s", path, strerror(errno));
@@ -20,7 +20,7 @@ static uint64_t read_number(const char *path, const char *label)
 		if (getline(&line, &size, file) < 0)
 			fail("cannot find '%s' in %s", label, path);
 	} while (strncmp(line, label, strlen(label)));
-	number = strtoull(line + strlen(label), NULL, 10);
+	number = strtod(line + strlen(label), NULL);
 	free(line);
 	fclose(file);
 	return number;
@@ -32,6 +32,11 @@ uint64_t since_boot(void)
 
 	clock_gettime(CLOCK_BOOTTIME, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+double uptime(void)
+{
+	return read_number("/proc/uptime", "");
 }
 
 time_t boot_time(void)

@@ -8,6 +8,9 @@
 
 /* Nanoseconds on the clock of task_diag_base.start_time. */
 uint64_t since_boot(void);
+
+/* In seconds, from the files that procps reads, which a container may replace. */
+double uptime(void);
 time_t boot_time(void);
 
 /* In bytes. */

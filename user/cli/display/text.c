@@ -5,9 +5,9 @@
 #include <sys/param.h>
 #include <wchar.h>
 
-#include "cli/escape.h"
+#include "cli/cli.h"
+#include "cli/out.h"
 #include "text.h"
-#include "util.h"
 
 #define UTF8_FIRST_LEAD	0xc2
 #define UTF8_LAST_LEAD	0xf4
@@ -101,6 +101,34 @@ char *fit_text(char *to, struct taskdiag_bytes text, size_t *room, bool words)
 	if (likely(done == len))
 		return to + done;
 	return fit_characters(to + done, text.data + done, text.data + text.len, room, words);
+}
+
+size_t out_text(struct taskdiag_bytes text, size_t room, bool words)
+{
+	size_t left = room;
+	char *large;
+
+	if (likely(text.len <= OUT_SIZE)) {
+		out_pos = fit_text(out_room(text.len), text, &left, words);
+		return room - left;
+	}
+	large = xreallocarray(NULL, text.len, 1);
+	out_bytes(large, fit_text(large, text, &left, words) - large);
+	free(large);
+	return room - left;
+}
+
+void out_json_words(struct taskdiag_bytes text)
+{
+	const char *end = text.data + text.len, *nul;
+
+	out_char('"');
+	for (; (nul = memchr(text.data, '\0', end - text.data)); text.data = nul + 1) {
+		out_escaped(text.data, nul - text.data, ESCAPE_JSON);
+		out_char(' ');
+	}
+	out_escaped(text.data, end - text.data, ESCAPE_JSON);
+	out_char('"');
 }
 
 struct taskdiag_bytes trim_cmdline(struct taskdiag_bytes cmdline)

@@ -23,6 +23,12 @@ void need_locale(void);
  */
 char *fit_text(char *to, struct taskdiag_bytes text, size_t *room, bool words);
 
+/* The same, to standard output. Returns the cells that it filled. */
+size_t out_text(struct taskdiag_bytes text, size_t room, bool words);
+
+/* A JSON string of all of @text, with spaces for its NULs. */
+void out_json_words(struct taskdiag_bytes text);
+
 /* A command line without the NULs that end it. */
 struct taskdiag_bytes trim_cmdline(struct taskdiag_bytes cmdline);
 

@@ -439,7 +439,7 @@ static const struct column columns[] = {
 
 void columns_init(bool threads)
 {
-	uptime_ticks = since_boot() / NSEC_PER_TICK;
+	uptime_ticks = uptime() * TICKS_PER_SEC + 0.5;
 	rows_are_threads = threads;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A row as one line of JSON. */
+#include "cli/display/text.h"
 #include "cli/out.h"
 #include "ps.h"
 
@@ -11,19 +12,6 @@ static void put_key(char before, const char *name)
 	out_str("\":");
 }
 
-static void put_words(struct taskdiag_bytes text)
-{
-	const char *end = text.data + text.len, *nul;
-
-	out_char('"');
-	for (; (nul = memchr(text.data, '\0', end - text.data)); text.data = nul + 1) {
-		out_escaped(text.data, nul - text.data, ESCAPE_JSON);
-		out_char(' ');
-	}
-	out_escaped(text.data, end - text.data, ESCAPE_JSON);
-	out_char('"');
-}
-
 static void put_value(const struct style *style, const struct value *value)
 {
 	char cell[CELL_MAX];
@@ -31,7 +19,7 @@ static void put_value(const struct style *style, const struct value *value)
 	if (value->lack)
 		out_str("null");
 	else if (is_text(style))
-		put_words(value->text);
+		out_json_words(value->text);
 	else if (style->json)
 		out_pos = style->json(out_room(CELL_MAX), value->number);
 	else

@@ -171,21 +171,6 @@ size_t table_room(const struct table *table, const struct field *field)
 	return room_at(table, field, 0);
 }
 
-/* Returns the cells that it filled. */
-static inline size_t put_text(struct taskdiag_bytes text, size_t room, bool words)
-{
-	static char large[LINE_MAX_CELLS];
-	size_t left = room;
-
-	if (likely(text.len <= OUT_SIZE / 2)) {
-		out_pos = fit_text(out_room(text.len), text, &left, words);
-	} else {
-		text.len = MIN(text.len, sizeof(large) - 1);
-		out_bytes(large, fit_text(large, text, &left, words) - large);
-	}
-	return room - left;
-}
-
 static int put_name(const struct table *table, const struct field *field, int at, int64_t id)
 {
 	size_t room = room_at(table, field, at), left = CELL_MAX;
@@ -203,7 +188,7 @@ static int put_name(const struct table *table, const struct field *field, int at
 		out_u64(id);
 		return at;
 	}
-	at += put_text(name, room - 1, false);
+	at += out_text(name, room - 1, false);
 	out_char('+');
 	return at + 1;
 }
@@ -230,7 +215,7 @@ static int put_other(const struct table *table, const struct field *field, int a
 	at = put_gap(field, at, 0);
 	if (unlikely(branch) && field->shape >= SHAPE_COMM)
 		drawn = put_branch(branch, room);
-	return at + drawn + put_text(value->text, room - drawn, field->shape == SHAPE_ARGS);
+	return at + drawn + out_text(value->text, room - drawn, field->shape == SHAPE_ARGS);
 }
 
 void table_print(const struct table *table, const struct value *values,
