@@ -156,8 +156,7 @@ int procfs_check(int proc, struct taskdiag *td, uint32_t pid, uint64_t groups, u
 	struct suspect task = { .pid = pid, .groups = groups };
 	struct survey survey = {
 		.proc = proc, .td = td, .strategy = TASK_DIAG_DUMP_ONE, .groups = groups,
-		.flags = flags & TASK_DIAG_F_THREADS ? flags | TASK_DIAG_F_MM_PER_THREAD : flags,
-		.report = report, .arg = arg,
+		.flags = flags, .report = report, .arg = arg,
 	};
 
 	if (settle(&survey, &task, 1))

@@ -253,7 +253,7 @@ static void compare_members(struct comparison *cmp, const struct member *members
 
 		if (member->group != cmp->group || !data.before != !data.after)
 			continue;
-		if (!data.before && member->optional_file)
+		if ((!data.before && member->optional_file) || (!data.got && member->optional_attr))
 			continue;
 
 		if (!data.got != !data.before)

@@ -303,7 +303,7 @@ const struct member task_members[] = {
 const struct member vma_members[] = {
 	{ STRUCT(info, VMA, vma_fields) },
 	{ BYTES(name, VMA) },
-	{ NUMBER(mnt_id, VMA) },
+	{ NUMBER(mnt_id, VMA), .optional_attr = true },
 	{ STRUCT(stat, VMA_STAT, smaps_fields) },
 	{ NUMBER(pkey, VMA_STAT, LINE(ROLLUP, "ProtectionKey")) },
 	{ NUMBER(ksm, VMA_STAT, LINE(ROLLUP, "KSM"), KB) },

@@ -94,6 +94,7 @@ struct member {
 	size_t size;			/* of one struct or number */
 	const struct field *fields;	/* ends with one of size 0 */
 	bool optional_file;		/* a kernel can have the fact but not its file */
+	bool optional_attr;		/* procfs can have it where the module cannot */
 };
 
 /* Each ends with a member without a name. A group's first member is its main one. */
