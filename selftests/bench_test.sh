@@ -1,0 +1,243 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# taskdiag bench on small populations: what it prints, refuses and leaves behind.
+
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/tap.sh"
+
+taskdiag=$(command -v taskdiag)
+sysctl=/proc/sys/kernel
+work=$(mktemp -d)
+chmod 755 "$work"
+pid_max=$(cat $sysctl/pid_max) threads_max=$(cat $sysctl/threads-max)
+
+set_limits()
+{
+	echo "$1" > $sysctl/pid_max
+	echo "$2" > $sysctl/threads-max
+}
+
+trap 'set_limits "$pid_max" "$threads_max"; rm -rf "$work"' EXIT
+
+limits()
+{
+	echo "$(cat $sysctl/pid_max) $(cat $sysctl/threads-max)"
+}
+
+# The keeper has the same name as its children.
+sleepers()
+{
+	cat /proc/[0-9]*/comm 2> /dev/null | grep -cx sleeper
+}
+
+await()
+{
+	polls=0
+	until "$@"; do
+		[ $((polls += 1)) -lt 1200 ] || return
+		sleep 0.1
+	done
+}
+
+# run STATUS COMMAND...: keeps what it prints in $work/out and $work/err.
+run()
+{
+	(shift; "$@") > "$work/out" 2> "$work/err"
+	same "$1" $? && return
+	cat "$work/out" "$work/err"
+	return 1
+}
+
+# has FILE PATTERN
+has()
+{
+	grep -qE -- "$2" "$work/$1" && return
+	echo "no '$2' in:"
+	cat "$work/$1"
+	return 1
+}
+
+# refused STATUS MESSAGE COMMAND...: before any process has started.
+refused()
+{
+	status=$1 message=$2
+	shift 2
+	run "$status" "$@" && has err "$message" && same "" "$(cat "$work/out")" &&
+		! grep started "$work/err"
+}
+
+as_user()
+{
+	su -s /bin/sh nobody -c "$1"
+}
+
+scenarios_run()
+{
+	sed 's/^{"scenario":"\([a-z_]*\)".*/\1/' "$work/out" | xargs
+}
+
+every_scenario_agrees()
+{
+	run 0 taskdiag bench --json -n 12 -r 1 all &&
+	same "main stat stopped monitor vma vma_stat groups ps ps_aux top perf" "$(scenarios_run)" &&
+	has out '"scenario":"perf".*"processes":12,"threads":5,"shared":false' &&
+	same 0 "$(sleepers)"
+}
+
+threads_in_one_address_space_agree()
+{
+	run 0 taskdiag bench --json -n 12 -r 1 --shared --threads 3 'PERF, Vma-Stat' monitor &&
+	same "monitor vma_stat perf" "$(scenarios_run)" &&
+	same 3 "$(grep -c '"processes":12,"threads":3,"shared":true' "$work/out")"
+}
+
+table_has_every_column()
+{
+	time='[0-9.]+ (ns|us|ms|s )'
+
+	run 0 taskdiag bench -n 3 -r 2 &&
+	has out "^Linux $(uname -r | sed 's/+/[+]/g'), " &&
+	has out '^3 forked processes, [0-9]+ tasks in all, 2 rounds; the answers agree$' &&
+	has out "^procfs stat +$time +[0-9.]+% +[0-9]+ ns +[0-9]+ +1.00x #+$" &&
+	has out "^netlink BASE\+STAT +$time .*x #+$" &&
+	has err '^started 3 of 3 processes$' && has err '^main: round 2 of 2$'
+}
+
+# scripts/vm says how it runs the guest; the CPU has to tell the same story.
+emulation_is_named()
+{
+	run 0 env -u TASK_DIAG_ACCEL taskdiag bench -J -n 1 -r 1 stopped &&
+	has out "\"accel\":\"$TASK_DIAG_ACCEL\",.*\"unit\":\"ns\"" &&
+	run 0 env TASK_DIAG_ACCEL=icount taskdiag bench -J -n 1 -r 1 stopped &&
+	has out '"emulated":true,"unit":"instructions"'
+}
+
+missing_peers_are_named()
+{
+	run 0 env PATH=/nowhere "$taskdiag" bench -n 3 -r 1 main ps &&
+	has out '^procps ps +missing: not installed$' &&
+	has out 'nothing to compare with$' && has out '^taskdiag ps .* - #+$' &&
+	{ [ -e /sys/fs/bpf/taskdiag-bench ] || has out '^BPF task +missing: not loaded$'; }
+}
+
+# lie AWK MESSAGE: a ps whose rows for the benchmark's processes pass through AWK.
+lie()
+{
+	cat > "$work/ps" <<-EOF
+	#!/bin/sh
+	[ "\$1" != -V ] || exec echo procps
+	"$taskdiag" ps "\$@" | awk '/sleeper/ { $1 } { print }'
+	EOF
+	chmod +x "$work/ps"
+	run 1 env "PATH=$work:$PATH" taskdiag bench -n 3 && has err "$2" &&
+		same "" "$(cat "$work/out")" && same 0 "$(sleepers)"
+}
+
+wrong_answers_get_no_time()
+{
+	# shellcheck disable=SC2016 # for awk
+	lie '$3++' "'procfs stat' and 'procps ps' disagree on pgid" &&
+	lie '$5 = "sleeped"' "disagree on comm" &&
+	lie 'next' "'procps ps' found 0 of the benchmark's 3 tasks"
+}
+
+all_gone()
+{
+	[ "$(sleepers) $(limits)" = "0 450 450" ]
+}
+
+# interrupt SIGNAL VICTIM STATUS. timeout undoes the shell's ignoring of SIGINT.
+interrupt()
+{
+	set_limits 450 450
+	: > "$work/err"
+	# shellcheck disable=SC2016 # for the inner shell
+	timeout 300 sh -c 'echo $$ > "$0"; exec taskdiag bench -n 30 -r 1000 stopped' \
+		"$work/bench" 2> "$work/err" &
+	job=$!
+	await grep -q round "$work/err" && same 31 "$(sleepers)" || return
+	[ "$(cat $sysctl/pid_max)" -gt 450 ] && [ "$(cat $sysctl/threads-max)" -gt 450 ] || return
+	grep -lE "^[0-9]+ \(sleeper\) . $(cat "$work/bench") " /proc/[0-9]*/stat |
+		cut -d / -f 3 > "$work/keeper"
+
+	kill "-$1" "$(cat "$work/$2")"
+	wait $job
+	same "$3" $? || return
+	if [ "$1" = KILL ]; then await all_gone; else all_gone; fi
+}
+
+limits_are_restored()
+{
+	set_limits 450 450
+	run 0 taskdiag bench -n 500 -r 1 --shared stopped && all_gone
+}
+
+user_is_told_which_limit()
+{
+	set_limits 450 "$threads_max"
+	refused 1 'kernel.pid_max is 450, and must be at least' \
+		as_user "$taskdiag bench -n 100" || return
+	set_limits "$pid_max" "$threads_max"
+	refused 1 'RLIMIT_NPROC .* is 50, and must be at least' \
+		as_user "ulimit -p 50 || ulimit -u 50; exec $taskdiag bench -n 100"
+}
+
+user_gets_no_cold_run()
+{
+	run 0 as_user "$taskdiag bench -J -n 3 -r 1 vma" &&
+	has out '"name":"file","median":[0-9]+,"spread":null,"per_task":[0-9.]+,"cold":null'
+}
+
+cgroup_limit_is_named()
+{
+	group=/sys/fs/cgroup/bench_test
+	had=$(grep -ow pids /sys/fs/cgroup/cgroup.subtree_control)
+
+	echo +pids > /sys/fs/cgroup/cgroup.subtree_control
+	mkdir -p $group/inner
+	echo 50 > $group/pids.max
+	refused 1 "$group/pids.max is 50" \
+		sh -c "echo 0 > $group/inner/cgroup.procs; exec taskdiag bench -n 100"
+	result=$?
+	rmdir $group/inner $group
+	[ "$had" ] || echo -pids > /sys/fs/cgroup/cgroup.subtree_control
+	return $result
+}
+
+too_much_is_refused()
+{
+	refused 1 'need about [0-9]+ MiB of memory, but MemAvailable' taskdiag bench -n 4000000 &&
+	refused 1 "more than the kernel's 4194304 pids" taskdiag bench -n 4000000 -t 4000000
+}
+
+usage_is_checked()
+{
+	refused 2 "unknown scenario 'moniter'; did you mean 'monitor'" taskdiag bench moniter &&
+	refused 2 'processes must be from 1 to' taskdiag bench -n 0 &&
+	refused 2 'rounds must be a whole number' taskdiag bench -r many &&
+	run 0 taskdiag bench --help && has out '^  vma_stat +10000 '
+}
+
+check "every scenario agrees" every_scenario_agrees
+check "threads in one address space agree" threads_in_one_address_space_agree
+check "the table has every column" table_has_every_column
+case ${TASK_DIAG_ACCEL:-} in
+kvm | tcg)	check "emulation is named" emulation_is_named ;;
+*)		skip "emulation is named" "nothing says how this machine is run" ;;
+esac
+check "missing peers are named" missing_peers_are_named
+check "wrong answers get no time" wrong_answers_get_no_time
+check "too much is refused" too_much_is_refused
+check "usage is checked" usage_is_checked
+check "a user gets no cold run" user_gets_no_cold_run
+if grep -qsw pids /sys/fs/cgroup/cgroup.controllers; then
+	check "a cgroup's limit is named" cgroup_limit_is_named
+else
+	skip "a cgroup's limit is named" "no pids controller"
+fi
+check "Ctrl-C leaves nothing" interrupt INT bench 130
+check "SIGKILL leaves nothing" interrupt KILL bench 137
+check "killing the keeper leaves nothing" interrupt KILL keeper 1
+check "limits are raised and restored" limits_are_restored
+check "a user is told which limit" user_is_told_which_limit
+finish

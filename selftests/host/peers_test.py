@@ -1,0 +1,66 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""make bench with its outside peers, and the figures that are drawn from its JSON."""
+
+import json
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+sys.dont_write_bytecode = True
+from tap import TOP, case, output, run, same
+
+RENDER = TOP / "scripts/bench-render"
+DOCS = TOP / "Documentation"
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def render(what, lines):
+    return subprocess.check_output([RENDER, what, "-"], input=lines, encoding="utf-8")
+
+
+def race(**costs):
+    return json.dumps({
+        "scenario": "stat", "job": "a <job>", "kernel": "6.12", "emulated": True,
+        "unit": "instructions", "processes": 10, "threads": 1, "shared": False, "tasks": 10,
+        "contenders": [{"name": "BPF task", "missing": "not loaded"}] + [
+            {"name": name.replace("_", " "), "median": 10 * cost, "per_task": cost, "cold": None,
+             "spread": None, "syscalls": None, "ratio": None} for name, cost in costs.items()]})
+
+
+@case
+def every_peer_takes_part_and_agrees():
+    # Enough mappings to overflow an iterator's buffer several times.
+    lines = output("make", "-sC", TOP, "bench", "MEM=512M", "KERNEL=6.12",
+                   "ARGS=--json -n 100 -r 1 main vma")
+    main, vma = map(json.loads, lines.splitlines())
+    calls = {entry["name"]: entry.get("syscalls") for entry in main["contenders"] + vma["contenders"]}
+    same([], [name for name in calls if not calls[name]])
+    assert {"procps ps", "BPF task", "BPF task_vma", "BPF task_vma cached"} <= set(calls)
+    # An open, a read and a close for each, and the listing.
+    assert abs(calls["procfs stat"] - 3 * main["tasks"]) < 30, calls
+    assert calls["procps ps"] > calls["procfs stat"], calls
+    same(13, len(ElementTree.fromstring(render("chart", lines)).findall(SVG + "circle")))
+
+
+@case
+def targets_are_judged():
+    assert " 14.0×\n" in render("tables", race(procfs_stat=1400, file=100))
+    assert " 13.9×, **missed**\n" in render("tables", race(procfs_stat=1390, file=100))
+
+
+@case
+def the_axis_is_logarithmic():
+    chart = ElementTree.fromstring(render("chart", race(procfs_stat=20000, netlink=2000, file=200)))
+    first, second, third = (float(dot.get("cx")) for dot in chart.findall(SVG + "circle"))
+    assert first > second and abs((first - second) - (second - third)) < 0.5
+
+
+@case
+def the_published_figures_come_from_their_json():
+    lines = (DOCS / "benchmark.jsonl").read_text()
+    assert render("tables", lines) in (DOCS / "benchmark.rst").read_text(encoding="utf-8")
+    same(render("chart", lines), (DOCS / "benchmark.svg").read_text(encoding="utf-8"))
+
+
+run()
