@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # taskdiag bench on small populations: what it prints, refuses and leaves behind.
+# shellcheck disable=SC2317 # the cases run through "check"
 
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
@@ -9,19 +10,19 @@ taskdiag=$(command -v taskdiag)
 sysctl=/proc/sys/kernel
 work=$(mktemp -d)
 chmod 755 "$work"
-pid_max=$(cat $sysctl/pid_max) threads_max=$(cat $sysctl/threads-max)
+pid_max=$(cat "$sysctl/pid_max") threads_max=$(cat "$sysctl/threads-max")
 
 set_limits()
 {
-	echo "$1" > $sysctl/pid_max
-	echo "$2" > $sysctl/threads-max
+	echo "$1" > "$sysctl/pid_max"
+	echo "$2" > "$sysctl/threads-max"
 }
 
 trap 'set_limits "$pid_max" "$threads_max"; rm -rf "$work"' EXIT
 
 limits()
 {
-	echo "$(cat $sysctl/pid_max) $(cat $sysctl/threads-max)"
+	echo "$(cat "$sysctl/pid_max") $(cat "$sysctl/threads-max")"
 }
 
 # The keeper has the same name as its children.
@@ -156,12 +157,12 @@ interrupt()
 		"$work/bench" 2> "$work/err" &
 	job=$!
 	await grep -q round "$work/err" && same 31 "$(sleepers)" || return
-	[ "$(cat $sysctl/pid_max)" -gt 450 ] && [ "$(cat $sysctl/threads-max)" -gt 450 ] || return
+	[ "$(cat "$sysctl/pid_max")" -gt 450 ] && [ "$(cat "$sysctl/threads-max")" -gt 450 ] || return
 	grep -lE "^[0-9]+ \(sleeper\) . $(cat "$work/bench") " /proc/[0-9]*/stat |
 		cut -d / -f 3 > "$work/keeper"
 
 	kill "-$1" "$(cat "$work/$2")"
-	wait $job
+	wait "$job"
 	same "$3" $? || return
 	if [ "$1" = KILL ]; then await all_gone; else all_gone; fi
 }
@@ -194,14 +195,14 @@ cgroup_limit_is_named()
 	had=$(grep -ow pids /sys/fs/cgroup/cgroup.subtree_control)
 
 	echo +pids > /sys/fs/cgroup/cgroup.subtree_control
-	mkdir -p $group/inner
-	echo 50 > $group/pids.max
+	mkdir -p "$group/inner"
+	echo 50 > "$group/pids.max"
 	refused 1 "$group/pids.max is 50" \
 		sh -c "echo 0 > $group/inner/cgroup.procs; exec taskdiag bench -n 100"
 	result=$?
-	rmdir $group/inner $group
+	rmdir "$group/inner" "$group"
 	[ "$had" ] || echo -pids > /sys/fs/cgroup/cgroup.subtree_control
-	return $result
+	return "$result"
 }
 
 too_much_is_refused()

@@ -34,7 +34,8 @@ def every_peer_takes_part_and_agrees():
     lines = output("make", "-sC", TOP, "bench", "MEM=512M", "KERNEL=6.12",
                    "ARGS=--json -n 100 -r 1 main vma")
     main, vma = map(json.loads, lines.splitlines())
-    calls = {entry["name"]: entry.get("syscalls") for entry in main["contenders"] + vma["contenders"]}
+    entries = main["contenders"] + vma["contenders"]
+    calls = {entry["name"]: entry.get("syscalls") for entry in entries}
     same([], [name for name in calls if not calls[name]])
     assert {"procps ps", "BPF task", "BPF task_vma", "BPF task_vma cached"} <= set(calls)
     # An open, a read and a close for each, and the listing.

@@ -22,7 +22,8 @@ struct upid {
 };
 
 struct pid {
-	struct upid numbers[1];
+	unsigned int level;
+	struct upid numbers[];
 };
 
 struct signal_struct {

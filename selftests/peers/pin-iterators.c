@@ -10,7 +10,7 @@
 
 #include "cli/bench/bpf_records.h"
 
-static void pin(struct bpf_program *program)
+static void attach_and_pin(struct bpf_program *program)
 {
 	struct bpf_link *link = bpf_program__attach_iter(program, NULL);
 	char path[PATH_MAX];
@@ -34,6 +34,6 @@ int main(int argc, char **argv)
 	if (!object || bpf_object__load(object))
 		err(EXIT_FAILURE, "cannot load %s", argv[1]);
 	bpf_object__for_each_program(program, object)
-		pin(program);
+		attach_and_pin(program);
 	return EXIT_SUCCESS;
 }

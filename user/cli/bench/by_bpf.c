@@ -9,7 +9,7 @@
 #define MINOR_BITS	20
 
 /* More than an iterator's own buffer, so that a read() ends with a whole record. */
-static _Alignas(uint64_t) char records[256 * 1024];
+static char records[256 * 1024] __attribute__((aligned(8)));
 
 /* Consumes the record at @at, and returns the next. */
 typedef const char *consume_fn(struct tally *tally, const char *at);

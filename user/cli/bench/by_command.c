@@ -134,8 +134,8 @@ static size_t split(char *line, char **words)
 {
 	size_t count = 0;
 
-	for (char *word = strtok(line, " \n"); word && count < MAX_WORDS; word = strtok(NULL, " \n"))
-		words[count++] = word;
+	while (count < MAX_WORDS && (words[count] = next_item(&line)))
+		count++;
 	return count;
 }
 

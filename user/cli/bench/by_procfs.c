@@ -60,7 +60,7 @@ static size_t read_file(int dir, const char *task, const char *name)
 /* Visits the numbered entries of @dir, and closes it. */
 static void walk(struct tally *tally, int dir, visit_fn *visit)
 {
-	_Alignas(struct dirent64) char buffer[DIRENTS_SIZE];
+	char buffer[DIRENTS_SIZE] __attribute__((aligned(8)));
 	const struct dirent64 *entry;
 	ssize_t len;
 
@@ -290,7 +290,8 @@ static void consume_counter(struct tally *tally, const char *line, const char *e
 		field = FIELD_SWAP;
 	else
 		return;
-	tally_add(tally, field, padded_decimal(memrchr(line, ' ', end - strlen(" kB") - line)) * KIB);
+	line = memrchr(line, ' ', end - strlen(" kB") - line);
+	tally_add(tally, field, padded_decimal(line) * KIB);
 }
 
 /* maps and smaps come in pieces, each of whole lines. */

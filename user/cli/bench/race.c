@@ -63,13 +63,13 @@ static void enter_each_group(struct race *race)
 	}
 }
 
-static unsigned int count_tasks(const struct scenario *scenario)
+static unsigned int count_tasks(bool threads)
 {
 	struct taskdiag *td = query_open(TASKDIAG_FILE, NULL);
-	struct taskdiag_request *req;
+	struct taskdiag_request *req =
+		query_new(threads ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL, 0, 0);
 	unsigned int tasks = 0;
 
-	req = query_new(scenario->per_thread ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL, 0, 0);
 	query_start(td, req);
 	while (query_next(td))
 		tasks++;
@@ -207,7 +207,7 @@ void race_run(struct race *race)
 		enter(race, next);
 	if (race->scenario->each_group)
 		enter_each_group(race);
-	race->tasks = count_tasks(race->scenario);
+	race->tasks = count_tasks(race->scenario->per_thread);
 
 	if (race->scenario->cold)
 		run_cold(race);

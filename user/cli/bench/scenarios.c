@@ -15,19 +15,21 @@
 	  .command = line, __VA_ARGS__ }
 
 #define CLIENT(label, line, ...)						\
-	{ .name = "taskdiag " label, .read = command_read, .command = "taskdiag " line, __VA_ARGS__ }
+	{ .name = "taskdiag " label, .read = command_read,			\
+	  .command = "taskdiag " line, __VA_ARGS__ }
 
 #define REQUEST(label, by, reader, mask)					\
 	{ .name = label, .read = reader, .task_diag = true, .transport = by, .groups = mask }
 
 #define BY_FILE(label, reader, mask)	REQUEST("file" label, TASKDIAG_FILE, reader, mask)
 #define BY_NETLINK(label, reader, mask)	REQUEST("netlink" label, TASKDIAG_NETLINK, reader, mask)
-#define BY_BOTH(label, reader, mask)	BY_FILE(label, reader, mask), BY_NETLINK(label, reader, mask)
 
 #define CONTENDERS(...)	.contenders = (const struct contender[]){ __VA_ARGS__, {} }
 
 #define PS_IDS		"ps -e -o pid,ppid,pgid,sid,comm"
 #define SMAPS		"/proc/self/smaps"
+
+#define USAGE_GROUPS	(GROUP(BASE) | GROUP(STAT) | GROUP(MEM) | GROUP(SCHED))
 
 #define IDS		(FIELD(PID) | FIELD(PPID) | FIELD(PGID) | FIELD(SID) | FIELD(COMM))
 #define USAGE		(FIELD(STATE) | FIELD(START_TIME) | FIELD(UTIME) | FIELD(STIME) |	\
@@ -49,21 +51,24 @@ static const struct scenario scenarios[] = {
 		CONTENDERS(PROCFS("stat", proc_ids),
 			   PROCPS("ps", PS_IDS),
 			   BPF("task", bpf_ids, "dump_tasks"),
-			   BY_BOTH(" BASE", diag_ids, GROUP(BASE)),
-			   BY_BOTH(" BASE+STAT", diag_ids, GROUP(BASE) | GROUP(STAT))),
+			   BY_FILE(" BASE", diag_ids, GROUP(BASE)),
+			   BY_NETLINK(" BASE", diag_ids, GROUP(BASE)),
+			   BY_FILE(" BASE+STAT", diag_ids, GROUP(BASE) | GROUP(STAT)),
+			   BY_NETLINK(" BASE+STAT", diag_ids, GROUP(BASE) | GROUP(STAT))),
 	}, {
 		.name = "stat",
 		.job = "the commonly used fields of stat",
 		.processes = 50000, .threads = 1, .fields = IDS | USAGE | FIELD(TTY),
 		CONTENDERS(PROCFS("stat", proc_stat),
-			   BY_BOTH("", diag_stat, GROUP(BASE) | GROUP(STAT) | GROUP(MEM) |
-						  GROUP(SCHED) | GROUP(TTY))),
+			   BY_FILE("", diag_stat, USAGE_GROUPS | GROUP(TTY)),
+			   BY_NETLINK("", diag_stat, USAGE_GROUPS | GROUP(TTY))),
 	}, {
 		.name = "stopped",
 		.job = "find the 10 stopped processes",
 		.processes = 50000, .threads = 1, .fields = IDS, .stopped_only = true,
 		CONTENDERS(PROCFS("stat", proc_stopped),
-			   BY_BOTH("", diag_stopped, GROUP(BASE))),
+			   BY_FILE("", diag_stopped, GROUP(BASE)),
+			   BY_NETLINK("", diag_stopped, GROUP(BASE))),
 	}, {
 		.name = "monitor",
 		.job = "a monitor's sample: usage, memory, waits and command line",
@@ -71,8 +76,8 @@ static const struct scenario scenarios[] = {
 		.fields = IDS | USAGE | FIELD(RSS) | FIELD(SWAP) | FIELD(RUNTIME) |
 			  FIELD(WAIT_TIME) | FIELD(CMDLINE),
 		CONTENDERS(PROCFS("five files", proc_monitor),
-			   BY_BOTH("", diag_monitor, GROUP(BASE) | GROUP(STAT) | GROUP(MEM) |
-						     GROUP(CMDLINE) | GROUP(SCHED))),
+			   BY_FILE("", diag_monitor, USAGE_GROUPS | GROUP(CMDLINE)),
+			   BY_NETLINK("", diag_monitor, USAGE_GROUPS | GROUP(CMDLINE))),
 	}, {
 		.name = "vma",
 		.job = "every mapping, with its flags",
@@ -83,7 +88,8 @@ static const struct scenario scenarios[] = {
 			   BPF("task_vma", bpf_maps, "dump_vmas", .lacks = FIELD(VM_FLAGS)),
 			   BPF("task_vma cached", bpf_maps, "dump_vmas_cached",
 			       .lacks = FIELD(VM_FLAGS)),
-			   BY_BOTH("", diag_maps, GROUP(VMA))),
+			   BY_FILE("", diag_maps, GROUP(VMA)),
+			   BY_NETLINK("", diag_maps, GROUP(VMA))),
 	}, {
 		.name = "vma_stat",
 		.job = "every mapping, with its page counts",
@@ -92,7 +98,8 @@ static const struct scenario scenarios[] = {
 			  FIELD(ANONYMOUS) | FIELD(SWAP),
 		.cold = true,
 		CONTENDERS(PROCFS("smaps", proc_smaps, .path = SMAPS),
-			   BY_BOTH("", diag_maps, GROUP(VMA) | GROUP(VMA_STAT))),
+			   BY_FILE("", diag_maps, GROUP(VMA) | GROUP(VMA_STAT)),
+			   BY_NETLINK("", diag_maps, GROUP(VMA) | GROUP(VMA_STAT))),
 	}, {
 		.name = "groups",
 		.job = "each group alone, beside a dump of ids",
@@ -122,7 +129,8 @@ static const struct scenario scenarios[] = {
 		.processes = 10000, .threads = 5, .fields = MAPPINGS | FIELD(PPID) | FIELD(COMM),
 		.per_thread = true, .cold = true,
 		CONTENDERS(PROCFS("status+maps", proc_perf),
-			   BY_BOTH("", diag_perf, GROUP(BASE) | GROUP(VMA))),
+			   BY_FILE("", diag_perf, GROUP(BASE) | GROUP(VMA)),
+			   BY_NETLINK("", diag_perf, GROUP(BASE) | GROUP(VMA))),
 	},
 };
 
