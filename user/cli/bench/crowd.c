@@ -111,8 +111,8 @@ static void keep(const sigset_t *dismissal)
 	int flags = SIGCHLD | (plan.crowd.shared ? SHARED_FLAGS : 0);
 	pid_t *pids = map_anonymous(wanted * sizeof(*pids));
 
-	/* Otherwise each fork would copy the page table of a longer list. */
 	plan.stacks = map_anonymous(stacks * STACK_SIZE);
+	/* If forks inherited the list, each would copy more page tables than the last. */
 	if (pids == MAP_FAILED || plan.stacks == MAP_FAILED ||
 	    madvise(pids, wanted * sizeof(*pids), MADV_DONTFORK) || room_make()) {
 		report(-errno);

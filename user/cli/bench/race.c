@@ -12,7 +12,9 @@
 #include "bench.h"
 
 #define AGREEMENT_ATTEMPTS	3
-#define SETTLE_US		50000
+
+/* Before each run, for the kernel to finish what the one before left to RCU and workqueues. */
+#define SETTLE_US		40000
 
 static const char *why_missing(const struct contender *contender)
 {
@@ -106,9 +108,15 @@ static double now(void)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
+static double start_timing(void)
+{
+	usleep(SETTLE_US);
+	return now();
+}
+
 static double time_command(const char *command)
 {
-	double start = now();
+	double start = start_timing();
 
 	command_run(command);
 	return now() - start;
@@ -122,7 +130,7 @@ static double time_entry(const struct race *race, struct entry *entry)
 	if (contender->command)
 		return time_command(contender->command) -
 		       (contender->minus ? time_command(contender->minus) : 0);
-	start = now();
+	start = start_timing();
 	read_tasks(race, entry);
 	return now() - start;
 }
@@ -146,7 +154,6 @@ static void run_cold(struct race *race)
 	for (struct entry *entry = NULL; (entry = next_runner(race, entry));) {
 		if (!empty_procfs_caches())
 			return;
-		usleep(SETTLE_US);
 		entry->cold = time_entry(race, entry);
 	}
 }
@@ -183,7 +190,6 @@ static void reach_agreement(struct race *race)
 static void run_round(struct race *race, unsigned int round)
 {
 	progress("%s: round %u of %u", race->scenario->name, round + 1, race->rounds);
-	usleep(SETTLE_US);
 	for (size_t i = 0; i < race->nr_entries; i++) {
 		struct entry *entry = &race->entries[round % 2 ? race->nr_entries - 1 - i : i];
 

@@ -19,7 +19,7 @@
 
 /* Measured on x86-64, with the entries that reading procfs leaves in its caches. */
 #define TASK_KIB	36
-#define ADDRESS_SPACE_KIB 72
+#define ADDRESS_SPACE_KIB 90
 
 static struct sysctl {
 	const char *name;
