@@ -38,7 +38,7 @@ class Header:
 
     def _compile(self, *options, code=""):
         command = ["gcc", f"-m{self._bits}", f"-I{TOP}/uapi", f"-I{TOP}/user/lib", *options,
-                   "-o", "-", "-xc", "-"]
+                   "-idirafter", "/usr/include/x86_64-linux-gnu", "-o", "-", "-xc", "-"]
         return subprocess.check_output(command, input=self._include + code, text=True)
 
     def _evaluate(self, expressions):
