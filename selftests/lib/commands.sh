@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# For the tests of dump, maps and verify. Source it after tap.sh.
+
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+
+# exits STATUS COMMAND...: leaves the output in $scratch/out and $scratch/err.
+exits()
+{
+	(shift; "$@") > "$scratch/out" 2> "$scratch/err"
+	same "$1" $? && return
+	head -n 20 "$scratch/out" "$scratch/err"
+	return 1
+}
+
+# has out|err TEXT: the last command wrote TEXT there.
+has()
+{
+	grep -qF -- "$2" "$scratch/$1" && return
+	echo "'$2' is not in:"
+	head -n 20 "$scratch/$1"
+	return 1
+}
+
+# refuses TEXT ARGUMENT...: taskdiag prints nothing but a usage error with TEXT.
+refuses()
+{
+	text=$1
+	shift
+	exits 2 taskdiag "$@" && has err "$text" && same "" "$(cat "$scratch/out")"
+}
+
+# within_8_mib ARGUMENT...: the output goes to $scratch/out.
+within_8_mib()
+{
+	exits 0 peak_rss taskdiag "$@" || return
+	echo "peak: $(cat "$scratch/err") KiB"
+	[ "$(cat "$scratch/err")" -le 8192 ]
+}
