@@ -1,0 +1,70 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Every other result rests on these two: scripts/vm must tell the ways in which
+# a guest can end apart, and count-tap.awk must miss no failure.
+# shellcheck disable=SC2317 # "check" calls the functions
+
+top=$(dirname "$0")/../..
+# shellcheck source=selftests/lib/tap.sh
+. "$top/selftests/lib/tap.sh"
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# guest STATUS ERRORS ARGUMENT...: scripts/vm gives STATUS, and says ERRORS.
+guest()
+{
+	expected=$1 errors=$2
+	shift 2
+	"$top/scripts/vm" --bare -m 256M "$@" > "$work/out" 2> "$work/err" < /dev/null
+	status=$?
+	cat "$work/err"
+	same "$expected" $status && grep -q "$errors" "$work/err"
+}
+
+passes_with_its_output()
+{
+	guest 0 '^to errors$' -- 'sleep 1000 & printf "to\toutput\n"; echo to errors >&2' &&
+		same "$(printf 'to\toutput')" "$(cat "$work/out")"
+}
+
+# counts SUMMARY STATUS LOG...: each LOG has "|" between its lines.
+counts()
+{
+	summary=$1 expected=$2 logs=0
+	shift 2
+	rm -f "$work"/*.tap
+	for log; do
+		logs=$((logs + 1))
+		echo "$log" | tr '|' '\n' > "$work/$logs.tap"
+	done
+	awk -f "$top/scripts/count-tap.awk" "$work"/*.tap > "$work/out"
+	same "$expected" $? && same "$summary" "$(tail -n 1 "$work/out")"
+}
+
+check "vm: a pass" passes_with_its_output
+check "vm: a failure" guest 7 '^broken$' -- 'echo broken >&2; exit 7'
+check "vm: a hung guest" guest 124 'the guest hung' -t 1 -- 'sleep 1000'
+check "vm: a lost guest" guest 124 'the guest was lost' -- 'reboot -f'
+check "vm: a kernel warning outweighs a pass" guest 123 'WARNING: planted' \
+	-- 'echo "<4>WARNING: planted" > /dev/kmsg'
+check "vm: a guest that cannot start" guest 125 'no such file' -f "$work/missing" -- true
+
+check "count: nested cases, not their program" counts "2 passed, 0 failed, 1 skipped" 0 \
+	'# ok 1 a|# ok 2 b # SKIP why|# ok 3 c|ok 1 selftests: x'
+check "count: a failed case, once" counts "1 passed, 1 failed, 0 skipped" 1 \
+	'# ok 1 a|# not ok 2 b|not ok 1 selftests: x # exit=1'
+check "count: a failed case in a program that passes" counts "0 passed, 1 failed, 0 skipped" 1 \
+	'# not ok 1 a|ok 1 selftests: x'
+check "count: a crash after passes" counts "1 passed, 2 failed, 0 skipped" 1 \
+	'# not ok 1 a|not ok 1 selftests: x|# ok 1 a|not ok 2 selftests: y # TIMEOUT'
+check "count: programs without cases" counts "1 passed, 0 failed, 1 skipped" 0 \
+	'ok 1 selftests: x|ok 2 selftests: y # SKIP'
+check "count: a guest lost in the middle of a program" counts "1 passed, 1 failed, 0 skipped" 1 \
+	'# ok 1 a|not ok 0 6.12 # exit=124'
+check "count: logs add up, and do not mix" counts "2 passed, 0 failed, 0 skipped" 0 \
+	'# ok 1 a' 'ok 1 b'
+check "count: diagnostics are not cases" counts "1 passed, 0 failed, 0 skipped" 0 \
+	'# # not ok 1 quoted|# okay|# ok 1 a|ok 1 selftests: x'
+check "count: nothing ran" counts "0 passed, 0 failed, 0 skipped" 1 'TAP version 13'
+finish
