@@ -48,4 +48,7 @@ $(OUTPUT)/%.sh: lib/%.sh
 $(OUTPUT)/%: programs/%.c $(SUPPORT)
 	$(call link)
 
+$(OUTPUT)/stress: programs/stress.c $(wildcard programs/stress/*) $(SUPPORT)
+	$(call link,$(wildcard programs/stress/*.c))
+
 -include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/obj/*.d)

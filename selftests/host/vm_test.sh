@@ -19,7 +19,7 @@ guest()
 	"$top/scripts/vm" --bare -m 256M "$@" > "$work/out" 2> "$work/err" < /dev/null
 	status=$?
 	cat "$work/err"
-	same "$expected" $status && grep -q "$errors" "$work/err"
+	same "$expected" "$status" && grep -q "$errors" "$work/err"
 }
 
 passes_with_its_output()

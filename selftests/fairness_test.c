@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One user's handles and dumps are at that user's expense, not at everyone's. */
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include <kselftest_harness.h>
+
+#include "lib/crowd.h"
+#include "lib/dice.h"
+#include "lib/plan.h"
+
+#define NR_HANDLES	2000
+#define NR_GIDS		20000	/* keeps a dump on netlink from ending in its first buffers */
+#define LISTS_SIZE	(4 * TASK_DIAG_IDS_MAX * 4 + TASK_DIAG_COMMS_MAX * TASK_DIAG_COMM_LEN)
+
+FIXTURE(handles) {
+	bool counted;
+	pid_t target;
+	struct raw *raw;
+};
+
+TRANSPORT_VARIANTS(handles);
+
+static void be_large_target(void *arg)
+{
+	static gid_t gids[NR_GIDS];
+
+	MUST(!setgroups(NR_GIDS, gids) && !setresuid(USER_ID, USER_ID, USER_ID));
+}
+
+FIXTURE_SETUP(handles)
+{
+	const struct rlimit files = { 2 * NR_HANDLES, 2 * NR_HANDLES };
+
+	self->counted = enter_memory_cgroup();
+	if (!self->counted)
+		SKIP(return, "this kernel has no memory cgroup");
+	MUST(!setrlimit(RLIMIT_NOFILE, &files));
+	self->target = spawn(be_large_target, NULL);
+	self->raw = raw_open(TASKDIAG_FILE);
+	ASSERT_NE(NULL, self->raw);
+	raw_get(self->raw, TASK_DIAG_DUMP_THREAD, self->target, module_offers()->groups);
+	MUST(!seteuid(USER_ID));
+}
+
+FIXTURE_TEARDOWN(handles)
+{
+	if (!self->counted)
+		return;
+	MUST(!seteuid(0));
+	reap(self->target);
+	leave_memory_cgroup();
+}
+
+CASE(handles, are_charged_and_bounded)
+{
+	unsigned int count = population(NR_HANDLES);
+	long plain, largest;
+
+	plain = bytes_per_handle(variant->transport, self->raw->request, count);
+	add_longest_lists(self->raw->request, self->target);
+	largest = bytes_per_handle(variant->transport, self->raw->request, count);
+	TH_LOG("%u handles: %ld bytes each, and %ld with the longest lists", count, plain, largest);
+
+	/* Netlink's buffers are the socket's, and its own limits bound them. */
+	if (variant->transport == TASKDIAG_FILE)
+		EXPECT_GE(plain, TASK_DIAG_MESSAGE_MAX);
+	EXPECT_GE(largest, LISTS_SIZE * 9 / 10);
+	EXPECT_LE(largest, HANDLE_BYTES_MAX);
+}
+
+/*
+ * A reader scans a crowd of threads, all but the first and the last of which
+ * its filter skips. The test runs on the same CPU, at real-time priority, and
+ * renames those two. It can do so in mid-scan only if the scan lets it.
+ */
+#define CROWD		4000
+#define NAP_US		1000
+#define MAX_NAPS	20000
+#define NR_KILLS	40
+#define NR_NAMES	3
+
+static const char names[NR_NAMES][TASK_DIAG_COMM_LEN] = { "tick", "tock", "killed" };
+
+struct sightings {
+	atomic_ulong dumps;
+	atomic_bool names_differed;
+	struct raw raw;		/* where the test can see what a killed reader was given */
+};
+
+FIXTURE(scan) {
+	int first, last;	/* their comm files */
+	struct sightings *seen;
+};
+
+TRANSPORT_VARIANTS(scan);
+
+static int open_comm(pid_t tid)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/self/task/%d/comm", tid);
+	return open(path, O_WRONLY);
+}
+
+static void set_name(int comm, const char *name)
+{
+	MUST(write(comm, name, strlen(name)) > 0);
+}
+
+FIXTURE_SETUP(scan)
+{
+	const struct sched_param priority = { .sched_priority = 1 };
+	pid_t lowest = INT32_MAX, highest = 0;
+	cpu_set_t one_cpu;
+
+	for (int i = 0; i < CROWD; i++) {
+		pid_t tid = add_sleeping_thread();
+
+		lowest = MIN(lowest, tid);
+		highest = MAX(highest, tid);
+	}
+	self->first = open_comm(lowest);
+	self->last = open_comm(highest);
+	self->seen = shared_memory(sizeof(*self->seen));
+	set_name(self->first, names[0]);
+	set_name(self->last, names[0]);
+
+	CPU_ZERO(&one_cpu);
+	CPU_SET(sched_getcpu(), &one_cpu);
+	MUST(!sched_setaffinity(0, sizeof(one_cpu), &one_cpu));
+	MUST(!sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority));
+}
+
+FIXTURE_TEARDOWN(scan)
+{
+}
+
+static const char *name_in(const struct nlmsghdr *message)
+{
+	const struct nlattr *base = message ? raw_attr(message, TASK_DIAG_BASE) : NULL;
+
+	MUST(base);
+	return mnl_attr_get_payload(base) + offsetof(struct task_diag_base, comm);
+}
+
+static void scan_for_good(struct sightings *seen, enum taskdiag_transport transport)
+{
+	struct raw *opened = raw_open(transport), *raw = &seen->raw;
+
+	MUST(opened && !prctl(PR_SET_PDEATHSIG, SIGKILL));
+	*raw = *opened;
+	mnl_attr_put(raw_get(raw, TASK_DIAG_DUMP_ALL_THREAD, 0, GROUP(BASE)), TASK_DIAG_REQ_COMMS,
+		     sizeof(names), names);
+	for (;; seen->dumps++) {
+		char first[TASK_DIAG_COMM_LEN];
+
+		MUST(!raw_send(raw));
+		strcpy(first, name_in(raw_next(raw)));
+		if (strcmp(first, name_in(raw_next(raw))))
+			seen->names_differed = true;
+		MUST(!raw_finish(raw));
+	}
+}
+
+/* The table of files is shared so that the reader's socket outlives it. */
+static pid_t start_reader(struct sightings *seen, enum taskdiag_transport transport)
+{
+	pid_t pid;
+
+	seen->dumps = 0;
+	pid = syscall(SYS_clone, CLONE_FILES | SIGCHLD, NULL, NULL, NULL, NULL);
+	MUST(pid >= 0);
+	if (!pid)
+		scan_for_good(seen, transport);
+	for (int naps = 0; !seen->dumps; naps++)
+		MUST(naps < MAX_NAPS && !usleep(NAP_US));
+	return pid;
+}
+
+/* The record of the last of the crowd, if it was made after the reader was killed. */
+static bool scanned_on(struct raw *raw)
+{
+	ssize_t len = raw->transport == TASKDIAG_FILE ? RAW_BUFFER_SIZE :
+		      raw_read(raw, raw->buffer, RAW_BUFFER_SIZE);
+
+	return len > 0 && memmem(raw->buffer, len, names[2], sizeof(names[2]));
+}
+
+CASE(scan, yields_and_is_killable)
+{
+	pid_t reader = start_reader(self->seen, variant->transport);
+	int finished = 0;
+
+	for (int naps = 0; naps < MAX_NAPS && !self->seen->names_differed; naps++) {
+		usleep(NAP_US);
+		set_name(self->first, names[naps % 2]);
+		set_name(self->last, names[naps % 2]);
+	}
+	reap(reader);
+	ASSERT_TRUE(self->seen->names_differed);
+
+	for (int i = 0; i < NR_KILLS; i++) {
+		set_name(self->last, names[0]);
+		reader = start_reader(self->seen, variant->transport);
+		usleep(roll(4 * NAP_US));
+		set_name(self->last, names[2]);
+		reap(reader);
+		finished += scanned_on(&self->seen->raw);
+		close(self->seen->raw.fd);
+	}
+	/* A signal that comes during the last batch cannot stop it. */
+	TH_LOG("%d of %d killed readers finished their scan", finished, NR_KILLS);
+	EXPECT_LT(finished, NR_KILLS * 3 / 4);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,288 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "audit.h"
+
+#define MAX_ERRNO	4095
+#define MAPPINGS	(GROUP(VMA) | GROUP(VMA_STAT))
+
+/* An attribute of fixed size, whose bytes from "used" on are reserved. */
+struct shape {
+	uint16_t size;
+	uint16_t used;
+};
+
+#define FULL(type)		{ sizeof(type), sizeof(type) }
+#define RESERVED(type, first)	{ sizeof(type), offsetof(type, first) }
+
+/* One that is missing here still has its framing and padding examined. */
+static const struct shape shapes[] = {
+	[TASK_DIAG_BASE]		= RESERVED(struct task_diag_base, reserved1),
+	[TASK_DIAG_CRED]		= FULL(struct task_diag_cred),
+	[TASK_DIAG_STAT]		= RESERVED(struct task_diag_stat, reserved),
+	[TASK_DIAG_MEM]			= FULL(struct task_diag_mem),
+	[TASK_DIAG_SCHED]		= FULL(struct task_diag_sched),
+	[TASK_DIAG_TTY]			= FULL(struct task_diag_tty),
+	[TASK_DIAG_SIGNAL]		= FULL(struct task_diag_signal),
+	[TASK_DIAG_NSPID]		= FULL(struct task_diag_nspid),
+	[TASK_DIAG_CGROUP]		= FULL(struct task_diag_cgroup),
+	[TASK_DIAG_SECCOMP]		= FULL(struct task_diag_seccomp),
+	[TASK_DIAG_LIMITS]		= FULL(struct task_diag_limits),
+	[TASK_DIAG_OOM]			= FULL(struct task_diag_oom),
+	[TASK_DIAG_UMASK]		= FULL(struct task_diag_umask),
+	[TASK_DIAG_DELAY]		= FULL(struct task_diag_delay),
+	[TASK_DIAG_NS]			= RESERVED(struct task_diag_ns, reserved),
+	[TASK_DIAG_LAYOUT]		= FULL(struct task_diag_layout),
+	[TASK_DIAG_EXIT]		= FULL(struct task_diag_exit),
+	[TASK_DIAG_MEM_STAT]		= RESERVED(struct task_diag_smaps, reserved),
+	[TASK_DIAG_IO]			= FULL(struct task_diag_io),
+	[TASK_DIAG_SYSCALL]		= FULL(struct task_diag_syscall),
+	[TASK_DIAG_PID]			= FULL(uint32_t),
+	[TASK_DIAG_TGID]		= FULL(uint32_t),
+	[TASK_DIAG_STATUS]		= RESERVED(struct task_diag_status, reserved),
+	[TASK_DIAG_MEM_HUGETLB]		= FULL(uint64_t),
+	[TASK_DIAG_SCHED_WAIT]		= FULL(struct task_diag_sched_wait),
+	[TASK_DIAG_SCHED_SLICE]		= FULL(uint64_t),
+	[TASK_DIAG_SECCOMP_MODE]	= FULL(uint32_t),
+	[TASK_DIAG_SECCOMP_FILTERS]	= FULL(uint32_t),
+	[TASK_DIAG_MEM_STAT_KSM]	= FULL(uint64_t),
+	[TASK_DIAG_SYSCALL_ARGS]	= FULL(uint64_t[6]),
+};
+
+static const struct shape vma_shapes[] = {
+	[TASK_DIAG_VMA_INFO]		= FULL(struct task_diag_vma),
+	[TASK_DIAG_VMA_MNT_ID]		= FULL(uint32_t),
+	[TASK_DIAG_VMA_STAT]		= RESERVED(struct task_diag_smaps, reserved),
+	[TASK_DIAG_VMA_PKEY]		= FULL(uint32_t),
+	[TASK_DIAG_VMA_KSM]		= FULL(uint64_t),
+};
+
+/* @number is whatever helps to place the flaw: a type, a length or an id. */
+static bool require(struct audit *audit, bool holds, const char *flaw, unsigned long long number)
+{
+	static __thread char text[160];
+
+	if (!holds && !audit->flaw) {
+		snprintf(text, sizeof(text), "%s %llu (message %lu, pid %u)", flaw, number,
+			 audit->messages, audit->pid);
+		audit->flaw = text;
+	}
+	return holds;
+}
+
+static bool is_zero(const char *from, const char *to)
+{
+	while (from < to)
+		if (*from++)
+			return false;
+	return true;
+}
+
+/* The attributes must fill the space exactly, and so must those nested in them. */
+static bool audit_framing(struct audit *audit, const char *pos, const char *end)
+{
+	while (pos < end) {
+		const struct nlattr *attr = (const void *)pos;
+		const char *next;
+
+		if (!require(audit, mnl_attr_ok(attr, end - pos), "a torn attribute of bytes:",
+			     end - pos))
+			return false;
+		next = pos + NLA_ALIGN(attr->nla_len);
+		if (!require(audit, next <= end && is_zero(pos + attr->nla_len, next),
+			     "stray padding after attribute", mnl_attr_get_type(attr)))
+			return false;
+		if (attr->nla_type & NLA_F_NESTED &&
+		    !audit_framing(audit, pos + NLA_HDRLEN, pos + attr->nla_len))
+			return false;
+		pos = next;
+	}
+	return true;
+}
+
+static bool audit_shape(struct audit *audit, const struct nlattr *attr, const struct shape *table,
+			size_t entries)
+{
+	const char *data = mnl_attr_get_payload(attr);
+	unsigned int type = mnl_attr_get_type(attr);
+
+	if (type >= entries || !table[type].size)
+		return true;
+	return require(audit, mnl_attr_get_payload_len(attr) == table[type].size,
+		       "the wrong size for attribute", type) &&
+	       require(audit, is_zero(data + table[type].used, data + table[type].size),
+		       "a reserved member is set in attribute", type);
+}
+
+static void audit_base(struct audit *audit, const struct nlattr *attr)
+{
+	struct task_diag_base base;
+	size_t len;
+
+	memcpy(&base, mnl_attr_get_payload(attr), sizeof(base));
+	len = strnlen(base.comm, sizeof(base.comm) - 1);
+	require(audit, is_zero(base.comm + len, base.comm + sizeof(base.comm)),
+		"stray bytes after a name of length", len);
+	require(audit, base.state && strchr("RSDTtXZPI", base.state), "unknown state", base.state);
+}
+
+static void audit_mapping(struct audit *audit, const struct nlattr *nest)
+{
+	struct task_diag_vma vma = {};
+	const struct nlattr *attr;
+
+	if (!require(audit, nest->nla_type & NLA_F_NESTED, "no nest flag on", nest->nla_type))
+		return;
+	mnl_attr_for_each_nested(attr, nest)
+		if (audit_shape(audit, attr, vma_shapes, ARRAY_SIZE(vma_shapes)) &&
+		    attr->nla_type == TASK_DIAG_VMA_INFO)
+			memcpy(&vma, mnl_attr_get_payload(attr), sizeof(vma));
+	require(audit, vma.start < vma.end, "an empty mapping at", vma.start);
+	require(audit, vma.start >= audit->vma_end, "mappings overlap or descend at", vma.start);
+	audit->vma_end = vma.end;
+}
+
+/* Returns the record's TGID, or 0 if the message does not begin as it must. */
+static uint32_t audit_ids(struct audit *audit, const struct nlmsghdr *message)
+{
+	const struct {
+		struct nlattr attr;
+		uint32_t id;
+	} *ids = mnl_nlmsg_get_payload_offset(message, GENL_HDRLEN);
+
+	if (!require(audit, message->nlmsg_len >= NLMSG_LENGTH(GENL_HDRLEN + 2 * sizeof(*ids)) &&
+		     ids[0].attr.nla_type == TASK_DIAG_PID && ids[0].id &&
+		     ids[1].attr.nla_type == TASK_DIAG_TGID && ids[1].id,
+		     "no ids at the head of bytes:", message->nlmsg_len))
+		return 0;
+
+	if (audit->continues)
+		require(audit, ids[0].id == audit->pid, "a record is continued by", ids[0].id);
+	else if (!audit->fragments)
+		require(audit, ids[0].id > audit->pid, "ids do not ascend to", ids[0].id);
+	if (!audit->continues) {
+		audit->accounted = 0;
+		audit->vma_end = 0;
+	}
+	audit->pid = ids[0].id;
+	return ids[1].id;
+}
+
+static void audit_groups(struct audit *audit, bool leader)
+{
+	uint64_t asked = audit->groups | (audit->groups & GROUP(VMA_STAT) ? GROUP(VMA) : 0);
+	/* A filter may leave no mapping, and a thread may leave groups to its leader. */
+	uint64_t missing = leader ? asked & ~MAPPINGS & ~audit->accounted : 0;
+
+	if (audit->groups == AUDIT_ANY_GROUPS)
+		return;
+	require(audit, !(audit->accounted & ~asked), "nobody asked for group",
+		__builtin_ffsll(audit->accounted & ~asked) - 1);
+	require(audit, !missing || audit->fragments, "no word of group",
+		__builtin_ffsll(missing) - 1);
+}
+
+static void audit_record(struct audit *audit, const struct nlmsghdr *message)
+{
+	uint32_t tgid = audit_ids(audit, message);
+	struct task_diag_status status = {};
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, message, GENL_HDRLEN) {
+		unsigned int type = mnl_attr_get_type(attr);
+
+		if (!audit_shape(audit, attr, shapes, ARRAY_SIZE(shapes)))
+			return;
+		if (type < TASK_DIAG_PID)
+			audit->accounted |= TASK_DIAG_BIT(type);
+
+		if (type == TASK_DIAG_BASE) {
+			audit_base(audit, attr);
+		} else if (type == TASK_DIAG_VMA) {
+			audit_mapping(audit, attr);
+		} else if (type == TASK_DIAG_STATUS) {
+			memcpy(&status, mnl_attr_get_payload(attr), sizeof(status));
+			require(audit, mnl_attr_next(attr) == mnl_nlmsg_get_payload_tail(message),
+				"something follows attribute", type);
+		}
+	}
+	audit->accounted |= status.denied | status.busy | status.absent | status.cut;
+	audit->continues = status.flags & TASK_DIAG_STATUS_CONTINUES && !audit->fragments;
+	if (!audit->continues) {
+		audit->records++;
+		audit_groups(audit, tgid == audit->pid);
+	}
+}
+
+static void audit_data(struct audit *audit, const struct nlmsghdr *message)
+{
+	const struct genlmsghdr *genl = mnl_nlmsg_get_payload(message);
+	size_t len = message->nlmsg_len;
+
+	if (!require(audit, len >= NLMSG_LENGTH(GENL_HDRLEN) && len <= TASK_DIAG_MESSAGE_MAX,
+		     "a message of length", len) ||
+	    !audit_framing(audit, (const char *)(genl + 1), (const char *)message + len))
+		return;
+	require(audit, genl->version == TASK_DIAG_GENL_VERSION, "version", genl->version);
+	require(audit, !genl->reserved, "the header's reserved member is", genl->reserved);
+	if (genl->cmd == TASK_DIAG_CMD_GET)
+		audit_record(audit, message);
+	else
+		require(audit, genl->cmd == TASK_DIAG_CMD_INFO, "unknown command", genl->cmd);
+}
+
+static void audit_end(struct audit *audit, const struct nlmsghdr *message)
+{
+	const struct nlmsgerr *ack = mnl_nlmsg_get_payload(message);
+	size_t len = mnl_nlmsg_get_payload_len(message), fixed = sizeof(ack->error);
+	const struct nlattr *attr;
+
+	if (message->nlmsg_type == NLMSG_ERROR)
+		fixed += len < sizeof(*ack) || message->nlmsg_flags & NLM_F_CAPPED ?
+			 NLMSG_HDRLEN : NLMSG_ALIGN(ack->msg.nlmsg_len);
+	if (!require(audit, fixed <= len, "an end of length", len) ||
+	    !audit_framing(audit, (const char *)ack + fixed, (const char *)ack + len))
+		return;
+
+	audit->ended = true;
+	audit->error = -ack->error;
+	require(audit, audit->error >= 0 && audit->error <= MAX_ERRNO, "error", audit->error);
+	require(audit, audit->error || !audit->continues, "success in the middle of record",
+		audit->pid);
+	mnl_attr_for_each(attr, message, fixed)
+		audit->explained |= attr->nla_type == NLMSGERR_ATTR_MSG;
+}
+
+ssize_t audit_read(struct audit *audit, struct raw *raw, size_t size)
+{
+	const struct nlmsghdr *message = (const void *)raw->buffer;
+	ssize_t len = raw_read(raw, raw->buffer, size);
+
+	for (int left = len; left > 0 && !audit->flaw; message = mnl_nlmsg_next(message, &left)) {
+		audit->messages++;
+		if (!require(audit, mnl_nlmsg_ok(message, left) &&
+			     message->nlmsg_len % NLMSG_ALIGNTO == 0,
+			     "a torn message of bytes:", left) ||
+		    !require(audit, !audit->ended || audit->fragments,
+			     "after the end comes type", message->nlmsg_type))
+			break;
+		if (message->nlmsg_type == NLMSG_DONE || message->nlmsg_type == NLMSG_ERROR)
+			audit_end(audit, message);
+		else if (message->nlmsg_type != NLMSG_NOOP)
+			audit_data(audit, message);
+	}
+	return len;
+}
+
+int audit_finish(struct audit *audit, struct raw *raw)
+{
+	while (!audit->ended && !audit->flaw) {
+		ssize_t len = audit_read(audit, raw, raw->read_size);
+
+		if (len <= 0)
+			return !len || errno == EAGAIN ? ENODATA : errno;
+	}
+	return audit->flaw ? EBADMSG : audit->error;
+}

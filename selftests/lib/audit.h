@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Holds a reply to the protocol, byte by byte: framing, sizes, zeroed padding,
+ * the order of ids and mappings, and that no group is missing without a reason.
+ * It forgives nothing that libtaskdiag forgives for the sake of other versions.
+ */
+#ifndef AUDIT_H
+#define AUDIT_H
+
+#include "raw.h"
+
+#define AUDIT_ANY_GROUPS	(~0ULL)
+
+/**
+ * struct audit - one reply; set the first two members and zero the rest
+ * @groups: those that were asked for, or AUDIT_ANY_GROUPS
+ * @fragments: others read the same handle, so judge each message on its own
+ * @flaw: the first breach of the protocol, or NULL
+ * @ended: NLMSG_DONE or NLMSG_ERROR has come
+ * @error: the errno that it carried
+ * @explained: it carried a text as well
+ * @messages: how many messages have come, of any kind
+ * @records: how many of them completed a task
+ * @pid: the last message's
+ * @continues: that task has more to come
+ * @accounted: its groups that have come, or that a status has explained
+ * @vma_end: the end of its last mapping
+ */
+struct audit {
+	uint64_t groups;
+	bool fragments;
+	const char *flaw;
+	bool ended;
+	int error;
+	bool explained;
+	unsigned long messages;
+	unsigned long records;
+	uint32_t pid;
+	bool continues;
+	uint64_t accounted;
+	uint64_t vma_end;
+};
+
+/* Reads up to @size bytes into raw->buffer and examines them. Returns as read() does. */
+ssize_t audit_read(struct audit *audit, struct raw *raw, size_t size);
+
+/* Reads to the end. Returns the reply's errno or a read's, or ENODATA if it just stops. */
+int audit_finish(struct audit *audit, struct raw *raw);
+
+#endif /* AUDIT_H */

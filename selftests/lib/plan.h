@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Valid requests, drawn at random from whatever TASK_DIAG_CMD_INFO offers. */
+#ifndef PLAN_H
+#define PLAN_H
+
+#include "raw.h"
+
+/* What was drawn, as far as it lets the answer be foreseen. */
+struct plan {
+	uint32_t strategy;
+	pid_t target;		/* 0 if the strategy takes none */
+	uint64_t groups;
+	uint32_t flags;
+	bool filters_tasks;
+	bool filters_mappings;
+};
+
+/* The masks of the loaded module. They are fetched once, and children inherit them. */
+const struct taskdiag_info *module_offers(void);
+
+/* Moves *@bit, which starts at -1, on to the next that is set in @mask. False if none is. */
+bool next_bit(uint64_t mask, int *bit);
+
+/* @pid if @strategy takes a target, or else 0. */
+pid_t target_for(uint32_t strategy, pid_t pid);
+
+/* Builds a request for @groups in raw->request, aimed at @target if it takes one. */
+struct plan plan_request(struct raw *raw, pid_t target, uint64_t groups);
+
+/* Adds every list that a request can carry, at its longest. A @child of USER_ID passes. */
+void add_longest_lists(struct nlmsghdr *request, pid_t child);
+
+#endif /* PLAN_H */
