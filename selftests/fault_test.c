@@ -214,8 +214,8 @@ static void fail_each(struct __test_metadata *_metadata, enum taskdiag_transport
 			continue;
 		}
 		EXPECT_EQ(0, memcmp(&whole.outline, &got.outline, sizeof(got.outline)))
-			TH_LOG("fault %u: %s, denied %#llx, busy %#llx, absent %#llx, cut %#llx", nth,
-			       got.outline.pids == whole.outline.pids ? "all tasks" : "tasks lost",
+			TH_LOG("fault %u: %s, denied %#llx, busy %#llx, absent %#llx, cut %#llx",
+			       nth, got.outline.pids == whole.outline.pids ? "all" : "tasks lost",
 			       got.outline.status.denied ^ whole.outline.status.denied,
 			       got.outline.status.busy ^ whole.outline.status.busy,
 			       got.outline.status.absent ^ whole.outline.status.absent,
