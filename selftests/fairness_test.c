@@ -18,6 +18,7 @@
 #include "lib/plan.h"
 
 #define NR_HANDLES	2000
+#define NR_LARGEST	100	/* each takes long to sort its lists */
 #define NR_GIDS		20000	/* keeps a dump on netlink from ending in its first buffers */
 #define LISTS_SIZE	(4 * TASK_DIAG_IDS_MAX * 4 + TASK_DIAG_COMMS_MAX * TASK_DIAG_COMM_LEN)
 
@@ -47,7 +48,6 @@ FIXTURE_SETUP(handles)
 	self->target = spawn(be_large_target, NULL);
 	self->raw = raw_open(TASKDIAG_FILE);
 	ASSERT_NE(NULL, self->raw);
-	raw_get(self->raw, TASK_DIAG_DUMP_THREAD, self->target, module_offers()->groups);
 	MUST(!seteuid(USER_ID));
 }
 
@@ -62,18 +62,19 @@ FIXTURE_TEARDOWN(handles)
 
 CASE(handles, are_charged_and_bounded)
 {
-	unsigned int count = population(NR_HANDLES);
 	long plain, largest;
 
-	plain = bytes_per_handle(variant->transport, self->raw->request, count);
+	raw_get(self->raw, TASK_DIAG_DUMP_ONE, self->target, GROUP(GROUPS));
+	plain = bytes_per_handle(variant->transport, self->raw->request, population(NR_HANDLES));
+	raw_get(self->raw, TASK_DIAG_DUMP_DESCENDANTS, getpid(), module_offers()->groups);
 	add_longest_lists(self->raw->request, self->target);
-	largest = bytes_per_handle(variant->transport, self->raw->request, count);
-	TH_LOG("%u handles: %ld bytes each, and %ld with the longest lists", count, plain, largest);
+	largest = bytes_per_handle(variant->transport, self->raw->request, NR_LARGEST);
+	TH_LOG("%ld bytes a handle, and %ld with the largest request", plain, largest);
 
 	/* Netlink's buffers are the socket's, and its own limits bound them. */
 	if (variant->transport == TASKDIAG_FILE)
 		EXPECT_GE(plain, TASK_DIAG_MESSAGE_MAX);
-	EXPECT_GE(largest, LISTS_SIZE * 9 / 10);
+	EXPECT_GE(largest, LISTS_SIZE);
 	EXPECT_LE(largest, HANDLE_BYTES_MAX);
 }
 

@@ -7,7 +7,6 @@
  * of event has happened, so that a slow machine proves no less.
  */
 #include <errno.h>
-#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -16,6 +15,7 @@
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -80,7 +80,7 @@ static void lose_leader(void *arg)
 	add_stayer(getpid());
 	add_stayer(spawn_thread(die_with_parent, NULL));
 	spawn_ready();
-	pthread_exit(NULL);
+	syscall(SYS_exit, EXIT_SUCCESS);
 }
 
 static void found_family(void *generations_left)
@@ -117,7 +117,7 @@ static void start_reader(void *uid)
 
 static bool can_run(const struct storm *storm)
 {
-	return !storm->needs || !access(storm->needs, W_OK);
+	return !storm->needs || !access(storm->needs, F_OK);
 }
 
 static bool all_has_happened(void)

@@ -373,7 +373,7 @@ static bool open_session(struct session *session)
 		snprintf(path, sizeof(path), "/proc/%d/root" TASKDIAG_PATH, world->container);
 
 	if (netlink && (!session->full_view || one_in(2))) {
-		session->view_fd = open(path, O_RDONLY);
+		session->view_fd = open(path, O_RDWR);
 		if (session->view_fd < 0)
 			return false;
 	}
