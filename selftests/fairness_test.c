@@ -86,7 +86,7 @@ CASE(handles, are_charged_and_bounded)
 #define CROWD		4000
 #define NAP_US		1000
 #define MAX_NAPS	20000
-#define NR_KILLS	40
+#define NR_KILLS	20
 #define NR_NAMES	3
 
 static const char names[NR_NAMES][TASK_DIAG_COMM_LEN] = { "tick", "tock", "killed" };

@@ -360,11 +360,21 @@ static void run_dumps(struct session *session)
 	}
 }
 
+/* Netlink fills the largest buffer that a socket has ever offered, so start anew. */
+static void vary_socket(struct raw *raw)
+{
+	int on = 1;
+
+	close(raw->fd);
+	raw->fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_GENERIC);
+	MUST(!setsockopt(raw->fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on)));
+	raw->read_size = TASK_DIAG_MESSAGE_MAX + roll_size(RAW_BUFFER_SIZE / 2);
+}
+
 static bool open_session(struct session *session)
 {
 	bool netlink = one_in(2) && session->loads % 2 == 0;
 	char path[64] = TASKDIAG_PATH;
-	int on = 1;
 
 	session->full_view = !one_in(4);
 	if (!session->full_view && one_in(2))
@@ -378,14 +388,9 @@ static bool open_session(struct session *session)
 			return false;
 	}
 	session->raw = netlink ? raw_open(TASKDIAG_NETLINK) : raw_open_file(path, O_RDWR);
-	if (!session->raw)
-		return false;
-
-	/* A socket's buffer may not shrink: the kernel sizes its messages by the largest. */
-	session->raw->read_size = TASK_DIAG_MESSAGE_MAX + roll_size(RAW_BUFFER_SIZE / 2);
-	if (netlink)
-		MUST(!setsockopt(session->raw->fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on)));
-	return true;
+	if (session->raw && netlink)
+		vary_socket(session->raw);
+	return session->raw;
 }
 
 void read_for_a_while(void)

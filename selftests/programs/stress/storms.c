@@ -119,7 +119,7 @@ static void mark_execs(void)
 static void *exec_self(void *delay)
 {
 	usleep((uintptr_t)delay);
-	execl(program_path("stress"), "stress", RESUME_EXEC, NULL);
+	execl("/proc/thread-self/exe", "stress", RESUME_EXEC, NULL);
 	/* A rival thread that has won the race is about to kill this one. */
 	MUST(errno == EAGAIN);
 	return NULL;
