@@ -14,7 +14,7 @@ static void add_thread(struct sched_totals *totals, const struct taskdiag_task *
 	}
 }
 
-struct sched_totals sched_totals(const struct taskdiag_task *task, bool alone)
+struct sched_totals sched_totals(const struct taskdiag_task *task)
 {
 	struct sched_totals totals = {};
 	const struct taskdiag_task *thread;
@@ -22,7 +22,7 @@ struct sched_totals sched_totals(const struct taskdiag_task *task, bool alone)
 	static struct taskdiag *td;
 
 	add_thread(&totals, task);
-	if (alone || task->stat->threads == 1)
+	if (task->pid != task->tgid || task->stat->threads == 1)
 		return totals;
 
 	if (!td)

@@ -18,9 +18,9 @@ struct sched_totals {
 };
 
 /*
- * Sums the live threads of @task's process, or with @alone takes @task's own.
+ * For a leader, sums the live threads of its process; other threads count alone.
  * @task needs SCHED and STAT. Without SCHED_WAIT only "migrations" is known.
  */
-struct sched_totals sched_totals(const struct taskdiag_task *task, bool alone);
+struct sched_totals sched_totals(const struct taskdiag_task *task);
 
 #endif /* DISPLAY_THREADS_H */

@@ -16,7 +16,6 @@
 #define PATH_TEXT_MAX		(PATH_MAX + sizeof("0:: (deleted)"))
 
 static uint64_t uptime_ticks;
-static bool rows_are_threads;
 
 static uint64_t cpu_ticks(const struct taskdiag_task *t)
 {
@@ -85,7 +84,7 @@ NUMBER(pri, 39 - t->sched->priority)
 NUMBER(priority, t->sched->priority)
 NUMBER(policy, t->sched->policy)
 NUMBER(psr, t->sched->cpu)
-NUMBER(pending, rows_are_threads ? t->signal->pending : t->signal->shared_pending)
+NUMBER(pending, t->pid == t->tgid ? t->signal->shared_pending : t->signal->pending)
 NUMBER(blocked, t->signal->blocked)
 NUMBER(ignored, t->signal->ignored)
 NUMBER(caught, t->signal->caught)
@@ -253,12 +252,12 @@ NAMESPACE(utsns, UTS)
 static void get_rqwait(const struct taskdiag_task *t, struct value *value)
 {
 	if (t->sched_wait)
-		value->number = sched_totals(t, rows_are_threads).wait_time;
+		value->number = sched_totals(t).wait_time;
 	else
 		set_lack(value, LACK_ABSENT);
 }
 
-NUMBER(migrations, sched_totals(t, rows_are_threads).migrations)
+NUMBER(migrations, sched_totals(t).migrations)
 
 static void get_affinity(const struct taskdiag_task *t, struct value *value)
 {
@@ -437,10 +436,9 @@ static const struct column columns[] = {
 	       "seccomp mode: off, strict or filter"),
 };
 
-void columns_init(bool threads)
+void columns_init(void)
 {
 	uptime_ticks = uptime() * TICKS_PER_SEC + 0.5;
-	rows_are_threads = threads;
 }
 
 static const char *column_name(unsigned int index)

@@ -90,8 +90,8 @@ struct column {
 
 /* columns.c */
 
-/* Fixes the moment that ages are counted to, and whether rows are threads. */
-void columns_init(bool threads);
+/* Fixes the moment that ages are counted to. */
+void columns_init(void);
 void list_columns(void);
 
 /* The row of that name, which may be an alias; refuses an unknown one. */

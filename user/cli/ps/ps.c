@@ -369,7 +369,7 @@ int ps_main(int argc, char **argv)
 	scan.groups = table_groups(&table) | sort_groups();
 	scan.visit = asked.forest || has_sort_keys() ? keep_task : print_task;
 
-	columns_init(scan.threads);
+	columns_init();
 	table_start(&table, !asked.no_headers);
 	matches = scan_tasks(td, &scan);
 	sort_print(&table, asked.forest);

@@ -163,31 +163,31 @@ static bool filter_threads(struct taskdiag_request *req)
 static struct taskdiag_request *new_request(enum task_diag_strategy strategy, uint32_t pid)
 {
 	struct taskdiag_request *req = query_new(strategy, pid, scan->groups | selector_groups());
+	uint32_t flags = strategy == TASK_DIAG_DUMP_THREAD ? TASK_DIAG_F_MM_PER_THREAD : 0;
 
-	taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS,
-			     scan->flags | (scan->threads ? TASK_DIAG_F_MM_PER_THREAD : 0));
+	taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, scan->flags | flags);
 	return req;
 }
 
-static void visit_reply(struct taskdiag *td)
+static void visit_reply(struct taskdiag *td, uint32_t skipped_pid)
 {
 	const struct taskdiag_task *task;
 
 	while ((task = query_next(td))) {
-		if (is_selected(task)) {
+		if (task->pid != skipped_pid && is_selected(task)) {
 			visited++;
 			scan->visit(task);
 		}
 	}
 }
 
-static void visit_threads_of(struct taskdiag *td, uint32_t pid)
+static void visit_other_threads(struct taskdiag *td, uint32_t pid)
 {
 	struct taskdiag_request *req = new_request(TASK_DIAG_DUMP_THREAD, pid);
 
 	filter_threads(req);
 	if (start_unless_gone(td, req))
-		visit_reply(td);
+		visit_reply(td, pid);
 	taskdiag_request_free(req);
 }
 
@@ -197,17 +197,17 @@ static void visit_batch(struct taskdiag *td, struct id_list *batch)
 
 	if (!batch->count)
 		return;
-	req = new_request(scan->threads ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL, 0);
-	filter_threads(req);
+	req = new_request(TASK_DIAG_DUMP_ALL, 0);
 	ids_start_dump(td, req, batch);
-	visit_reply(td);
+	visit_reply(td, 0);
 	taskdiag_request_free(req);
 	batch->count = 0;
 }
 
 /*
  * A dump of all threads comes in order of thread id, which mixes processes. So
- * threads are found through their processes too.
+ * threads are found through their processes too. As in procps, the leader's row
+ * is that of its process, with the totals.
  */
 static void scan_in_two_steps(struct taskdiag *td)
 {
@@ -220,14 +220,14 @@ static void scan_in_two_steps(struct taskdiag *td)
 	filter_processes(req);
 	query_start(picker, req);
 	while ((task = query_next(picker))) {
-		if (scan->threads && task->stat && task->stat->threads > 1) {
-			visit_batch(td, &batch);
-			visit_threads_of(td, task->pid);
-		} else if (is_selected(task)) {
+		bool more_threads = scan->threads && task->stat && task->stat->threads > 1;
+
+		if (is_selected(task))
 			ids_add(&batch, task->pid);
-			if (batch.count == TASK_DIAG_IDS_MAX)
-				visit_batch(td, &batch);
-		}
+		if (more_threads || batch.count == TASK_DIAG_IDS_MAX)
+			visit_batch(td, &batch);
+		if (more_threads)
+			visit_other_threads(td, task->pid);
 	}
 	visit_batch(td, &batch);
 	free(batch.ids);
@@ -262,7 +262,7 @@ size_t scan_tasks(struct taskdiag *td, const struct scan *wanted)
 	if (!scan->threads &&
 	    (scan->scope == SCOPE_ALL || filter_processes(req) || filter_threads(req))) {
 		query_start(td, req);
-		visit_reply(td);
+		visit_reply(td, 0);
 	} else {
 		scan_in_two_steps(td);
 	}

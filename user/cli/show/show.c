@@ -121,7 +121,7 @@ static void show_waiting(const struct taskdiag_task *task)
 		out_char('\n');
 	}
 	if (line("for a CPU", task, TASK_DIAG_SCHED, task->stat ? task->sched_wait : NULL)) {
-		struct sched_totals totals = sched_totals(task, task->pid != task->tgid);
+		struct sched_totals totals = sched_totals(task);
 
 		put_duration("", totals.wait_time);
 		out_printf(" over %" PRIu64 " timeslices\n", totals.timeslices);
