@@ -105,15 +105,6 @@ static void set_lack(struct value *value, enum lack lack)
 	*value = (struct value){ .lack = lack };
 }
 
-static enum lack lack_of(const struct taskdiag_task *t, uint64_t groups)
-{
-	if (t->status->denied & groups)
-		return LACK_DENIED;
-	if (t->status->busy & groups)
-		return LACK_BUSY;
-	return t->status->cut & groups ? LACK_CUT : LACK_ABSENT;
-}
-
 static void get_stat(const struct taskdiag_task *t, struct value *value)
 {
 	/* In the order of STAT_MARKS. */
@@ -362,7 +353,7 @@ static const struct column columns[] = {
 	COLUMN("etimes", "ELAPSED", 7, 0, age, seconds, "age, in seconds"),
 	COLUMN("start", "STARTED", 8, 0, start, start, "start: hh:mm:ss, or the day"),
 	COLUMN("lstart", "STARTED", 24, 0, start, long_start, "start, in full"),
-	COLUMN("start_time", "START", 5, 0, start, short_start, "start: hh:mm, the day or the year"),
+	COLUMN("start_time", "START", 5, 0, start, short_start, "start: hh:mm, day or year"),
 	ALIAS("stime", "STIME", 5),
 	COLUMN("bsdstart", "START", 6, 0, start, bsd_start, "start: hh:mm, or the day"),
 

@@ -8,6 +8,7 @@
 
 #include <taskdiag.h>
 
+#include "cli/display/lack.h"
 #include "util.h"
 
 /* Times are counted in the ticks of /proc/PID/stat, so that they round as in procps. */
@@ -17,14 +18,6 @@
 #define WHOLE		1000000
 /* The most that a style prints for a number. */
 #define CELL_MAX	64
-
-enum lack {
-	LACK_NONE,
-	LACK_ABSENT,
-	LACK_DENIED,
-	LACK_BUSY,
-	LACK_CUT,
-};
 
 struct value {
 	int64_t number;

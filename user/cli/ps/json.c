@@ -28,12 +28,6 @@ static void put_value(const struct style *style, const struct value *value)
 
 void json_print(const struct table *table, const struct value *values)
 {
-	static const char * const reasons[] = {
-		[LACK_ABSENT] = "\"absent\"",
-		[LACK_DENIED] = "\"denied\"",
-		[LACK_BUSY] = "\"busy\"",
-		[LACK_CUT] = "\"cut\"",
-	};
 	bool lacking = false;
 
 	for (size_t i = 0; i < table->nr_fields; i++) {
@@ -46,7 +40,9 @@ void json_print(const struct table *table, const struct value *values)
 		if (!lacking)
 			put_key(',', "status");
 		put_key(lacking ? ',' : '{', table->fields[i].name);
-		out_str(reasons[values[i].lack]);
+		out_char('"');
+		out_str(lack_name(values[i].lack));
+		out_char('"');
 		lacking = true;
 	}
 	out_str(lacking ? "}}\n" : "}\n");

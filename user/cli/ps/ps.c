@@ -136,6 +136,7 @@ static uint32_t parse_user(const char *text)
 
 static void select_list(int option, char *list)
 {
+	enum selector by_id = option == 'p' ? BY_PID : option == 's' ? BY_SID : BY_PPID;
 	char *item = next_item(&list);
 
 	if (!item)
@@ -146,8 +147,7 @@ static void select_list(int option, char *list)
 		else if (option == 'u' || option == 'U')
 			select_id(option == 'u' ? BY_EUID : BY_RUID, parse_user(item));
 		else
-			select_id(option == 'p' ? BY_PID : option == 's' ? BY_SID : BY_PPID,
-				  parse_number("a process id", item, option != OPT_PPID, INT32_MAX));
+			select_id(by_id, parse_number("a process id", item, 0, INT32_MAX));
 	}
 }
 
@@ -283,11 +283,12 @@ static void add_default_fields(void)
 	static char list[128];
 
 	if (asked.user_format)
-		snprintf(list, sizeof(list), "user pid %s%s pcpu %s pmem vsz rss tty=TTY %s", spid, lwp,
-			 nlwp, "stat start_time bsdtime args");
+		snprintf(list, sizeof(list),
+			 "user pid %s%s pcpu %s pmem vsz rss tty=TTY stat start_time bsdtime args",
+			 spid, lwp, nlwp);
 	else if (asked.full_format)
-		snprintf(list, sizeof(list), "user=UID pid %s ppid %s c %s stime tty=TTY %s cmd", spid,
-			 lwp, nlwp, asked.bsd ? "stat bsdtime" : "time");
+		snprintf(list, sizeof(list), "user=UID pid %s ppid %s c %s stime tty=TTY %s cmd",
+			 spid, lwp, nlwp, asked.bsd ? "stat bsdtime" : "time");
 	else
 		snprintf(list, sizeof(list), "pid %s%s tty=TTY %s", spid, lwp,
 			 asked.bsd ? "stat bsdtime args" : "time comm=CMD");

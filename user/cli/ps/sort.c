@@ -78,10 +78,12 @@ static union key_value read_key(const struct column *column, const struct taskdi
 	if (!style->collate)
 		return (union key_value){ .number = value.number };
 
-	if (value.lack && !value.text.data)
+	if (value.lack && !value.text.data) {
 		value.text = bytes_of("-");
-	else if (!is_text(style))
-		value.text = (struct taskdiag_bytes){ cell, style->print(cell, value.number) - cell };
+	} else if (!is_text(style)) {
+		value.text.data = cell;
+		value.text.len = style->print(cell, value.number) - cell;
+	}
 	value.text.len = MIN(value.text.len, room);
 	text = xreallocarray(NULL, value.text.len + 1, 1);
 	*fit_text(text, value.text, &room, style->shape == SHAPE_ARGS) = '\0';
@@ -214,8 +216,9 @@ static int match_pid(const void *pid, const void *row)
 static void find_parents(void)
 {
 	for (size_t i = 0; i < nr_rows; i++) {
-		struct row **parent = bsearch(&rows[i]->ppid, rows, nr_rows, sizeof(*rows), match_pid);
+		struct row **parent;
 
+		parent = bsearch(&rows[i]->ppid, rows, nr_rows, sizeof(*rows), match_pid);
 		/* A younger one has reused the parent's pid, and could close a loop. */
 		if (parent && (*parent)->start_time <= rows[i]->start_time)
 			rows[i]->parent = *parent;

@@ -43,14 +43,14 @@ static void put_key(const char *key)
 }
 
 /* Starts a member, and returns whether its value is known and still to be written. */
-static bool put_member(struct nulls *nulls, const char *key, const char *lack)
+static bool put_member(struct nulls *nulls, const char *key, enum lack lack)
 {
 	put_key(key);
 	if (!lack)
 		return true;
 	out_str("null");
 	nulls->keys[nulls->count] = key;
-	nulls->reasons[nulls->count++] = lack;
+	nulls->reasons[nulls->count++] = lack_name(lack);
 	return false;
 }
 
@@ -101,7 +101,8 @@ static void print_object(const struct view *view, const struct task *task, const
 	for (int id = 0; id < NR_COLUMNS; id++) {
 		const struct top_column *column = &top_columns[id];
 
-		if (column->unit && put_member(&nulls, column->json_key, task->lacks[column->source]))
+		if (column->unit &&
+		    put_member(&nulls, column->json_key, task->lacks[column->source]))
 			put_figure(column->unit, task->figures[column->figure]);
 	}
 	if (view->cmdline && put_member(&nulls, "args", task->lacks[FROM_CMDLINE]))

@@ -22,9 +22,10 @@
 
 static char *digits_before(char *end, uint64_t number)
 {
-	do
+	do {
 		*--end = '0' + number % 10;
-	while (number /= 10);
+		number /= 10;
+	} while (number);
 	return end;
 }
 
@@ -114,14 +115,14 @@ char *format_figures(char *to, const struct view *view, const struct task *task)
 {
 	for (int id = 0; id < COL_COMMAND; id++) {
 		const struct top_column *column = &top_columns[id];
-		const char *lack = task->lacks[column->source];
+		enum lack lack = task->lacks[column->source];
 		char *end = to + column->width;
 
 		if (view->hidden & 1 << id)
 			continue;
 		memset(to, ' ', CELL_BLANK);
 		if (unlikely(lack))
-			string_before(end, strcmp(lack, "busy") || column->width < 4 ? "-" : "busy");
+			string_before(end, column->unit && lack == LACK_BUSY ? "busy" : "-");
 		else if (column->unit)
 			figure_before(end, column->unit, task->figures[column->figure]);
 		else if (id == COL_PID)
@@ -140,14 +141,14 @@ char *format_figures(char *to, const struct view *view, const struct task *task)
 struct taskdiag_bytes command_of(const struct view *view, const struct task *task)
 {
 	static char text[TASK_DIAG_COMM_LEN + sizeof("[] <unsampled>")];
-	const char *lack = task->lacks[FROM_CMDLINE];
+	enum lack lack = task->lacks[FROM_CMDLINE];
 
 	if (!view->cmdline)
 		return short_name(&task->base);
 	if (task->cmdline_len)
 		return (struct taskdiag_bytes){ task->cmdline, task->cmdline_len };
-	snprintf(text, sizeof(text), lack && strcmp(lack, "absent") ? "[%.*s] <%s>" : "[%.*s]",
-		 TASK_DIAG_COMM_LEN, task->base.comm, lack);
+	snprintf(text, sizeof(text), lack && lack != LACK_ABSENT ? "[%.*s] <%s>" : "[%.*s]",
+		 TASK_DIAG_COMM_LEN, task->base.comm, lack_name(lack));
 	return bytes_of(text);
 }
 
@@ -155,10 +156,10 @@ char *format_headings(char *to, const struct view *view)
 {
 	for (int id = 0; id < COL_COMMAND; id++) {
 		const struct top_column *column = &top_columns[id];
+		const char *header = id == COL_PID && view->sample.threads ? "TID" : column->header;
 
 		if (!(view->hidden & 1 << id))
-			to += sprintf(to, id == COL_USER ? "%-*s " : "%*s ", column->width,
-				      id == COL_PID && view->sample.threads ? "TID" : column->header);
+			to += sprintf(to, id == COL_USER ? "%-*s " : "%*s ", column->width, header);
 	}
 	return stpcpy(to, top_columns[COL_COMMAND].header);
 }

@@ -16,9 +16,6 @@
 /* A task that is on a CPU has its run time updated at least this often, even without a tick. */
 #define ACCOUNTING_LAG	NSEC_PER_SEC
 
-/* A rate needs two readings. */
-static const char unsampled[] = "unsampled";
-
 static uint64_t growth(uint64_t before, uint64_t after)
 {
 	return after > before ? after - before : 0;
@@ -27,11 +24,6 @@ static uint64_t growth(uint64_t before, uint64_t after)
 static uint64_t scaled(uint64_t amount, double scale, uint64_t interval)
 {
 	return amount && interval ? amount * scale / interval + 0.5 : 0;
-}
-
-static const char *why_lacking(const struct taskdiag_task *record, unsigned int group)
-{
-	return query_status(record, group) ?: "absent";
 }
 
 static void free_task(struct task *task)
@@ -49,9 +41,9 @@ static struct task *new_task(const struct taskdiag_task *record, uint64_t last_s
 	*task = (struct task){
 		.pid = record->pid,
 		.tgid = record->tgid,
-		.lacks[FROM_MEM] = unsampled,
-		.lacks[FROM_CRED] = unsampled,
-		.lacks[FROM_CMDLINE] = unsampled,
+		.lacks[FROM_MEM] = LACK_UNSAMPLED,
+		.lacks[FROM_CRED] = LACK_UNSAMPLED,
+		.lacks[FROM_CMDLINE] = LACK_UNSAMPLED,
 		.meters = { { .at = at }, { .at = at } },
 	};
 	if (!at && record->sched_wait)
@@ -89,7 +81,7 @@ static void update_memory(struct task *task, const struct taskdiag_task *record)
 	bool known = record->mem || record->status->absent & GROUP(MEM);
 
 	task->figures[RESIDENT_BYTES] = record->mem ? record->mem->rss : 0;
-	task->lacks[FROM_MEM] = known ? NULL : why_lacking(record, TASK_DIAG_MEM);
+	task->lacks[FROM_MEM] = known ? LACK_NONE : lack_of(record, GROUP(MEM));
 }
 
 static void update_thread(struct sample *sample, struct task *task,
@@ -110,8 +102,8 @@ static void update_thread(struct sample *sample, struct task *task,
 		task->nice = sched->nice;
 		task->policy = sched->policy;
 	}
-	task->lacks[FROM_SCHED] = likely(sched) ? NULL : why_lacking(record, TASK_DIAG_SCHED);
-	task->lacks[FROM_SCHED_WAIT] = likely(wait) ? NULL : why_lacking(record, TASK_DIAG_SCHED);
+	task->lacks[FROM_SCHED] = likely(sched) ? LACK_NONE : lack_of(record, GROUP(SCHED));
+	task->lacks[FROM_SCHED_WAIT] = likely(wait) ? LACK_NONE : lack_of(record, GROUP(SCHED));
 	if (likely(wait))
 		update_wait(task, wait, task->was_runnable && runnable && !progressed,
 			    sample->interval);
@@ -122,7 +114,7 @@ static void update_thread(struct sample *sample, struct task *task,
 		free(task->cmdline);
 		task->cmdline = NULL;
 		task->cmdline_len = 0;
-		task->lacks[FROM_CMDLINE] = unsampled;
+		task->lacks[FROM_CMDLINE] = LACK_UNSAMPLED;
 	}
 
 	sample->totals.processes += task->pid == task->tgid;
@@ -153,7 +145,7 @@ static void take_census(struct sample *sample, uint64_t last_sample)
 {
 	uint64_t groups = GROUP(SCHED) | (sample->all_memory ? GROUP(MEM) : 0);
 	struct taskdiag_request *req = new_request(sample, true, groups);
-	size_t nr_old = sample->nr_tasks, next_old = 0, count = 0, capacity = 0;
+	size_t nr_old = sample->nr_tasks, seen = 0, count = 0, capacity = 0;
 	struct task **old = sample->tasks, **tasks = NULL;
 	const struct taskdiag_task *record;
 
@@ -163,11 +155,11 @@ static void take_census(struct sample *sample, uint64_t last_sample)
 
 		if (unlikely(!record->base))
 			continue;
-		for (; !task && next_old < nr_old && old[next_old]->pid <= record->pid; next_old++) {
-			if (likely(is_same(old[next_old], record)))
-				task = old[next_old];
+		for (; !task && seen < nr_old && old[seen]->pid <= record->pid; seen++) {
+			if (likely(is_same(old[seen], record)))
+				task = old[seen];
 			else
-				free_task(old[next_old]);
+				free_task(old[seen]);
 		}
 		if (!task)
 			task = new_task(record, last_sample);
@@ -179,8 +171,8 @@ static void take_census(struct sample *sample, uint64_t last_sample)
 		}
 		tasks[count++] = task;
 	}
-	while (next_old < nr_old)
-		free_task(old[next_old++]);
+	while (seen < nr_old)
+		free_task(old[seen++]);
 	free(old);
 	taskdiag_request_free(req);
 	sample->tasks = tasks;
@@ -233,9 +225,9 @@ static inline void age_meter(struct task *task, enum source source, uint64_t now
 		meter->at = 0;
 	meter->stale |= task->ran;
 	if (meter->stale) {
-		task->lacks[source] = unsampled;
+		task->lacks[source] = LACK_UNSAMPLED;
 	} else if (meter->at) {
-		task->lacks[source] = NULL;
+		task->lacks[source] = LACK_NONE;
 		meter->at = now;
 	}
 }
@@ -253,18 +245,16 @@ static void read_meter(struct task *task, enum source source, enum figure first,
 						  now - meter->at);
 		task->counters[i] = *values;
 	}
-	task->lacks[source] = meter->at || !task->ran ? NULL : unsampled;
+	task->lacks[source] = meter->at || !task->ran ? LACK_NONE : LACK_UNSAMPLED;
 	*meter = (struct meter){ .at = now };
 }
 
 /* A denial is taken to stand until the task runs again. */
 static void lose_meter(struct task *task, enum source source, const struct taskdiag_task *record,
-		       unsigned int group)
+		       uint64_t group)
 {
-	task->lacks[source] = why_lacking(record, group);
-	task->meters[source] = (struct meter){
-		.stale = record->status->busy & TASK_DIAG_BIT(group),
-	};
+	task->lacks[source] = lack_of(record, group);
+	task->meters[source] = (struct meter){ .stale = record->status->busy & group };
 }
 
 static void update_stat(struct task *task, const struct taskdiag_task *record, uint64_t now)
@@ -273,14 +263,14 @@ static void update_stat(struct task *task, const struct taskdiag_task *record, u
 
 	if (record->cred)
 		task->euid = record->cred->euid;
-	task->lacks[FROM_CRED] = record->cred ? NULL : why_lacking(record, TASK_DIAG_CRED);
+	task->lacks[FROM_CRED] = record->cred ? LACK_NONE : lack_of(record, GROUP(CRED));
 	if (stat)
 		read_meter(task, FROM_STAT, CPU_SHARE, MAJOR_FAULTS, (uint64_t[]){
 				stat->utime + stat->stime, stat->voluntary_switches,
 				stat->involuntary_switches, stat->minor_faults, stat->major_faults,
 			   }, now);
 	else
-		lose_meter(task, FROM_STAT, record, TASK_DIAG_STAT);
+		lose_meter(task, FROM_STAT, record, GROUP(STAT));
 }
 
 static void update_io(struct task *task, const struct taskdiag_task *record, uint64_t now)
@@ -289,14 +279,15 @@ static void update_io(struct task *task, const struct taskdiag_task *record, uin
 		read_meter(task, FROM_IO, READ_BYTES, WRITE_BYTES,
 			   (uint64_t[]){ record->io->read_bytes, record->io->write_bytes }, now);
 	else
-		lose_meter(task, FROM_IO, record, TASK_DIAG_IO);
+		lose_meter(task, FROM_IO, record, GROUP(IO));
 }
 
 static void update_cmdline(struct task *task, const struct taskdiag_task *record)
 {
 	struct taskdiag_bytes text = trim_cmdline(record->cmdline);
 
-	task->lacks[FROM_CMDLINE] = query_status(record, TASK_DIAG_CMDLINE);
+	task->lacks[FROM_CMDLINE] = query_status(record, TASK_DIAG_CMDLINE) ?
+				    lack_of(record, GROUP(CMDLINE)) : LACK_NONE;
 	task->cmdline = xreallocarray(task->cmdline, text.len, 1);
 	task->cmdline_len = text.len;
 	if (text.len)

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include <taskdiag.h>
+#include "cli/display/lack.h"
 
 /* Shares are in tenths of a percent, and the other rates in tenths per second. */
 enum figure {
@@ -52,7 +52,7 @@ struct task {
 	uint32_t threads, threads_before;
 	bool ran;
 	uint64_t figures[NR_FIGURES];
-	const char *lacks[NR_SOURCES];	/* why a source is unknown, or NULL */
+	uint8_t lacks[NR_SOURCES];	/* enum lack */
 	char *cmdline;
 	size_t cmdline_len;
 

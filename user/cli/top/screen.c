@@ -25,6 +25,7 @@
 #define WAIT_SEVERE	250
 
 enum { STATUS_LINE = SUMMARY_LINES, HEADING_LINE, FIRST_ROW_LINE };
+enum { HELP_FIRST_LINE = 2, HELP_COLUMNS_X = 38 };
 enum { PAIR_NOTABLE = 1, PAIR_SEVERE, PAIR_HEADING };
 
 struct screen {
@@ -76,17 +77,19 @@ static void draw_at(int y, int x, const char *start, const char *end)
 
 static void draw_help(void)
 {
-	int keys_x = 0, columns_x = 38, columns_y = 2;
+	int y = HELP_FIRST_LINE;
 	char line[ROW_MAX];
 
 	draw_at(0, 0, line, stpcpy(line, "taskdiag top: press any key to go back"));
 	mvchgat(0, 0, -1, A_BOLD, 0, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(key_help); i++)
-		draw_at(2 + i, keys_x, line, stpcpy(line, key_help[i]));
-	for (int id = COL_CPU; id < COL_COMMAND; id++)
-		draw_at(columns_y++, columns_x, line,
-			line + sprintf(line, "%-6s %s", top_columns[id].header, top_columns[id].help));
-	draw_at(++columns_y, columns_x, line, stpcpy(line, "-      denied, absent or not sampled yet"));
+		draw_at(HELP_FIRST_LINE + i, 0, line, stpcpy(line, key_help[i]));
+	for (int id = COL_CPU; id < COL_COMMAND; id++) {
+		int len = sprintf(line, "%-6s %s", top_columns[id].header, top_columns[id].help);
+
+		draw_at(y++, HELP_COLUMNS_X, line, line + len);
+	}
+	draw_at(y + 1, HELP_COLUMNS_X, line, stpcpy(line, "-      denied, absent or not sampled"));
 }
 
 static void draw_status(const struct screen *screen)
@@ -122,7 +125,8 @@ static void draw_row(const struct screen *screen, int y, const struct task *task
 	char line[ROW_MAX];
 
 	draw_at(y, 0, line, format_figures(line, screen->view, task));
-	draw_at(y, view_offset(screen->view, COL_COMMAND), command.data, command.data + command.len);
+	draw_at(y, view_offset(screen->view, COL_COMMAND), command.data,
+		command.data + command.len);
 	if (wait >= WAIT_NOTABLE)
 		mark_column(screen->view, y, COL_WAIT, A_BOLD,
 			    !screen->color ? 0 : wait >= WAIT_SEVERE ? PAIR_SEVERE : PAIR_NOTABLE);
