@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The state in BASE, WCHAN and SYSCALL: what a task waits for. */
+#include <fcntl.h>
+#include <linux/audit.h>
+#include <sched.h>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/user.h>
+
+#include "kselftest_harness.h"
+#include "lib/target.h"
+#include "lib/values.h"
+
+#define WAITS		(GROUP(BASE) | GROUP(WCHAN) | GROUP(SYSCALL))
+#define I386_NR_PAUSE	29
+
+VALUES_FIXTURE(waits, CALLER_VARIANTS)
+
+static void expect_state(struct __test_metadata *_metadata, pid_t pid, char state)
+{
+	await_state(pid, state);
+	EXPECT_EQ(state, ask(pid, GROUP(BASE))->base->state);
+	EXPECT_TRUE(agrees(pid, WAITS));
+}
+
+CASE(waits, running)
+{
+	pid_t pid = spawn(NULL, NULL);
+	const struct taskdiag_task *task;
+
+	start_spinning(pid);
+	expect_state(_metadata, pid, 'R');
+	task = ask(pid, WAITS);
+	EXPECT_EQ(GROUP(BASE), task->groups);
+	EXPECT_EQ(GROUP(WCHAN) | GROUP(SYSCALL), task->status->absent);
+}
+
+CASE(waits, sleeping)
+{
+	pid_t pid = spawn(NULL, NULL);
+
+	expect_state(_metadata, pid, 'S');
+	EXPECT_EQ(SYS_pause, ask(pid, GROUP(SYSCALL))->syscall->nr);
+}
+
+/* As after vfork(), the parent waits uninterruptibly for its child. */
+static void wait_for_a_vfork(void *unused)
+{
+	if (!syscall(SYS_clone, CLONE_VFORK | SIGCHLD, 0, 0, 0, 0)) {
+		spawn_ready();
+		pause();
+	}
+}
+
+CASE(waits, uninterruptible)
+{
+	pid_t pid = spawn(wait_for_a_vfork, NULL);
+
+	expect_state(_metadata, pid, 'D');
+	EXPECT_EQ(SYS_clone, ask(pid, GROUP(SYSCALL))->syscall->nr);
+	reap(pid);
+}
+
+CASE(waits, stopped)
+{
+	pid_t pid = spawn(NULL, NULL);
+
+	MUST(!kill(pid, SIGSTOP));
+	expect_state(_metadata, pid, 'T');
+	EXPECT_TRUE(agrees(pid, GROUP(EXIT)));
+}
+
+CASE(waits, traced_outside_a_system_call)
+{
+	pid_t pid = spawn(NULL, NULL);
+	const struct taskdiag_task *task;
+	struct user_regs_struct regs;
+
+	start_spinning(pid);
+	MUST(!ptrace(PTRACE_ATTACH, pid, 0, 0) && waitpid(pid, NULL, 0) == pid);
+	MUST(!ptrace(PTRACE_GETREGS, pid, 0, &regs));
+	expect_state(_metadata, pid, 't');
+
+	task = ask(pid, GROUP(SYSCALL));
+	EXPECT_GT(0, task->syscall->nr);
+	EXPECT_EQ(regs.rsp, task->syscall->sp);
+	EXPECT_EQ(regs.rip, task->syscall->pc);
+	EXPECT_EQ(NULL, task->syscall_args);
+}
+
+CASE(waits, zombie)
+{
+	pid_t pid = spawn(NULL, NULL);
+
+	make_zombie(pid);
+	expect_state(_metadata, pid, 'Z');
+}
+
+static bool is_idle(const struct taskdiag_task *task)
+{
+	return task->base->state == 'I';
+}
+
+CASE(waits, idle)
+{
+	pid_t pid = find_kthread(is_idle);
+
+	ASSERT_NE(0, pid);
+	EXPECT_TRUE(EVENTUALLY(ask(pid, GROUP(BASE))->base->state == 'I'));
+	EXPECT_TRUE(agrees(pid, WAITS));
+}
+
+static const char fifo[] = "fifo";
+
+static void open_fifo(void *unused)
+{
+	syscall(SYS_openat, (long)AT_FDCWD, fifo, (long)O_WRONLY, 4L, 0x5555555555555555L, -6L);
+}
+
+static pid_t block_a_thread_on_a_fifo(void)
+{
+	pid_t tid = add_thread(spawn(NULL, NULL));
+
+	MUST(!mkfifo(fifo, 0600));
+	start_in(tid, open_fifo, NULL);
+	await_state(tid, 'S');
+	return tid;
+}
+
+CASE(waits, opening_a_fifo_is_in_openat)
+{
+	const uint64_t args[] = { AT_FDCWD, (uintptr_t)fifo, O_WRONLY, 4, 0x5555555555555555, -6 };
+	pid_t tid = block_a_thread_on_a_fifo();
+	const struct taskdiag_task *task = ask_thread(tid, GROUP(SYSCALL));
+
+	ASSERT_NE(NULL, task->syscall_args);
+	EXPECT_EQ(SYS_openat, task->syscall->nr);
+	EXPECT_EQ(AUDIT_ARCH_X86_64, task->syscall->arch);
+	for (size_t i = 0; i < ARRAY_SIZE(args); i++)
+		EXPECT_EQ(args[i], task->syscall_args[i]);
+	EXPECT_TRUE(thread_agrees(tid, WAITS));
+}
+
+CASE(waits, opening_a_fifo_waits_for_a_partner)
+{
+	pid_t tid = block_a_thread_on_a_fifo();
+	const char *wchan = text_of("/proc/%d/wchan", tid);
+
+	if (!exists(wchan))
+		SKIP(return, "the kernel has no symbol table");
+	/* A sleeper has no wchan until the scheduler takes it off its queue, which may be later. */
+	MUST(EVENTUALLY(strcmp(contents(wchan), "0")));
+	EXPECT_TRUE(text_is(ask_thread(tid, GROUP(WCHAN))->wchan, "wait_for_partner"));
+	EXPECT_TRUE(thread_agrees(tid, WAITS));
+}
+
+static void pause_as_i386(void *unused)
+{
+	asm volatile("int $0x80" : : "a" (I386_NR_PAUSE));
+}
+
+CASE(waits, a_32_bit_system_call_names_its_table)
+{
+	pid_t pid = spawn(NULL, NULL);
+	const struct task_diag_syscall *call;
+
+	if (!exists("/proc/sys/abi/vsyscall32"))
+		SKIP(return, "the kernel has no 32-bit system calls");
+	start_in(pid, pause_as_i386, NULL);
+	await_state(pid, 'S');
+	call = ask(pid, GROUP(SYSCALL))->syscall;
+	EXPECT_EQ(I386_NR_PAUSE, call->nr);
+	EXPECT_EQ(AUDIT_ARCH_I386, call->arch);
+	EXPECT_TRUE(agrees(pid, WAITS));
+}
+
+TEST_HARNESS_MAIN
