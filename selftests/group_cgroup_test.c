@@ -133,13 +133,18 @@ CASE(cgroup, the_longest_path)
 	expect_cgroup(_metadata, pid, inode_of("."), path, 0);
 }
 
+/* procfs is no oracle here: some kernels cut the path without a word. */
 CASE(cgroup, a_path_that_is_too_long)
 {
 	pid_t pid = spawn(NULL, NULL);
+	const struct taskdiag_task *task;
 
 	REQUIRE(need_cgroups());
 	join_deep_cgroup(pid, PATH_MAX);
-	expect_cgroup(_metadata, pid, inode_of("."), "", TASK_DIAG_PATH_TOO_LONG);
+	task = ask(pid, BOTH);
+	EXPECT_EQ(inode_of("."), task->cgroup->id);
+	EXPECT_EQ(TASK_DIAG_PATH_TOO_LONG, task->cgroup_path->flags);
+	EXPECT_EQ(NULL, task->cgroup_path->name.data);
 }
 
 TEST_HARNESS_MAIN

@@ -63,16 +63,20 @@ CASE(cmdline_root, an_exit_in_the_middle_cuts_it_short)
 {
 	pid_t pid;
 	const char *want = spawn_with_long_arguments(MIB, &pid);
-	const struct taskdiag_task *task;
+	const struct taskdiag_task *part;
+	size_t got = 0;
 
 	ASSERT_EQ(0, start_dump(handle(), TASK_DIAG_DUMP_ONE, pid, GROUP(CMDLINE),
 				TASK_DIAG_F_WAIT));
-	make_zombie(pid);
-	ASSERT_EQ(1, taskdiag_next(handle(), &task));
-	EXPECT_EQ(GROUP(CMDLINE), task->status->cut);
-	ASSERT_GT(MIB, task->cmdline.len);
-	EXPECT_LT(0, task->cmdline.len);
-	EXPECT_TRUE(bytes_are(task->cmdline, want, task->cmdline.len));
+	do {
+		ASSERT_EQ(1, taskdiag_next_part(handle(), &part));
+		ASSERT_GT(MIB, got + part->cmdline.len);
+		ASSERT_TRUE(bytes_are(part->cmdline, want + got, part->cmdline.len));
+		if (!got)
+			make_zombie(pid);
+		got += part->cmdline.len;
+	} while (part->status->flags & TASK_DIAG_STATUS_CONTINUES);
+	EXPECT_EQ(GROUP(CMDLINE), part->status->cut);
 }
 
 /* Overwrites the arguments of @pid, as setproctitle() does from within. */

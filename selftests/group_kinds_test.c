@@ -36,13 +36,21 @@ static uint64_t groups_the_kernel_lacks(void)
 		groups |= GROUP(WCHAN);
 	if (!exists("/proc/self/cgroup"))
 		groups |= GROUP(CGROUP) | GROUP(CGROUP_PATH);
-	if (!exists("/proc/self/smaps"))
-		groups |= GROUP(VMA_STAT) | GROUP(MEM_STAT);
 	if (!exists("/proc/sys/kernel/task_delayacct"))
 		groups |= GROUP(DELAY);
 	if (!own_file_has("status", "NSpid:"))
 		groups |= GROUP(NSPID);
 	return groups;
+}
+
+/* The library's mask has VMA stand for VMA_STAT too. */
+static uint64_t arrived(const struct taskdiag_task *task)
+{
+	const struct taskdiag_vma *vma;
+
+	if (taskdiag_next_vma(task, &vma) > 0 && vma->stat)
+		return task->groups | GROUP(VMA_STAT);
+	return task->groups;
 }
 
 /* Each group must have either arrived or be absent, and only those named may be absent. */
@@ -53,7 +61,7 @@ static void expect_absent(struct __test_metadata *_metadata, const struct taskdi
 	uint64_t lacking = groups_the_kernel_lacks();
 
 	EXPECT_EQ(0, status->denied | status->busy | status->cut);
-	EXPECT_EQ(EVERYTHING, task->groups ^ status->absent);
+	EXPECT_EQ(EVERYTHING, arrived(task) ^ status->absent);
 	EXPECT_EQ(lacking, status->absent & lacking);
 	EXPECT_EQ((absent | lacking) & ~FLEETING, status->absent & ~FLEETING);
 }
@@ -85,7 +93,7 @@ CASE(kinds, each_group_alone)
 		const struct taskdiag_task *task = ask(pid, asked);
 
 		EXPECT_EQ(asked | (group == TASK_DIAG_VMA_STAT ? GROUP(VMA) : 0),
-			  task->groups ^ task->status->absent);
+			  arrived(task) ^ task->status->absent);
 		EXPECT_TRUE(agrees(pid, asked));
 	}
 }
@@ -125,7 +133,7 @@ CASE(kinds, zombie_leader_with_a_live_thread)
 	task = ask(pid, EVERYTHING);
 	EXPECT_EQ('Z', task->base->state);
 	EXPECT_EQ(2, task->stat->threads);
-	ASSERT_EQ(MM_GROUPS & ~groups_the_kernel_lacks(), task->groups & MM_GROUPS);
+	ASSERT_EQ(MM_GROUPS & ~groups_the_kernel_lacks(), arrived(task) & MM_GROUPS);
 	EXPECT_EQ(live->task.nr_vmas, task->nr_vmas);
 	EXPECT_EQ(live->task.mem->size, task->mem->size);
 	EXPECT_EQ(live->task.layout->start_stack, task->layout->start_stack);
@@ -246,7 +254,7 @@ static void expect_mm_groups(struct __test_metadata *_metadata, pid_t pid,
 	while ((ret = taskdiag_next(handle(), &task)) > 0) {
 		bool with_mm = task->pid == pid || flags & TASK_DIAG_F_MM_PER_THREAD;
 
-		EXPECT_EQ(GROUP(BASE) | (with_mm ? groups : 0), task->groups);
+		EXPECT_EQ(GROUP(BASE) | (with_mm ? groups : 0), arrived(task));
 		EXPECT_EQ(with_mm, task->nr_vmas > 0);
 		EXPECT_EQ(0, task->status->absent | task->status->denied);
 		threads++;

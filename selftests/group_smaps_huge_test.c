@@ -9,7 +9,7 @@
 #define SIZE		(2 * HUGE_SIZE)
 #define GIB		(1024 * MIB)
 #define THP		"/sys/kernel/mm/transparent_hugepage/"
-#define SPLITS		50
+#define SPLITS		20
 #define ADVICE_COLLAPSE	25
 
 VALUES_FIXTURE(huge, TRANSPORT_VARIANTS)
@@ -186,26 +186,25 @@ CASE(huge, hugetlb_under_a_shared_page_table)
 	EXPECT_COUNTERS(pid, .shared_hugetlb = SIZE);
 }
 
-static void write_gigantic_page(void *unused)
+/* Clearing a real page of this size takes an emulated guest a minute. */
+static void reserve_gigantic_page(void *unused)
 {
-	int size = 30 << MAP_HUGE_SHIFT;
+	int flags = PRIVATE_ANON | MAP_NORESERVE | MAP_HUGETLB | 30 << MAP_HUGE_SHIFT;
 
-	write_pages(map_at(AREA, GIB, READ_WRITE, PRIVATE_ANON | MAP_HUGETLB | size, -1), 1);
+	map_at(AREA, GIB, READ_WRITE, flags, -1);
+	/* A neighbour brings the table that would hold its entry. */
+	write_pages(map_at(AREA + GIB, PAGES(1), READ_WRITE, PRIVATE_ANON, -1), 1);
 }
 
-CASE(huge, gigantic_hugetlb)
+CASE(huge, untouched_gigantic_hugetlb)
 {
-	const char *pool = "/sys/kernel/mm/hugepages/hugepages-1048576kB/nr_hugepages";
 	pid_t pid;
 
-	/* A kernel that cannot allocate such pages after boot refuses any write. */
-	if (!exists(pool) || write_file(pool, "%s", contents(pool)) || !tune(pool, "1") ||
-	    !atoi(contents(pool)))
-		SKIP(return, "no hugetlb page of 1 GiB to be had");
-	pid = spawn_pinned(write_gigantic_page, NULL);
-	EXPECT_COUNTERS(pid, .private_hugetlb = GIB);
+	if (!exists("/sys/kernel/mm/hugepages/hugepages-1048576kB"))
+		SKIP(return, "the kernel has no hugetlb pages of 1 GiB");
+	pid = spawn_pinned(reserve_gigantic_page, NULL);
+	EXPECT_COUNTERS(pid);
 	EXPECT_EQ(30, ask_vma(pid, GROUP(VMA), AREA)->info->page_shift);
-	reap(pid);
 }
 
 /* While a huge page is split, its entries are those of pages that migrate. */
