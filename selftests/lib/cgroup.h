@@ -3,9 +3,8 @@
 #ifndef CGROUP_H
 #define CGROUP_H
 
-#include <sys/types.h>
+#include "crowd.h"
 
-#define CGROUP_ROOT	"/sys/fs/cgroup"
 /* The case's own subtree, as /proc/PID/cgroup names it. */
 #define CGROUP_TOP	"/task_diag_values"
 

@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -23,14 +22,6 @@ static struct mailbox {
 	pid_t new_task;
 	atomic_bool spinning;
 } *mailbox;
-
-void *shared_memory(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	MUST(memory != MAP_FAILED);
-	return memory;
-}
 
 /* It interrupts nothing but pause(), so an errand may call any function. */
 static void take_errand(int signal)

@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-#include "fixture.h"
+#include "crowd.h"
 
 /* What carries an errand. A target must neither block it nor change its handler. */
 #define ERRAND_SIGNAL	SIGRTMAX
@@ -21,9 +21,6 @@ void run_in(pid_t tid, void (*errand)(void *arg), void *arg);
 
 /* The same for an errand that does not return: waits only until it is taken up. */
 void start_in(pid_t tid, void (*errand)(void *arg), void *arg);
-
-/* Zeroed memory that later children share. */
-void *shared_memory(size_t size);
 
 /* Gives @pid one more sleeping thread, or a sleeping child. Returns its id. */
 pid_t add_thread(pid_t pid);
