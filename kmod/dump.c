@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A dump: selects tasks and writes their records until a buffer is full. */
+#include <linux/delay.h>
 #include <linux/file.h>
 #include <linux/slab.h>
 
@@ -11,6 +12,8 @@
 
 /* fput() frees a file only on the way back to user space, so each call opens few. */
 #define OPENS_PER_CALL	32
+
+#define RETRY_US	20
 
 struct td_dump {
 	struct td_request req;
@@ -80,10 +83,15 @@ size_t td_dump_min_room(const struct td_dump *dump)
 	return td_part_room(&dump->writer);
 }
 
-int td_dump_enter(struct td_dump *dump, bool may_wait)
+int td_dump_enter(struct td_dump *dump, enum td_call call)
 {
-	dump->patience.not_now = !may_wait;
+	dump->patience.call = call;
 	return td_view_refresh(&dump->view);
+}
+
+bool td_dump_is_endless(const struct td_dump *dump)
+{
+	return dump->patience.endless;
 }
 
 bool td_dump_wants_break(const struct td_dump *dump)
@@ -123,6 +131,23 @@ static int step_slowly(struct td_dump *dump)
 	return w->pid ? td_write_part(w) : 0;
 }
 
+static int step(struct td_dump *dump)
+{
+	struct td_writer *w = &dump->writer;
+	const void *pos = w->visit.buf.pos;
+	u32 next = dump->sel.next;
+	int err = td_writer_is_quick(w) ? step_quickly(dump) : step_slowly(dump);
+
+	/*
+	 * A task that is halfway through getting or losing its ids is tried
+	 * again. On PREEMPT_RT we may have preempted whoever must finish that.
+	 */
+	if (!err && !w->pid && w->visit.buf.pos == pos && dump->sel.next == next)
+		usleep_range(RETRY_US, 2 * RETRY_US);
+	cond_resched();
+	return err;
+}
+
 int td_dump_fill(struct td_dump *dump, struct td_buf *buf)
 {
 	struct td_writer *w = &dump->writer;
@@ -135,8 +160,7 @@ int td_dump_fill(struct td_dump *dump, struct td_buf *buf)
 		else if (td_dump_wants_break(dump) && w->visit.buf.pos != buf->pos)
 			err = -EAGAIN;
 		else
-			err = td_writer_is_quick(w) ? step_quickly(dump) : step_slowly(dump);
-		cond_resched();
+			err = step(dump);
 	}
 
 	/* An empty buffer would read as the end of the reply. */

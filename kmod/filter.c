@@ -61,7 +61,7 @@ static bool has_id(const struct td_list *ids, u32 id)
 
 static bool has_comm(const struct td_list *comms, struct task_struct *task)
 {
-	union td_comm comm = td_task_comm(task);
+	struct td_comm comm = td_task_comm(task);
 
 	return __inline_bsearch(&comm, comms->items, comms->count, sizeof(comm), td_compare_comms);
 }
@@ -128,6 +128,7 @@ bool td_filter_needs_gate(const struct td_filter *filter)
  */
 int td_filter_check_access(const struct td_filter *filter, struct td_dir *dir)
 {
-	return td_check_files(dir, filter->files) ?:
-	       td_filter_needs_gate(filter) ? td_check_ptrace(dir) : 0;
+	int err = td_filter_needs_gate(filter) ? td_check_ptrace(dir) : 0;
+
+	return err ?: td_check_files(dir, filter->files);
 }

@@ -10,7 +10,7 @@
 
 struct parked_dump {
 	struct td_dump *dump;
-	bool in_sendmsg;	/* under genetlink's global lock, until the first fill ends */
+	enum td_call call;
 };
 
 static_assert(sizeof(struct parked_dump) <= sizeof_field(struct netlink_callback, ctx));
@@ -65,12 +65,16 @@ static int get_start(struct netlink_callback *cb)
 
 	if (IS_ERR(dump))
 		return refuse(cb->skb, cb->nlh, PTR_ERR(dump), &refusal);
-	*parked(cb) = (struct parked_dump){ .dump = dump, .in_sendmsg = true };
+	/* The first skb is filled in this sendmsg(), under genetlink's global lock. */
+	*parked(cb) = (struct parked_dump){ .dump = dump, .call = TD_MUST_HURRY };
 	cb->min_dump_alloc = td_dump_min_room(dump);
 	return 0;
 }
 
-/* After the first, each skb is filled in the recvmsg() of whoever holds the socket. */
+/*
+ * The later ones are filled in the recvmsg() of whoever holds the socket, under
+ * its mutex. A second request waits for that mutex with the global lock held.
+ */
 static int get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	void *start = skb_tail_pointer(skb);
@@ -78,9 +82,9 @@ static int get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 	struct parked_dump *state = parked(cb);
 	int ret;
 
-	ret = check_opener(cb->skb) ?: td_dump_enter(state->dump, !state->in_sendmsg) ?:
+	ret = check_opener(cb->skb) ?: td_dump_enter(state->dump, state->call) ?:
 	      td_dump_fill(state->dump, &buf);
-	state->in_sendmsg = false;
+	state->call = TD_MAY_POLL;
 	skb_put(skb, buf.pos - start);
 	return ret;
 }

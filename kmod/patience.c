@@ -2,7 +2,6 @@
 /* Takes a target's sleeping locks without letting a stuck target stall the dump. */
 #include <linux/delay.h>
 #include <linux/ktime.h>
-#include <linux/mm.h>
 #include <linux/sched/signal.h>
 
 #include "patience.h"
@@ -24,7 +23,7 @@ void td_patience_renew(struct td_patience *patience)
 
 static bool may_block(const struct td_patience *patience)
 {
-	return patience->endless && !patience->not_now;
+	return patience->endless && patience->call == TD_MAY_BLOCK;
 }
 
 /* Sleeps before another try, or says why there will be none. */
@@ -33,11 +32,11 @@ static int nap(struct td_patience *patience)
 	u64 start = ktime_get_ns();
 	s64 slept;
 
-	if (patience->not_now)
+	if (patience->call == TD_MUST_HURRY || (patience->endless && patience->task_ns <= 0))
 		return -EAGAIN;
 	if (fatal_signal_pending(current))
 		return -EINTR;
-	if (patience->task_ns <= 0 || patience->dump_ns <= 0)
+	if (!patience->endless && (patience->task_ns <= 0 || patience->dump_ns <= 0))
 		return -EBUSY;
 
 	usleep_range(NAP_US, 2 * NAP_US);
@@ -66,6 +65,8 @@ int td_yield_mmap(struct td_patience *patience, struct mm_struct *mm)
 	int err;
 
 	mmap_read_unlock(mm);
+	if (patience->call == TD_MUST_HURRY && patience->steps > TD_HURRIED_STEPS)
+		return -EAGAIN;
 	cond_resched();
 	if (fatal_signal_pending(current))
 		return -EINTR;

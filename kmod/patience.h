@@ -2,26 +2,40 @@
 #ifndef TD_PATIENCE_H
 #define TD_PATIENCE_H
 
-#include <linux/types.h>
+#include <linux/mm.h>
 
-struct mm_struct;
-struct rw_semaphore;
-struct task_struct;
+#define TD_HURRIED_STEPS	1024
+
+/* How long the system call that fills a buffer may be kept waiting. */
+enum td_call {
+	TD_MAY_BLOCK,
+	TD_MAY_POLL,		/* briefly: it holds a mutex that others take uninterruptibly */
+	TD_MUST_HURRY,		/* not at all: it holds a lock that the whole machine shares */
+};
 
 /* How long a dump will still wait for its targets' locks. */
 struct td_patience {
 	s64 task_ns;
 	s64 dump_ns;
 	bool endless;		/* TASK_DIAG_F_WAIT */
-	bool not_now;		/* the caller holds a lock that others need */
+	enum td_call call;
+	unsigned int steps;	/* through mappings and page tables, in this call */
 };
 
 void td_patience_init(struct td_patience *patience, bool endless);
 void td_patience_renew(struct td_patience *patience);
 
+/* Call after each step of a walk under the mmap lock. If true, td_yield_mmap(). */
+static inline bool td_should_yield(struct td_patience *patience, struct mm_struct *mm)
+{
+	if (unlikely(patience->call == TD_MUST_HURRY) && ++patience->steps > TD_HURRIED_STEPS)
+		return true;
+	return mmap_lock_is_contended(mm) || need_resched();
+}
+
 /*
- * These fail with -EBUSY when patience has run out, -EAGAIN if they would have
- * to wait under ->not_now, and -EINTR on a fatal signal. They then hold nothing.
+ * These fail with -EBUSY when patience has run out, -EAGAIN if the wait must go
+ * on in a later call, and -EINTR on a fatal signal. They then hold nothing.
  */
 int td_lock_mmap(struct td_patience *patience, struct mm_struct *mm);
 int td_yield_mmap(struct td_patience *patience, struct mm_struct *mm);

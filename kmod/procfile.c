@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The file transport, /proc/task-diag. */
+#include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/proc_fs.h>
 #include <linux/slab.h>
@@ -163,7 +164,7 @@ static size_t deliverable(const struct handle *h, size_t room)
 
 static ssize_t deliver(struct handle *h, char __user *to, size_t count)
 {
-	int err = h->dump ? td_dump_enter(h->dump, true) : 0;
+	int err = h->dump ? td_dump_enter(h->dump, TD_MAY_BLOCK) : 0;
 	size_t copied = 0, len;
 
 	while (!err) {
@@ -213,7 +214,15 @@ static ssize_t procfile_read(struct file *file, char __user *to, size_t count, l
 
 	if (ret)
 		return ret;
-	ret = deliver(h, to, count);
+	if (!h->dump || !td_dump_is_endless(h->dump)) {
+		ret = deliver(h, to, count);
+	} else if (try_module_get(THIS_MODULE)) {
+		/* rmmod would wait for this read, uninterruptibly: let it fail instead. */
+		ret = deliver(h, to, count);
+		module_put(THIS_MODULE);
+	} else {
+		ret = -EIO;
+	}
 	mutex_unlock(&h->lock);
 	return ret;
 }

@@ -56,14 +56,17 @@ void td_dir_release(struct td_dir *dir)
 /*
  * procfs goes by number, and the task can lose its number by exiting or in
  * another thread's exec. It never gets one back, so if the number names it
- * after a call, it did throughout.
+ * before and after a call, it did throughout.
  */
-static bool still_named(const struct td_dir *dir)
+static bool is_named(const struct td_dir *dir)
 {
+	struct pid *pid;
 	bool named;
 
 	rcu_read_lock();
-	named = pid_task(find_pid_ns(dir->nr, dir->view->pid_ns), PIDTYPE_PID) == dir->task;
+	pid = READ_ONCE(dir->task->thread_pid);
+	named = pid && td_pid_nr(pid, dir->view->pid_ns) == dir->nr &&
+		td_pid_task(pid, PIDTYPE_PID) == dir->task;
 	rcu_read_unlock();
 	return named;
 }
@@ -73,7 +76,7 @@ int td_dir_verdict(const struct td_dir *dir, int err)
 {
 	if (err == -ENOMEM || err == -EINTR)
 		return err;
-	if (!still_named(dir))
+	if (!is_named(dir))
 		return -ESRCH;
 	/* Where nothing is hidden, a live task's file is missing only for want of memory. */
 	if (err == -ENOENT && !dir->view->hides)
@@ -123,6 +126,8 @@ struct dentry *td_dir_dentry(struct td_dir *dir)
 		return dir->dentry;
 
 	dir->nr = task_pid_nr_ns(dir->task, ns);
+	if (!is_named(dir))
+		return ERR_PTR(-ESRCH);
 	dentry = dget(dir->view->mnt->mnt_sb->s_root);
 	if (dir->as_thread)
 		dentry = descend(descend_by_id(dentry, task_tgid_nr_ns(dir->task, ns)), "task");

@@ -125,7 +125,7 @@ static __always_inline int fill_under_rcu(struct td_writer *w, u64 groups)
 	return likely(pid_alive(w->visit.task)) ? 0 : -ESRCH;
 }
 
-static u32 tgid_of(const struct td_writer *w, const struct td_pick *pick)
+static __always_inline u32 tgid_of(const struct td_writer *w, const struct td_pick *pick)
 {
 	if (w->sel->type == PIDTYPE_TGID)
 		return pick->nr;
@@ -349,6 +349,16 @@ static bool is_listed_when_hidden(const struct td_writer *w)
 	       !td_select_by_parent(w->sel);
 }
 
+/* The bare record tells what selected the task, and whose thread it is. */
+static int check_selection(struct td_writer *w)
+{
+	unsigned long files = (td_select_by_parent(w->sel) ? TD_FILE(STAT) : 0) |
+			      (w->head.pid != w->head.tgid ? TD_FILE(STATUS) : 0);
+
+	return td_filter_check_access(&w->visit.req->filter, w->visit.dir) ?:
+	       td_check_files(w->visit.dir, files);
+}
+
 /* Returns -EACCES if the caller may not know of this task at all. */
 static int fill_message(struct td_writer *w)
 {
@@ -361,10 +371,8 @@ static int fill_message(struct td_writer *w)
 		w->pending = 0;
 		return 0;
 	}
-	if (!err && !w->started) {
-		err = td_check_files(v->dir, td_select_by_parent(w->sel) ? TD_FILE(STAT) : 0) ?:
-		      td_filter_check_access(&v->req->filter, v->dir) ?: fill_quick_groups(w);
-	}
+	if (!err && !w->started)
+		err = check_selection(w) ?: fill_quick_groups(w);
 	return err ?: fill_sleeping(w);
 }
 

@@ -11,18 +11,12 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
-#include <linux/task_diag.h>
+
+#include "compat/task.h"
 
 /* The letters of task_state_index(). */
 #define TD_STATE_LETTERS	"RSDTtXZPI"
 static_assert(TASK_REPORT_MAX == 1 << (sizeof(TD_STATE_LETTERS) - 2));
-
-union td_comm {
-	char text[TASK_DIAG_COMM_LEN];
-	u64 words[2];
-};
-
-static_assert(TASK_COMM_LEN == sizeof(union td_comm));
 
 static inline struct task_struct *td_pid_task(struct pid *pid, enum pid_type type)
 {
@@ -55,27 +49,8 @@ static inline struct pid *td_parent_pid(const struct task_struct *task)
 	/* A parent is reaped only after its children have been given a new one. */
 	do
 		pid = td_shared_pid(rcu_dereference(task->real_parent), PIDTYPE_TGID);
-	while (unlikely(!pid) && pid_alive(task));
+	while (unlikely(!pid) && READ_ONCE(task->thread_pid));
 	return pid;
-}
-
-/* A rename holds task_lock(). Take it only if one may have torn the copy. */
-static inline union td_comm td_task_comm(struct task_struct *task)
-{
-	union td_comm comm, again;
-
-	memcpy(&comm, task->comm, sizeof(comm));
-	smp_rmb();	/* look at the lock after the first copy */
-	if (likely(!spin_is_locked(&task->alloc_lock))) {
-		smp_rmb();	/* and before the second */
-		memcpy(&again, task->comm, sizeof(again));
-		if (likely(comm.words[0] == again.words[0] && comm.words[1] == again.words[1]))
-			return comm;
-	}
-	task_lock(task);
-	memcpy(&comm, task->comm, sizeof(comm));
-	task_unlock(task);
-	return comm;
 }
 
 static inline bool td_is_kthread(const struct task_struct *task)

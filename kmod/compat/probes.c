@@ -43,6 +43,11 @@ size_t probe = offsetof(struct mount, mnt_id);
 kernel_cap_t probe = { .val = 0 };
 #endif
 
+#ifdef PROBE_LOCKED_COMM
+#include <linux/sched.h>
+void *probe = __get_task_comm;
+#endif
+
 #ifdef PROBE_SCHED_SLICE
 #include <linux/sched.h>
 size_t probe = offsetof(struct sched_entity, slice);

@@ -5,6 +5,54 @@
 
 #include <linux/capability.h>
 #include <linux/sched.h>
+#include <linux/sched/task.h>
+#include <linux/task_diag.h>
+
+/* A task's name, padded with NULs, in a form that fits two registers. */
+struct td_comm {
+	u64 head;
+	u64 tail;
+};
+
+static_assert(sizeof(struct td_comm) == TASK_COMM_LEN && TASK_DIAG_COMM_LEN == TASK_COMM_LEN);
+
+static __always_inline struct td_comm td_peek_comm(const struct task_struct *task)
+{
+	const struct { u64 head, tail; } __packed *comm = (const void *)task->comm;
+
+	return (struct td_comm){ comm->head, comm->tail };
+}
+
+#ifdef HAVE_LOCKED_COMM
+/* A rename holds task_lock(). Take it only if one may have torn the copy. */
+static __always_inline struct td_comm td_task_comm(struct task_struct *task)
+{
+	struct td_comm again, comm = td_peek_comm(task);
+
+	smp_rmb();	/* look at the lock after the first copy */
+	if (likely(!spin_is_locked(&task->alloc_lock))) {
+		smp_rmb();	/* and before the second */
+		again = td_peek_comm(task);
+		if (likely(comm.head == again.head && comm.tail == again.tail))
+			return comm;
+	}
+	task_lock(task);
+	comm = td_peek_comm(task);
+	task_unlock(task);
+	return comm;
+}
+#else
+/* A rename takes no lock, so the copy can tear as procfs's does. Keep it padded. */
+static inline struct td_comm td_task_comm(struct task_struct *task)
+{
+	struct td_comm comm = td_peek_comm(task);
+	char *text = (char *)&comm;
+	size_t len = strnlen(text, sizeof(comm) - 1);
+
+	memset(text + len, 0, sizeof(comm) - len);
+	return comm;
+}
+#endif
 
 static inline u64 td_cap_bits(kernel_cap_t caps)
 {

@@ -118,9 +118,9 @@ int td_fill_cmdline(struct td_visit *v)
 
 int td_fill_kthread_name(struct td_visit *v)
 {
-	union td_comm comm = td_task_comm(v->task);
-	ssize_t len = strnlen(comm.text, sizeof(comm));
-	const char *name = comm.text;
+	struct td_comm comm = td_task_comm(v->task);
+	const char *name = (const char *)&comm;
+	ssize_t len = strnlen(name, sizeof(comm));
 	int err;
 
 	/* Only procfs can get at a name that was cut, or at a worker's queue. */

@@ -2,7 +2,6 @@
 /* What a task may do: CRED, GROUPS and SECCOMP. */
 #include <linux/seccomp.h>
 
-#include "compat/task.h"
 #include "groups.h"
 
 /* The initial namespace maps every id to itself, which spares a search. */

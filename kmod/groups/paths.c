@@ -5,7 +5,6 @@
 #include <linux/fs_struct.h>
 
 #include "compat/fs.h"
-#include "compat/task.h"
 #include "groups.h"
 
 static const struct td_name too_long = { .flags = TASK_DIAG_PATH_TOO_LONG };
@@ -100,8 +99,8 @@ int td_fill_cgroup_path(struct td_visit *v)
 
 	rcu_read_lock();
 	cgroup = task_dfl_cgroup(v->task);
-	/* Too long is a negative result on some kernels, and the full length on others. */
-	name.len = kernfs_path_from_node(cgroup->kn, root->kn, v->scratch, PATH_MAX);
+	/* Too long gives an error, the full length or a cut one: each is PATH_MAX or more. */
+	name.len = kernfs_path_from_node(cgroup->kn, root->kn, v->scratch, TD_SCRATCH_SIZE);
 	if (!(cgroup->self.flags & CSS_ONLINE))
 		name.flags = TASK_DIAG_PATH_DELETED;
 	rcu_read_unlock();

@@ -2,7 +2,6 @@
 /* How a task is scheduled: SCHED and AFFINITY. Like procfs, these take no lock. */
 #include <uapi/linux/sched.h>
 
-#include "compat/task.h"
 #include "groups.h"
 
 static int put_wait(struct td_visit *v)

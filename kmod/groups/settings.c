@@ -3,7 +3,6 @@
 #include <linux/cgroup.h>
 #include <linux/fs_struct.h>
 
-#include "compat/task.h"
 #include "groups.h"
 
 static_assert(RLIM_NLIMITS >= TASK_DIAG_NR_LIMITS);

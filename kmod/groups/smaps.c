@@ -273,7 +273,7 @@ int td_smaps_add(struct td_visit *v, struct td_smaps *smaps, struct vm_area_stru
 			err = step_hugetlb(v, smaps, vma, addr);
 		else
 			*addr = step(smaps, vma, *addr, 0);
-	} while (!err && *addr < vma->vm_end && !td_should_yield(vma->vm_mm));
+	} while (!err && *addr < vma->vm_end && !td_should_yield(v->patience, v->mm));
 	return err;
 }
 
@@ -305,7 +305,7 @@ int td_fill_mem_stat(struct td_visit *v)
 		err = td_smaps_add(v, &smaps, vma, &addr);
 		if (err)
 			mmap_read_unlock(v->mm);
-		else if (td_should_yield(v->mm))
+		else if (td_should_yield(v->patience, v->mm))
 			err = td_yield_mmap(v->patience, v->mm);
 	}
 	if (err)

@@ -10,11 +10,6 @@ struct td_smaps {
 	u64 ksm;
 };
 
-static inline bool td_should_yield(struct mm_struct *mm)
-{
-	return mmap_lock_is_contended(mm) || need_resched();
-}
-
 /**
  * td_smaps_add() - count the pages of a mapping, under the mmap lock
  * @v: the visit

@@ -191,7 +191,7 @@ static int list_mappings(struct lister *l)
 			v->resume.pos++;
 		}
 		v->resume.end = vma->vm_end;
-		if (td_should_yield(v->mm))
+		if (td_should_yield(v->patience, v->mm))
 			return 1;
 	}
 	return 0;
