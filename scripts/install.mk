@@ -4,6 +4,7 @@
 PREFIX	?= /usr/local
 LIBDIR	?= $(PREFIX)/lib
 DEPMOD	?= PATH="$$PATH:/usr/sbin:/sbin" depmod
+LDCONFIG ?= /sbin/ldconfig
 
 override DESTDIR := $(call absolute,$(DESTDIR))
 override PREFIX := $(call absolute,$(PREFIX))
@@ -22,7 +23,7 @@ man_path	= $(man_dir)/man$(subst .,,$(suffix $(1)))/$(1)
 release	= $(shell cut -sd '"' -f 2 "$(KDIR)/include/generated/utsrelease.h")
 fill_in	= sed -e 's|@VERSION@|$(VERSION)|; s|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|' $(1) | \
 	  install -Dm 644 /dev/stdin "$(2)"
-update_linker_cache = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || /sbin/ldconfig)
+update_linker_cache = $(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || $(LDCONFIG))
 
 define newline
 
