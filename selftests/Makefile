@@ -7,6 +7,8 @@ TASK_DIAG	?= ..
 
 CFLAGS += -std=gnu11 -O2 -g -Wall -pthread -D_GNU_SOURCE= -I$(KSFT) \
 	  -I$(TASK_DIAG)/uapi -I$(TASK_DIAG)/user -I$(TASK_DIAG)/user/lib
+# With -m32, Debian's gcc does not look there for asm/.
+CFLAGS += -idirafter /usr/include/x86_64-linux-gnu
 # A bundle brings the libraries that its machine may lack.
 LDFLAGS += -Wl,--as-needed,-rpath,'$$ORIGIN/lib'
 

@@ -30,18 +30,23 @@ bench_runs()
 	use_modules_of "$1" && /sbin/modprobe task_diag && "$1/$2/bin/taskdiag" bench -n 20 -r 1
 }
 
+dump_as_a_user()
+{
+	su nobody -c '/guest/tarball/usr/bin/taskdiag dump --transport netlink' | grep '"pid":1,'
+}
+
 looking_up_the_family_loads_the_module()
 {
-	use_modules_of /guest/tarball &&
-	su nobody -c '/guest/tarball/usr/bin/taskdiag dump --transport netlink' |
-		grep '"pid":1,' && loaded
+	use_modules_of /guest/tarball && mkdir /etc/modprobe.d &&
+	echo blacklist task_diag > /etc/modprobe.d/off.conf && ! dump_as_a_user && ! loaded &&
+	rm /etc/modprobe.d/off.conf && dump_as_a_user && loaded
 }
 
 # Leaves nothing of ours but the bundle, nor the libraries that came with the rest.
 bundle_unpacks()
 {
 	unload && mkdir /any && tar -xzf /guest/bundle.tar.gz -C /any && mv /any/* /bundle &&
-	mv /guest/for-6.1.ko /tmp && rm -r /guest "/$modules" &&
+	mv /guest/for-6.1.ko /tmp && rm -r /guest /lib/modules/* &&
 	rm /lib/*/libmnl.* /lib/*/libncursesw.* /lib/*/libtinfo.*
 }
 
@@ -65,7 +70,7 @@ bundle_skips_on_another_kernel()
 {
 	cp -a /bundle /other && cp /tmp/for-6.1.ko /other/task_diag/task_diag.ko &&
 	each_skips 2 "built for 6\.1\..*, not $(uname -r)" \
-		/other/run_kselftest.sh -t task_diag:$c_test -t task_diag:$shell_test
+		/other/run_kselftest.sh -t "task_diag:$c_test" -t "task_diag:$shell_test"
 }
 
 bundle_loads_the_module_for()
@@ -79,7 +84,8 @@ ln -s /bin/kmod /sbin/modprobe
 
 check "bench runs from the tarball" bench_runs /guest/tarball usr
 check "bench runs from the clone, on DKMS's module" bench_runs /guest/clone usr/local
-check "looking up the family loads the module" looking_up_the_family_loads_the_module
+check "looking up the family loads the module, unless blacklisted" \
+	looking_up_the_family_loads_the_module
 check "the bundle unpacks" bundle_unpacks
 check "it skips for a user" bundle_skips_for_a_user
 check "it skips on another kernel" bundle_skips_on_another_kernel

@@ -14,6 +14,7 @@ if [[ ! -e $top/.git ]]; then
 	finish
 fi
 
+"$top/scripts/setup" build vm install dkms || exit
 kdir=$("$top/scripts/kernel" 6.12)/build || exit
 ksrc=${KSRC:-$("$top/scripts/kernel" tools)} || exit
 release=$(cut -d '"' -f 2 "$kdir/include/generated/utsrelease.h")
@@ -22,6 +23,7 @@ work=$(mktemp -d "$build/install.XXXXXX") || exit
 trap 'rm -rf "$work"' EXIT
 clone=$work/clone tarball=$work/task_diag-$version guest=$work/guest
 mkdir "$guest"
+PATH=$PATH:/usr/sbin
 
 # As a user runs it: with none of our caller's settings, and no checkout above.
 make_in()
@@ -88,7 +90,6 @@ dkms_builds_and_installs()
 {
 	local modules=$guest/clone/lib/modules
 
-	PATH=$PATH:/usr/sbin
 	mkdir -p "$work/dkms" "$modules/$release" &&
 	make_in "$clone" install-dkms "DESTDIR=$work" &&
 	fakeroot dkms install "task_diag/$version" -k "$release" --kernelsourcedir "$kdir" \
