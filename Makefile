@@ -13,9 +13,10 @@ $(if $(word 2,$(CURDIR))$(word 2,$(BUILD)),$(error kbuild cannot work in a path 
 # The kernel to build the module for, and a source tree for kselftest's files.
 running	:= /lib/modules/$(shell uname -r)/build
 override KDIR := $(call absolute,$(or $(KDIR),$(running)))
-KSRC	?= $(patsubst %/tools/testing/selftests/lib.mk,%,$(firstword $(wildcard \
-		$(addsuffix /tools/testing/selftests/lib.mk, \
-			$(BUILD)/kernels/tools $(KDIR)/source $(KDIR)))))
+# Older harnesses lack a macro that the tests use.
+harness	:= tools/testing/selftests/kselftest_harness.h
+KSRC	?= $(patsubst %/$(harness),%,$(firstword $(shell grep -ls FIXTURE_TEARDOWN_PARENT \
+		$(addsuffix /$(harness),$(BUILD)/kernels/tools $(KDIR)/source $(KDIR)))))
 override KSRC := $(call absolute,$(KSRC))
 
 MAKEFLAGS += --no-print-directory
@@ -38,7 +39,7 @@ module: ## build task_diag.ko for KDIR
 
 selftests: user ## build the collection and install it under build/kselftest
 ifeq ($(KSRC),)
-	@echo "selftests: skipped for want of kernel source; set KSRC, or run 'make test'"
+	@echo "selftests: skipped for want of recent kernel source; set KSRC, or run 'make test'"
 else
 	+@scripts/build-selftests "$(KSRC)"
 endif

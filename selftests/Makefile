@@ -18,6 +18,10 @@ TEST_PROGS		:= $(wildcard *_test.sh)
 TEST_GEN_PROGS_EXTENDED	:= $(basename $(notdir $(wildcard programs/*.c)))
 TEST_GEN_FILES		:= $(notdir $(wildcard lib/*.sh))
 
+ifeq ($(shell grep -ls FIXTURE_TEARDOWN_PARENT $(KSFT)/kselftest_harness.h),)
+$(error $(KSFT) has no kselftest harness, or one too old; that of Linux 6.12 or later will do)
+endif
+
 OVERRIDE_TARGETS := 1
 include $(KSFT)/lib.mk
 
