@@ -42,11 +42,14 @@ static struct raw *raw_open_netlink(void)
 	MUST(!setsockopt(fd, SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on)));
 	mnl_attr_put_strz(raw_begin(raw, CTRL_CMD_GETFAMILY, NLM_F_REQUEST | NLM_F_ACK),
 			  CTRL_ATTR_FAMILY_NAME, TASK_DIAG_GENL_NAME);
+	/* A socket's messages grow to the largest buffer that it has been read with. */
+	raw->read_size = TASK_DIAG_MESSAGE_MAX;
 	error = raw_send(raw);
 	reply = raw_next(raw);
 	if (reply)
 		raw->family = mnl_attr_get_u16(raw_attr(reply, CTRL_ATTR_FAMILY_ID));
 	error = error ?: raw_finish(raw);
+	raw->read_size = RAW_BUFFER_SIZE;
 	if (!error)
 		return raw;
 	raw_close(raw);
@@ -154,8 +157,10 @@ const struct nlmsghdr *raw_next(struct raw *raw)
 	if (raw->left <= 0) {
 		raw->next = (struct nlmsghdr *)raw->buffer;
 		raw->left = raw_read(raw, raw->buffer, raw->read_size);
+		if (raw->left < 0 && errno != EAGAIN)
+			return end_reply(raw, errno, NULL);
 		if (raw->left <= 0)
-			return end_reply(raw, !raw->left || errno == EAGAIN ? ENODATA : errno, NULL);
+			return end_reply(raw, ENODATA, NULL);
 	}
 	message = raw->next;
 	if (!mnl_nlmsg_ok(message, raw->left))
@@ -178,6 +183,22 @@ int raw_exchange(struct raw *raw)
 	int refused = raw_send(raw), error = raw_finish(raw);
 
 	return refused ?: error;
+}
+
+struct raw *raw_park(enum taskdiag_transport transport, pid_t target)
+{
+	struct raw *raw = raw_open(transport);
+	const struct nlmsghdr *message;
+
+	MUST(raw);
+	raw->read_size = TASK_DIAG_MESSAGE_MAX;
+	raw_get(raw, TASK_DIAG_DUMP_ONE, target, GROUP(VMA_STAT));
+	MUST(!raw_send(raw));
+	do {
+		message = raw_next(raw);
+		MUST(message);
+	} while (!raw_attr(message, TASK_DIAG_VMA));
+	return raw;
 }
 
 const struct nlattr *raw_attr(const struct nlmsghdr *message, uint16_t type)

@@ -15,7 +15,7 @@
  * @transport: what @fd is
  * @fd: the file or the socket
  * @family: the netlink family's id; on the file, an arbitrary type
- * @read_size: how much raw_next() asks for at a time; a test may lower it
+ * @read_size: how much raw_next() asks for at a time; lower it before the first read
  * @request: the message being built: add to it with mnl_attr_put()
  * @text: the extended-ack text of the last reply that ended, or ""
  * @error: the errno that it ended with, or 0
@@ -35,7 +35,7 @@ struct raw {
 	bool ended;
 	struct nlmsghdr *next;
 	int left;
-	_Alignas(8) char buffer[RAW_BUFFER_SIZE];
+	char buffer[RAW_BUFFER_SIZE] __attribute__((aligned(8)));
 };
 
 /* Opens TASKDIAG_PATH, or a socket with extended acks. NULL with errno on failure. */
@@ -71,6 +71,9 @@ int raw_finish(struct raw *raw);
 
 /* Sends the request and skips its reply. Returns the errno that it gets, or 0. */
 int raw_exchange(struct raw *raw);
+
+/* A new handle that has read the first few of @target's mappings, and no more. */
+struct raw *raw_park(enum taskdiag_transport transport, pid_t target);
 
 /* The first attribute of @type in a message of data, or NULL. */
 const struct nlattr *raw_attr(const struct nlmsghdr *message, uint16_t type);

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: exec_loop leader|thread|stay NEXT
+ *
+ * Writes a byte, gives up a setuid identity, and has its leader or a second
+ * thread execute NEXT, a copy of this program, which executes this one in turn.
+ * It ends when nobody reads its output. With "stay" it sleeps after the byte.
+ */
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "../lib/fixture.h"
+
+static void *exec_next(void *arg)
+{
+	char **argv = arg;
+
+	MUST(!execl(argv[2], argv[2], argv[1], argv[0], NULL));
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	pthread_t thread;
+
+	MUST(argc == 3);
+	MUST(write(STDOUT_FILENO, geteuid() == getuid() ? "p" : "s", 1) == 1);
+	MUST(!setresuid(getuid(), getuid(), getuid()));
+	if (!strcmp(argv[1], "leader"))
+		exec_next(argv);
+	if (!strcmp(argv[1], "thread"))
+		MUST(!pthread_create(&thread, NULL, exec_next, argv));
+	pause();
+}
