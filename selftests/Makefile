@@ -17,6 +17,9 @@ TEST_GEN_PROGS		:= $(basename $(wildcard *_test.c))
 TEST_PROGS		:= $(wildcard *_test.sh)
 TEST_GEN_PROGS_EXTENDED	:= $(basename $(notdir $(wildcard programs/*.c)))
 TEST_GEN_FILES		:= $(notdir $(wildcard lib/*.sh))
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+TEST_GEN_PROGS_EXTENDED	+= bare_client32
+endif
 
 ifeq ($(shell grep -ls FIXTURE_TEARDOWN_PARENT $(KSFT)/kselftest_harness.h),)
 $(error $(KSFT) has no kselftest harness, or one too old; that of Linux 6.12 or later will do)
@@ -56,5 +59,8 @@ $(OUTPUT)/%: programs/%.c $(SUPPORT)
 
 $(OUTPUT)/stress: programs/stress.c $(wildcard programs/stress/*) $(SUPPORT)
 	$(call link,$(wildcard programs/stress/*.c))
+
+$(OUTPUT)/bare_client32: programs/bare_client.c
+	$(CC) $(CFLAGS) -m32 -static -MMD -MP -o $@ $<
 
 -include $(wildcard $(OUTPUT)/*.d $(OUTPUT)/obj/*.d)
