@@ -1,0 +1,401 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A stuck task does not stall a dump, and a slow reader does not stall a task.
+ * No case looks at a clock: what would be slow here never ends, and times out.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/userfaultfd.h>
+#include <pthread.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "kselftest_harness.h"
+#include "lib/cast.h"
+#include "lib/hold.h"
+#include "lib/ids.h"
+#include "lib/raw.h"
+#include "lib/sandbox.h"
+
+#define MMAP_GROUPS	(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(MEM_STAT) | GROUP(CMDLINE))
+
+FIXTURE(stuck) {
+	struct taskdiag *td;
+	pid_t target;
+	char strict;
+};
+
+FIXTURE_VARIANT(stuck) {
+	enum taskdiag_transport transport;
+	const char *lock;
+	uint64_t blocked;
+	bool strict;
+};
+
+FIXTURE_VARIANT_ADD(stuck, mmap_file) { TASKDIAG_FILE, "mmap", MMAP_GROUPS };
+FIXTURE_VARIANT_ADD(stuck, mmap_netlink) { TASKDIAG_NETLINK, "mmap", MMAP_GROUPS };
+FIXTURE_VARIANT_ADD(stuck, exec_file) { TASKDIAG_FILE, "exec", GATED_GROUPS };
+FIXTURE_VARIANT_ADD(stuck, exec_netlink) { TASKDIAG_NETLINK, "exec", GATED_GROUPS };
+/* Opening "maps" waits for this lock too. */
+FIXTURE_VARIANT_ADD(stuck, exec_strict) { TASKDIAG_NETLINK, "exec", GATED_GROUPS, true };
+
+FIXTURE_SETUP(stuck)
+{
+	const char *reason = load_module("hold_lock");
+
+	if (reason)
+		SKIP(return, "%s", reason);
+	self->td = taskdiag_open(variant->transport, NULL);
+	ASSERT_NE(NULL, self->td);
+	self->target = spawn(NULL, NULL);
+	self->strict = read_setting(STRICT_PARAMETER);
+	ASSERT_EQ(0, write_file(STRICT_PARAMETER, "%d", variant->strict));
+}
+
+FIXTURE_TEARDOWN_PARENT(stuck)
+{
+	EXPECT_EQ(0, write_file(STRICT_PARAMETER, "%c", self->strict));
+}
+
+static uint64_t groups_of(struct taskdiag *td, pid_t pid)
+{
+	const struct taskdiag_task *task = query_one(td, pid, EVERY_GROUP, TASK_DIAG_F_WAIT);
+
+	MUST(task);
+	return arrived(task);
+}
+
+CASE(stuck, each_group_arrives_or_is_busy)
+{
+	uint64_t available = groups_of(self->td, self->target);
+	pid_t holder = hold_lock(variant->lock, self->target);
+
+	for (uint64_t group = 1; group & EVERY_GROUP; group <<= 1) {
+		uint64_t asked = group == GROUP(VMA_STAT) ? group | GROUP(VMA) : group;
+		const struct taskdiag_task *task = query_one(self->td, self->target, group, 0);
+
+		ASSERT_NE(NULL, task);
+		EXPECT_EQ(asked & available & variant->blocked, task->status->busy & available);
+		EXPECT_EQ(asked & available & ~variant->blocked, arrived(task));
+		EXPECT_EQ(0, task->status->denied | task->status->cut);
+	}
+	reap(holder);
+	EXPECT_EQ(available, groups_of(self->td, self->target));
+}
+
+CASE(stuck, dump_goes_on_to_its_end)
+{
+	uint64_t available = groups_of(self->td, self->target);
+	pid_t healthy = spawn(NULL, NULL);
+	const struct taskdiag_task *task;
+	int ret, found = 0;
+
+	hold_lock(variant->lock, self->target);
+	ASSERT_EQ(0, start_dump(self->td, TASK_DIAG_DUMP_CHILDREN, getpid(), EVERY_GROUP, 0));
+	while ((ret = taskdiag_next(self->td, &task)) > 0) {
+		uint64_t busy = task->pid == self->target ? variant->blocked & available : 0;
+
+		if (task->pid != self->target && task->pid != healthy)
+			continue;
+		EXPECT_EQ(busy, task->status->busy & available);
+		EXPECT_EQ(available & ~busy, arrived(task));
+		found++;
+	}
+	EXPECT_EQ(0, ret);
+	EXPECT_EQ(2, found);
+}
+
+CASE(stuck, visibility_and_filters_do_not_hang)
+{
+	struct taskdiag_request *req = taskdiag_request_new(TASK_DIAG_DUMP_ONE, self->target, 0);
+
+	hold_lock(variant->lock, self->target);
+	mount_proc("hidepid=4");
+	IN_CHILD {
+		EXPECT_IDS(IDS(self->target), request_ids(self->td, req));
+		if (has_namespace("pid")) {
+			MUST(!taskdiag_request_set(req, TASK_DIAG_REQ_PID_NS, 1));
+			EXPECT_IDS(NO_IDS, request_ids(self->td, req));
+		}
+	}
+}
+
+static long sleeps_so_far(void)
+{
+	struct rusage usage;
+
+	MUST(!getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw;
+}
+
+static void start_stuck_threads(void *count)
+{
+	start_threads(*(int *)count);
+}
+
+/* At 10 ms each, a hundred stuck tasks use up the dump's second. The rest cost no sleep. */
+CASE(stuck, many_targets_do_not_multiply_the_wait)
+{
+	int count = 400, busy = 0;
+	pid_t pid = spawn(start_stuck_threads, &count), holder = hold_lock(variant->lock, pid);
+	struct raw *raw = raw_open(variant->transport);
+	const struct nlmsghdr *message;
+	long sleeps = 0;
+
+	ASSERT_NE(NULL, raw);
+	raw->read_size = TASK_DIAG_MESSAGE_MAX;
+	mnl_attr_put_u32(raw_get(raw, TASK_DIAG_DUMP_THREAD, pid, GROUP(VMA)), TASK_DIAG_REQ_FLAGS,
+			 TASK_DIAG_F_MM_PER_THREAD);
+	ASSERT_EQ(0, raw_send(raw));
+	while ((message = raw_next(raw)))
+		if (raw_status(message).busy == GROUP(VMA) && ++busy == count / 2)
+			sleeps = sleeps_so_far();
+	EXPECT_LT(sleeps_so_far() - sleeps, count / 4);
+	EXPECT_EQ(count + 1, busy);
+	EXPECT_EQ(0, raw->error);
+	reap(holder);
+	reap(pid);
+}
+
+/* Returns once a new child is waiting for @groups. It succeeds if they all arrive. */
+static pid_t start_waiter(struct taskdiag *td, pid_t target, uint64_t groups)
+{
+	pid_t waiter = fork();
+
+	if (!waiter) {
+		const struct taskdiag_task *task = query_one(td, target, groups, TASK_DIAG_F_WAIT);
+
+		_exit(!task || task->status->busy || task->status->cut ||
+		      (arrived(task) & groups) != groups);
+	}
+	await_state(waiter, 'D');
+	return waiter;
+}
+
+CASE(stuck, wait_flag_waits_and_then_answers)
+{
+	uint64_t blocked = groups_of(self->td, self->target) & variant->blocked;
+	pid_t holder = hold_lock(variant->lock, self->target);
+	struct ids waiters = {};
+
+	for (uint64_t group = 1; group & EVERY_GROUP; group <<= 1)
+		if (group & blocked)
+			add_id(&waiters, start_waiter(self->td, self->target, group));
+	/* They outlast several dumps that give up, and do not hold those up. */
+	for (int i = 0; i < 3; i++)
+		ASSERT_NE(NULL, query_one(self->td, self->target, blocked, 0));
+	EXPECT_EQ(0, waitpid(-1, NULL, WNOHANG));
+
+	reap(holder);
+	for (size_t i = 0; i < waiters.count; i++)
+		EXPECT_TRUE(succeeds(waiters.id[i]));
+}
+
+CASE(stuck, wait_flag_is_killable)
+{
+	uint64_t blocked = groups_of(self->td, self->target) & variant->blocked;
+
+	hold_lock(variant->lock, self->target);
+	for (uint64_t group = 1; group & EVERY_GROUP; group <<= 1) {
+		pid_t waiter;
+		int status;
+
+		if (!(group & blocked))
+			continue;
+		waiter = start_waiter(self->td, self->target, group);
+		ASSERT_EQ(0, kill(waiter, SIGKILL));
+		ASSERT_EQ(waiter, waitpid(waiter, &status, 0));
+		EXPECT_TRUE(WIFSIGNALED(status));
+	}
+}
+
+CASE(stuck, waiter_does_not_block_generic_netlink)
+{
+	pid_t holder = hold_lock(variant->lock, self->target);
+	pid_t waiter = start_waiter(self->td, self->target, GROUP(VMA));
+	const char *reason = load_module("empty_family");
+	struct raw *raw;
+
+	if (reason)
+		SKIP(return, "%s", reason);
+	EXPECT_EQ(0, syscall(SYS_delete_module, "empty_family", O_NONBLOCK));
+	raw = raw_open(TASKDIAG_NETLINK);
+	ASSERT_NE(NULL, raw);
+	raw_get(raw, TASK_DIAG_DUMP_ALL, 0, GROUP(BASE));
+	EXPECT_EQ(0, raw_exchange(raw));
+	reap(holder);
+	EXPECT_TRUE(succeeds(waiter));
+}
+
+CASE(stuck, lock_taken_midway_cuts_the_record)
+{
+	pid_t target = spawn(make_many_mappings, NULL);
+	struct raw *raw = raw_park(variant->transport, target);
+	struct task_diag_status last = {};
+	const struct nlmsghdr *message;
+
+	hold_lock(variant->lock, target);
+	while ((message = raw_next(raw)))
+		last = raw_status(message);
+	EXPECT_EQ(0, raw->error);
+	EXPECT_EQ(GROUP(VMA) | GROUP(VMA_STAT), last.cut);
+	EXPECT_EQ(0, last.flags);
+}
+
+struct stalled_read {
+	struct raw *raw;
+	void *buffer;
+};
+
+static void *read_into_trap(void *arg)
+{
+	struct stalled_read *stalled = arg;
+
+	return (void *)raw_read(stalled->raw, stalled->buffer, RAW_BUFFER_SIZE);
+}
+
+CASE(stuck, reader_stalled_on_its_own_buffer_holds_no_lock)
+{
+	pid_t target = spawn(make_many_mappings, NULL);
+	int trap = syscall(SYS_userfaultfd, 0);
+	struct stalled_read stalled = {
+		.raw = raw_park(variant->transport, target),
+		.buffer = mmap(NULL, RAW_BUFFER_SIZE, PROT_READ | PROT_WRITE,
+			       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+	};
+	struct uffdio_register range = {
+		.range = { (uintptr_t)stalled.buffer, RAW_BUFFER_SIZE },
+		.mode = UFFDIO_REGISTER_MODE_MISSING,
+	};
+	struct uffd_msg fault;
+	pthread_t reader;
+	void *len;
+
+	if (trap < 0)
+		SKIP(return, "this kernel has no userfaultfd");
+	ASSERT_EQ(0, ioctl(trap, UFFDIO_API, &(struct uffdio_api){ .api = UFFD_API }));
+	ASSERT_EQ(0, ioctl(trap, UFFDIO_REGISTER, &range));
+	ASSERT_EQ(0, pthread_create(&reader, NULL, read_into_trap, &stalled));
+	ASSERT_EQ(sizeof(fault), read(trap, &fault, sizeof(fault)));
+
+	reap(hold_lock(variant->lock, target));
+	close(trap);
+	ASSERT_EQ(0, pthread_join(reader, &len));
+	EXPECT_GT((ssize_t)len, 0);
+}
+
+FIXTURE(reader) {
+};
+
+TRANSPORT_VARIANTS(reader);
+
+FIXTURE_SETUP(reader)
+{
+}
+
+FIXTURE_TEARDOWN(reader)
+{
+}
+
+static void map_file_in_tmp(void *unused)
+{
+	int fd = open("/tmp/mapped", O_RDWR | O_CREAT, 0600);
+
+	MUST(mmap(NULL, 1, PROT_READ, MAP_SHARED, fd, 0) != MAP_FAILED);
+	make_many_mappings(NULL);
+}
+
+CASE(reader, parked_dump_keeps_no_address_space_alive)
+{
+	struct raw *raw;
+	pid_t target;
+
+	mount_tmp();
+	target = spawn(map_file_in_tmp, NULL);
+	raw = raw_park(variant->transport, target);
+	ASSERT_EQ(-1, umount("/tmp"));
+	reap(target);
+	EXPECT_TRUE(EVENTUALLY(!umount("/tmp")));
+	EXPECT_EQ(0, raw_finish(raw));
+}
+
+#define WALK_BYTES	(64UL << 20)
+#define WALK_ATTEMPTS	200
+
+static void fork_or_reap(int signal)
+{
+	static pid_t child;
+
+	if (child) {
+		reap(child);
+		child = 0;
+		return;
+	}
+	/* By then the reader is well into its walks. */
+	usleep(random() % 20000);
+	child = fork();
+	if (!child)
+		pause();
+}
+
+static void fill_memory(void *area)
+{
+	madvise(area, WALK_BYTES, MADV_NOHUGEPAGE);
+	MUST(!mprotect(area, WALK_BYTES, PROT_READ | PROT_WRITE));
+	MUST(!madvise(area, WALK_BYTES, MADV_POPULATE_WRITE));
+	signal(SIGUSR1, fork_or_reap);
+}
+
+/* How much of the area the walk of @group found private, give or take the rest of the target. */
+static uint64_t private_bytes(struct taskdiag *td, pid_t pid, void *area, uint64_t group)
+{
+	const struct taskdiag_task *task = query_one(td, pid, group, TASK_DIAG_F_WAIT);
+	const struct taskdiag_vma *vma;
+
+	MUST(task && !task->status->cut);
+	while (taskdiag_next_vma(task, &vma) > 0)
+		if (vma->info->start <= (uintptr_t)area && (uintptr_t)area < vma->info->end)
+			return vma->stat->private_dirty;
+	MUST(task->mem_stat);
+	return task->mem_stat->private_dirty;
+}
+
+/*
+ * fork() makes every page shared under one hold of the write lock. A walk that
+ * finds one mapping part private and part shared has let that writer in.
+ */
+static bool walk_lets_fork_in(struct taskdiag *td, pid_t pid, void *area, uint64_t group)
+{
+	const uint64_t margin = WALK_BYTES / 32;
+
+	for (int attempt = 0; attempt < WALK_ATTEMPTS; attempt++) {
+		uint64_t private;
+
+		MUST(!kill(pid, SIGUSR1));
+		do {
+			private = private_bytes(td, pid, area, group);
+		} while (private > WALK_BYTES - margin);
+
+		MUST(!kill(pid, SIGUSR1));
+		MUST(EVENTUALLY(private_bytes(td, pid, area, group) >= WALK_BYTES));
+		if (private > margin)
+			return true;
+	}
+	return false;
+}
+
+CASE(reader, page_walk_yields_to_a_writer)
+{
+	void *area = mmap(NULL, WALK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct taskdiag *td = taskdiag_open(variant->transport, NULL);
+	pid_t pid = spawn(fill_memory, area);
+
+	ASSERT_NE(NULL, td);
+	EXPECT_TRUE(walk_lets_fork_in(td, pid, area, GROUP(VMA_STAT)));
+	EXPECT_TRUE(walk_lets_fork_in(td, pid, area, GROUP(MEM_STAT)));
+	reap(pid);
+}
+
+TEST_HARNESS_MAIN
