@@ -20,14 +20,6 @@ uint64_t arrived(const struct taskdiag_task *task)
 	return task->groups;
 }
 
-void *shared_memory(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	MUST(memory != MAP_FAILED);
-	return memory;
-}
-
 struct member {
 	uid_t id;
 	pid_t *tid;

@@ -5,14 +5,13 @@
 
 #include <unistd.h>
 
-#include "fixture.h"
+#include "crowd.h"
+#include "values.h"
 
-/* The groups behind the ptrace gate, and the groups of the address space. */
+/* The groups behind the ptrace gate. */
 #define GATED_GROUPS	(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(MEM_STAT) | GROUP(WCHAN) |	\
 			 GROUP(NS) | GROUP(EXE) | GROUP(FS) | GROUP(LAYOUT) | GROUP(EXIT) |	\
 			 GROUP(IO) | GROUP(SYSCALL))
-#define MM_GROUPS	(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(MEM_STAT) | GROUP(MEM) |		\
-			 GROUP(CMDLINE) | GROUP(EXE) | GROUP(LAYOUT))
 #define EVERY_GROUP	(2 * GROUP(SYSCALL) - 1)
 
 /* The kernel starts it right after init. */
@@ -22,20 +21,8 @@
 #define MANY_GIDS	65536
 #define MANY_MAPPINGS	4000
 
-/* Waits up to a minute for @condition, and is its last value. */
-#define EVENTUALLY(condition) ({						\
-	bool _met;								\
-										\
-	for (int _polls = 0; !(_met = (condition)) && _polls < 60000; _polls++)	\
-		usleep(1000);							\
-	_met;									\
-})
-
 /* The groups that arrived in @task, VMA_STAT included. Uses up its first mapping. */
 uint64_t arrived(const struct taskdiag_task *task);
-
-/* Zeroed memory that children share. */
-void *shared_memory(size_t size);
 
 /* A sleeping child of the user @id. */
 pid_t spawn_as(uid_t id);

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "crowd.h"
 #include "sandbox.h"
 
 #define LANDLOCK_OPEN	(LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE)
@@ -64,8 +65,8 @@ void private_mounts(void)
 
 void mount_proc(const char *options)
 {
-	private_mounts();
-	MUST(!mount("proc", "/proc", "proc", 0, options));
+	MUST(!unshare(CLONE_NEWNS));
+	mount_own_proc(options);
 }
 
 void remount_proc(const char *options)
