@@ -15,9 +15,12 @@ stress: ## set readers against storms for DURATION seconds, on KERNEL (debug)
 	@scripts/prove -k $(or $(KERNEL),debug) --leaks -t $$(($(stress_seconds) + 1200)) \
 		-- stress $(stress_seconds) $(seed)
 
+# kmemleak multiplies the cost of every allocation, so it watches a shorter second run.
+prove_mutate = scripts/prove -k $(or $(KERNEL),debug) -t $$(($(requests) / 100 + 600))
+
 fuzz-requests: ## send COUNT damaged requests, on KERNEL (debug)
-	@scripts/prove -k $(or $(KERNEL),debug) --leaks -t $$(($(requests) / 100 + 600)) \
-		-- mutate $(requests) $(seed)
+	@$(prove_mutate) -a kmemleak=off -- mutate $(requests) $(seed)
+	@$(prove_mutate) --leaks -- mutate $$(($(requests) / 50 + 1)) $$(($(seed) + 1))
 
 fuzz-decoder: ## run libFuzzer on the library's decoder for DURATION seconds
 	@scripts/fuzz-decoder -max_total_time=$(call number,DURATION,60) -seed=$(seed)

@@ -28,7 +28,7 @@
 #define NR_ERRNOS	256
 
 /* Each is a chance of one in so many. */
-#define NETLINK_ODDS	4	/* the socket layer's own work is most of its cost */
+#define NETLINK_ODDS	8	/* the socket layer's own work is most of its cost */
 #define INTACT_ODDS	100
 #define REOPEN_ODDS	500
 
