@@ -194,6 +194,7 @@ static void create_world(void)
 	MUST(!ftruncate(WORLD_FD, sizeof(*world)));
 	map_world();
 	world->supervisor = getpid();
+	world->passer_by = getpid();
 	MUST(!prctl(PR_SET_CHILD_SUBREAPER, 1));
 
 	strcpy(world->fickle_proc, "/tmp/stress.XXXXXX");

@@ -21,6 +21,7 @@
 
 struct session {
 	struct raw *raw;
+	char path[64];
 	unsigned int loads;	/* world->loads before it was opened */
 	bool full_view;		/* every stayer is in it, under its usual id */
 	int view_fd;		/* for netlink, or -1 */
@@ -54,7 +55,8 @@ static void __printf(3, 4) invariant(bool holds, const struct dump *dump, const 
 	va_start(args, format);
 	vprintf(format, args);
 	va_end(args);
-	printf(": by %s as uid %d, strategy %u, target %d, groups %#llx, flags %#x%s\n",
+	printf(": %s by %s as uid %d, strategy %u, target %d, groups %#llx, flags %#x%s\n",
+	       dump->session->path,
 	       dump->session->raw->transport == TASKDIAG_FILE ? "file" : "netlink", getuid(),
 	       plan->strategy, plan->target, (unsigned long long)plan->groups, plan->flags,
 	       plan->filters_tasks ? ", filtered" : "");
@@ -239,12 +241,17 @@ static uint64_t draw_groups(void)
 
 static void plan_dump(struct dump *dump, struct raw *raw)
 {
-	pid_t target = one_in(8) ? world->mapper : world->stayers[roll(world->nr_stayers)].pid;
+	pid_t target = world->stayers[roll(world->nr_stayers)].pid;
+	uint64_t groups = draw_groups();
 
-	if (one_in(3))
+	if (one_in(3)) {
 		target = dump->session->full_view ? world->passer_by : 1 + roll(3);
+	} else if (one_in(4)) {
+		target = world->mapper;
+		groups |= GROUP(VMA);
+	}
 	dump->target = find_stayer(target);
-	dump->plan = plan_request(raw, target, draw_groups());
+	dump->plan = plan_request(raw, target, groups);
 	dump->audit.groups = dump->plan.groups;
 	if (dump->session->view_fd >= 0)
 		mnl_attr_put_u32(raw->request, TASK_DIAG_REQ_VIEW_FD, dump->session->view_fd);
@@ -374,13 +381,15 @@ static void vary_socket(struct raw *raw)
 static bool open_session(struct session *session)
 {
 	bool netlink = one_in(2) && session->loads % 2 == 0;
-	char path[64] = TASKDIAG_PATH;
+	char *path = session->path;
 
 	session->full_view = !one_in(4);
 	if (!session->full_view && one_in(2))
-		snprintf(path, sizeof(path), "%s/%s", world->fickle_proc, TASK_DIAG_PROC_NAME);
+		snprintf(path, sizeof(session->path), "%s/" TASK_DIAG_PROC_NAME,
+			 world->fickle_proc);
 	else if (!session->full_view)
-		snprintf(path, sizeof(path), "/proc/%d/root" TASKDIAG_PATH, world->container);
+		snprintf(path, sizeof(session->path), "/proc/%d/root" TASKDIAG_PATH,
+			 world->container);
 
 	if (netlink && (!session->full_view || one_in(2))) {
 		session->view_fd = open(path, O_RDWR);
@@ -395,7 +404,7 @@ static bool open_session(struct session *session)
 
 void read_for_a_while(void)
 {
-	struct session session = { .loads = world->loads, .view_fd = -1 };
+	struct session session = { .path = TASKDIAG_PATH, .loads = world->loads, .view_fd = -1 };
 
 	if (!open_session(&session)) {
 		MUST(!session.full_view || met_unloading(session.loads));
