@@ -76,7 +76,11 @@ for mode in 1 2 4; do
 done
 check "the summary counts what was compared" counts
 check "a wrong value" wrong_value
-check "wrong bytes in a thread" wrong_bytes_in_a_thread
+if [ -e /proc/self/wchan ]; then
+	check "wrong bytes in a thread" wrong_bytes_in_a_thread
+else
+	skip "wrong bytes in a thread" "this kernel has no wchan"
+fi
 check "a task that procfs lacks" missing_task
 check "a permission that procfs refuses" wrong_permission
 check "bad options are refused by name" bad_options

@@ -134,7 +134,7 @@ static void restless(void *unused)
 		pthread_join(thread, NULL);
 		wait(NULL);
 		munmap(area, PAGE);
-		usleep(1000);
+		usleep(20000);
 	}
 }
 

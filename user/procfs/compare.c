@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Compares a record with the procfs readings taken around it. */
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -167,16 +168,21 @@ static void compare_structs(struct comparison *cmp, const struct member *member,
 /* As maps writes it, where a name can imitate both the escape and the suffix. */
 static void print_path(FILE *out, const struct taskdiag_path *path, bool as_in_maps)
 {
+	const char *suffix = path->flags & TASK_DIAG_PATH_DELETED ? DELETED_SUFFIX : "";
+
+	/* A link's limit counts the suffix. */
+	if (path->flags & TASK_DIAG_PATH_TOO_LONG ||
+	    (!as_in_maps && path->name.len + strlen(suffix) >= PATH_MAX)) {
+		fputs("(too long)", out);
+		return;
+	}
 	for (size_t i = 0; i < path->name.len; i++) {
 		if (as_in_maps && path->name.data[i] == '\n')
 			fputs("\\012", out);
 		else
 			putc_unlocked(path->name.data[i], out);
 	}
-	if (path->flags & TASK_DIAG_PATH_TOO_LONG)
-		fputs("(too long)", out);
-	else if (path->flags & TASK_DIAG_PATH_DELETED)
-		fputs(DELETED_SUFFIX, out);
+	fputs(suffix, out);
 }
 
 static void print_member(FILE *out, const struct member *member, const void *owner, bool in_vma)
@@ -329,7 +335,7 @@ static void compare_vmas(struct comparison *cmp, const struct taskdiag_task *rec
 		if (!vma.before || !vma.after)
 			continue;
 		compare_members(cmp, vma_members, vma);
-		if (groups & GROUP(VMA_STAT)) {
+		if (groups & ~before->unchecked & GROUP(VMA_STAT)) {
 			cmp->group = TASK_DIAG_VMA_STAT;
 			compare_members(cmp, vma_members, vma);
 			cmp->group = TASK_DIAG_VMA;

@@ -296,6 +296,12 @@ static void parse_fs(struct task_dir *dir, struct taskdiag_task *task)
 	task->root = read_link(dir, "root");
 }
 
+static void parse_mem_stat(struct task_dir *dir, struct taskdiag_task *task)
+{
+	if (!task->mem_stat && faccessat(dir->fd, "smaps_rollup", F_OK, AT_EACCESS))
+		dir->reading->unchecked |= GROUP(MEM_STAT);
+}
+
 static uint64_t hex_column(const char *text, unsigned int column)
 {
 	return strtoull(procfs_word(text, NULL, column), NULL, 16);
@@ -345,5 +351,6 @@ procfs_parser *const procfs_parsers[64] = {
 	[TASK_DIAG_NS] = parse_ns,
 	[TASK_DIAG_EXE] = parse_exe,
 	[TASK_DIAG_FS] = parse_fs,
+	[TASK_DIAG_MEM_STAT] = parse_mem_stat,
 	[TASK_DIAG_SYSCALL] = parse_syscall,
 };

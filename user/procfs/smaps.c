@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A task's mappings, from smaps: no other file has their flags. */
+/* A task's mappings: from smaps, which alone has their flags, or failing that from maps. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,6 +97,8 @@ static void parse_entry(struct task_dir *dir, char *entry, const char *flags,
 
 	vma->info = info;
 	parse_heading(dir, entry, info, vma);
+	if (!flags)
+		return;
 	LEARN(info, vm_flags, parse_flags(flags));
 	LEARN(info, page_shift,
 	      __builtin_ctzll(1024 * atoll(procfs_word(lines, "KernelPageSize", 0))));
@@ -106,23 +108,28 @@ static void parse_entry(struct task_dir *dir, char *entry, const char *flags,
 
 void procfs_parse_vmas(struct task_dir *dir, struct taskdiag_task *task)
 {
-	char *text = (char *)procfs_text(dir, SOURCE_SMAPS), *flags;
+	const char *smaps = procfs_text(dir, SOURCE_SMAPS);
+	const char *last_line = smaps ? FLAGS_LINE : "\n";
+	char *text = (char *)(smaps ?: procfs_text(dir, SOURCE_MAPS)), *end;
 	struct procfs_task *reading = dir->reading;
 	size_t count = 0;
 
 	if (!text)
 		return;
-	for (flags = text; (flags = strstr(flags, FLAGS_LINE)); flags++)
+	if (!smaps)
+		reading->unchecked |= GROUP(VMA_STAT);
+	for (end = text; (end = strstr(end, last_line)); end++)
 		count++;
 	reading->vmas = procfs_alloc(reading, count * sizeof(*reading->vmas));
 
-	while ((flags = strstr(text, FLAGS_LINE))) {
+	while ((end = strstr(text, last_line))) {
 		struct taskdiag_vma *vma = &reading->vmas[task->nr_vmas];
 		char *entry = text;
 
-		text = flags + 1;
-		strsep(&text, "\n");
-		parse_entry(dir, entry, flags + strlen(FLAGS_LINE), vma);
+		text = end + 1;
+		if (smaps)
+			strsep(&text, "\n");
+		parse_entry(dir, entry, smaps ? end + strlen(FLAGS_LINE) : NULL, vma);
 
 		/* A page of the kernel's that is in no address space. */
 		if (vma->info->start >> 63)

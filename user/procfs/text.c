@@ -25,6 +25,7 @@ static const char *const file_names[NR_SOURCES] = {
 	[SOURCE_OOM] = "oom_score_adj",
 	[SOURCE_ROLLUP] = "smaps_rollup",
 	[SOURCE_SMAPS] = "smaps",
+	[SOURCE_MAPS] = "maps",
 	[SOURCE_CMDLINE] = "cmdline",
 	[SOURCE_CGROUP] = "cgroup",
 	[SOURCE_LIMITS] = "limits",
@@ -163,11 +164,12 @@ void procfs_parse_members(struct task_dir *dir, const struct member *members, un
 
 struct taskdiag_path procfs_parse_path(const char *text, size_t len)
 {
+	struct taskdiag_path path = { { text, len }, 0 };
 	size_t suffix = strlen(DELETED_SUFFIX);
 
-	if (len >= PATH_MAX)
-		return (struct taskdiag_path){ .flags = TASK_DIAG_PATH_TOO_LONG };
 	if (len > suffix && !memcmp(text + len - suffix, DELETED_SUFFIX, suffix))
-		return (struct taskdiag_path){ { text, len - suffix }, TASK_DIAG_PATH_DELETED };
-	return (struct taskdiag_path){ { text, len }, 0 };
+		path = (struct taskdiag_path){ { text, len - suffix }, TASK_DIAG_PATH_DELETED };
+	if (path.name.len >= PATH_MAX)
+		path = (struct taskdiag_path){ .flags = path.flags | TASK_DIAG_PATH_TOO_LONG };
+	return path;
 }
