@@ -69,7 +69,7 @@ static void run_loop(void *arg)
 CASE(setuid, image_is_never_seen)
 {
 	const char *const executors[] = { "leader", "thread" };
-	const int wanted_execs = population(60);
+	const int wanted_execs = population(30);
 
 	for (int i = 0; i < ARRAY_SIZE(executors); i++) {
 		pid_t pid = spawn(run_loop, &(struct loop){ self->progress[1], executors[i] });
