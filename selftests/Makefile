@@ -17,7 +17,8 @@ TEST_GEN_PROGS		:= $(basename $(wildcard *_test.c))
 TEST_PROGS		:= $(wildcard *_test.sh)
 TEST_GEN_PROGS_EXTENDED	:= $(basename $(notdir $(wildcard programs/*.c)))
 TEST_GEN_FILES		:= $(notdir $(wildcard lib/*.sh))
-ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+# compat_test.sh skips where there is no 32-bit libc to link with.
+ifeq ($(shell echo 'int main(void) {}' | $(CC) -m32 -static -xc -o /dev/null - 2>&1 || echo no),)
 TEST_GEN_PROGS_EXTENDED	+= bare_client32
 endif
 
