@@ -141,6 +141,7 @@ int td_view_refresh(struct td_view *view)
 		      (hidepid != HIDEPID_OFF && !in_group_p(options->pid_gid));
 	view->lists_hidden = hidepid == HIDEPID_NO_ACCESS;
 	view->strict = READ_ONCE(strict);
+	view->calls++;
 	view->opens = 0;
 	return 0;
 }

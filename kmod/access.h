@@ -21,6 +21,7 @@ struct td_view {
 	bool hides;			/* hidepid applies to this caller */
 	bool lists_hidden;		/* and it is hidepid=1 */
 	bool strict;
+	u32 calls;			/* tells this call from the last */
 	unsigned int opens;		/* of procfs files, which stay until it returns */
 };
 

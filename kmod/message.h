@@ -74,7 +74,7 @@ static __always_inline void *td_reserve(struct td_buf *buf, u16 type, size_t len
 	if (len % NLA_ALIGNTO)
 		((u32 *)buf->pos)[-1] = 0;
 	*attr = (struct nlattr){ .nla_len = NLA_HDRLEN + len, .nla_type = type };
-	return nla_data(attr);
+	return attr + 1;
 }
 
 static __always_inline int td_put(struct td_buf *buf, u16 type, const void *data, size_t len)
@@ -87,8 +87,21 @@ static __always_inline int td_put(struct td_buf *buf, u16 type, const void *data
 	return 0;
 }
 
-/* The header's structs have no holes, so an initialiser sets every byte. */
-#define td_put_value(buf, type, value)	td_put(buf, type, &(value), sizeof(value))
+/* Stores at an address that is only 4-byte aligned. */
+#define td_store(to, value)	\
+	(((struct { typeof(value) v; } __packed __aligned(4) *)(to))->v = (value))
+
+/*
+ * The header's structs have no holes, so an initialiser sets every byte. Unlike
+ * memcpy(), an assignment lets the compiler build the struct in place.
+ */
+#define td_put_value(buf, type, value) ({				\
+	void *__payload = td_reserve(buf, type, sizeof(value));		\
+									\
+	if (likely(__payload))						\
+		td_store(__payload, value);				\
+	likely(__payload) ? 0 : -EMSGSIZE;				\
+})
 
 static inline int td_put_u32(struct td_buf *buf, u16 type, u32 value)
 {

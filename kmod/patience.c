@@ -8,6 +8,7 @@
 
 #define TASK_PATIENCE_NS	(10 * NSEC_PER_MSEC)
 #define DUMP_PATIENCE_NS	NSEC_PER_SEC
+#define YIELD_PATIENCE_NS	(250 * NSEC_PER_MSEC)
 #define MIN_TRIES		5
 #define NAP_US			100
 
@@ -16,7 +17,12 @@ void td_patience_init(struct td_patience *patience, bool endless)
 	*patience = (struct td_patience){ .dump_ns = DUMP_PATIENCE_NS, .endless = endless };
 }
 
-void td_patience_renew(struct td_patience *patience)
+void td_patience_for_record(struct td_patience *patience)
+{
+	patience->yield_ns = YIELD_PATIENCE_NS;
+}
+
+void td_patience_for_message(struct td_patience *patience)
 {
 	patience->task_ns = TASK_PATIENCE_NS;
 }
@@ -58,23 +64,22 @@ int td_lock_mmap(struct td_patience *patience, struct mm_struct *mm)
 	return err;
 }
 
-/* Lets a waiting writer in. That courtesy is free unless the writer keeps the lock. */
+/* Lets a waiting writer in. The wait that follows is our own doing, and has its own budget. */
 int td_yield_mmap(struct td_patience *patience, struct mm_struct *mm)
 {
-	s64 dump_ns = patience->dump_ns;
 	int err;
 
 	mmap_read_unlock(mm);
-	if (patience->call == TD_MUST_HURRY && patience->steps > TD_HURRIED_STEPS)
+	if (patience->call == TD_MUST_HURRY && patience->steps >= TD_HURRIED_STEPS)
 		return -EAGAIN;
 	cond_resched();
 	if (fatal_signal_pending(current))
 		return -EINTR;
 
-	td_patience_renew(patience);
+	td_patience_for_message(patience);
+	swap(patience->dump_ns, patience->yield_ns);
 	err = td_lock_mmap(patience, mm);
-	if (!err)
-		patience->dump_ns = dump_ns;
+	swap(patience->dump_ns, patience->yield_ns);
 	return err;
 }
 

@@ -4,6 +4,8 @@
 
 #include <linux/mm.h>
 
+/* Steps of a walk: the fewest for each hold of the lock, and the most in a hurried call. */
+#define TD_STEPS_PER_HOLD	16
 #define TD_HURRIED_STEPS	1024
 
 /* How long the system call that fills a buffer may be kept waiting. */
@@ -17,20 +19,23 @@ enum td_call {
 struct td_patience {
 	s64 task_ns;
 	s64 dump_ns;
+	s64 yield_ns;		/* for taking back, in one record, a lock that it gave up */
 	bool endless;		/* TASK_DIAG_F_WAIT */
 	enum td_call call;
-	unsigned int steps;	/* through mappings and page tables, in this call */
+	unsigned int steps;	/* through mappings and page tables, in this dump */
 };
 
 void td_patience_init(struct td_patience *patience, bool endless);
-void td_patience_renew(struct td_patience *patience);
+void td_patience_for_record(struct td_patience *patience);
+void td_patience_for_message(struct td_patience *patience);
 
 /* Call after each step of a walk under the mmap lock. If true, td_yield_mmap(). */
 static inline bool td_should_yield(struct td_patience *patience, struct mm_struct *mm)
 {
-	if (unlikely(patience->call == TD_MUST_HURRY) && ++patience->steps > TD_HURRIED_STEPS)
-		return true;
-	return mmap_lock_is_contended(mm) || need_resched();
+	if (likely(++patience->steps % TD_STEPS_PER_HOLD))
+		return false;
+	return mmap_lock_is_contended(mm) || need_resched() ||
+	       (patience->call == TD_MUST_HURRY && patience->steps >= TD_HURRIED_STEPS);
 }
 
 /*

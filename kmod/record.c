@@ -4,6 +4,7 @@
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
+#include "groups/names.h"
 #include "record.h"
 
 #define STATUS_SIZE	(NLA_HDRLEN + sizeof(struct task_diag_status))
@@ -39,7 +40,12 @@ int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *v
 	if (!w->sleeping)
 		return 0;
 	w->visit.scratch = kmalloc(TD_SCRATCH_SIZE, GFP_KERNEL_ACCOUNT);
-	return w->visit.scratch ? 0 : -ENOMEM;
+	if (!w->visit.scratch)
+		return -ENOMEM;
+	if (!(w->groups & TD_GROUP(VMA)))
+		return 0;
+	w->visit.names = td_name_cache_alloc();
+	return w->visit.names ? 0 : -ENOMEM;
 }
 
 static void end_group(struct td_writer *w)
@@ -60,6 +66,7 @@ void td_writer_release(struct td_writer *w)
 {
 	close_record(w);
 	kfree(w->visit.scratch);
+	kvfree(w->visit.names);
 }
 
 /* Adds @groups to @mask, which is one of those in w->status. */
@@ -176,6 +183,8 @@ void td_open_record(struct td_writer *w, const struct td_pick *pick)
 	w->pending = w->head.pid == w->head.tgid ? w->groups : w->thread_groups;
 	w->started = false;
 	w->mm_seen = NULL;
+	w->exec_seen = READ_ONCE(pick->task->self_exec_id);
+	td_patience_for_record(w->visit.patience);
 }
 
 size_t td_part_room(const struct td_writer *w)
@@ -238,12 +247,11 @@ static int take_mm(struct td_writer *w, struct td_dir *dir, const struct td_grou
 		return -ESRCH;
 
 	/* All of a record describes one program. */
-	if (w->mm_seen && (w->mm_seen != mm || w->exec_seen != exec_id)) {
+	if (w->exec_seen != exec_id || (w->mm_seen && w->mm_seen != mm)) {
 		mmput_async(mm);
 		return -ESTALE;
 	}
 	w->mm_seen = mm;
-	w->exec_seen = exec_id;
 	w->visit.mm = mm;
 	return 0;
 }
@@ -389,7 +397,7 @@ static int visit_task(struct td_writer *w)
 	dir = dir_of(w, task);
 	v->task = task;
 	v->dir = &dir;
-	td_patience_renew(v->patience);
+	td_patience_for_message(v->patience);
 
 	v->buf.end = v->buf.pos + td_part_room(w) - sizeof(w->head) - STATUS_SIZE;
 	err = fill_message(w);

@@ -26,7 +26,7 @@ static inline struct task_struct *td_pid_task(struct pid *pid, enum pid_type typ
 }
 
 /* 0 if @pid is NULL or has no number in @ns. */
-static inline u32 td_pid_nr(const struct pid *pid, const struct pid_namespace *ns)
+static __always_inline u32 td_pid_nr(const struct pid *pid, const struct pid_namespace *ns)
 {
 	const struct upid *upid;
 

@@ -28,8 +28,46 @@
 #define VM_UFFD_RWP	VM_NONE
 #endif
 
-#ifndef HAVE_MM_COUNTER_SUM
-#define get_mm_counter_sum	get_mm_counter
+#if defined(HAVE_MM_COUNTER_SUM) && defined(CONFIG_SMP)
+/*
+ * The exact page counts of status. get_mm_counter_sum() locks each counter and
+ * visits every CPU for it. One visit serves all, and the lock is needed only if
+ * a CPU was folding its share into the total meanwhile.
+ */
+static inline void td_mm_counters(struct mm_struct *mm, unsigned long pages[NR_MM_COUNTERS])
+{
+	struct percpu_counter *counters = mm->rss_stat;
+	s64 totals[NR_MM_COUNTERS], shares[NR_MM_COUNTERS] = {};
+	bool folding = false;
+	unsigned int cpu, i;
+
+	for (i = 0; i < NR_MM_COUNTERS; i++) {
+		/* Before the lock and the shares are looked at. */
+		totals[i] = smp_load_acquire(&counters[i].count);
+		folding |= raw_spin_is_locked(&counters[i].lock);
+	}
+	smp_rmb();	/* a fold that the lock did not show has ended, or not begun */
+	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
+		if (cpu_online(cpu) || cpu_dying(cpu))
+			for (i = 0; i < NR_MM_COUNTERS; i++)
+				shares[i] += READ_ONCE(*per_cpu_ptr(counters[i].counters, cpu));
+	smp_rmb();	/* one that began since changes the total before the share */
+
+	for (i = 0; i < NR_MM_COUNTERS; i++) {
+		if (unlikely(folding || totals[i] != READ_ONCE(counters[i].count)))
+			pages[i] = get_mm_counter_sum(mm, i);
+		else
+			pages[i] = max_t(s64, totals[i] + shares[i], 0);
+	}
+}
+#else
+static inline void td_mm_counters(struct mm_struct *mm, unsigned long pages[NR_MM_COUNTERS])
+{
+	unsigned int i;
+
+	for (i = 0; i < NR_MM_COUNTERS; i++)
+		pages[i] = get_mm_counter(mm, i);
+}
 #endif
 
 #ifndef HAVE_VMA_IS_INITIAL

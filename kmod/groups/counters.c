@@ -83,10 +83,9 @@ static void scale_times(struct prev_cputime *reported, struct stat_sums *sums)
 {
 }
 #else
-static noinline void advance_times(struct prev_cputime *reported, u64 runtime, u64 *utime,
-				   u64 *stime)
+static noinline void advance_times(struct prev_cputime *reported, u64 runtime, u64 utime, u64 stime)
 {
-	u64 system = *stime ? mul_u64_u64_div_u64(*stime, runtime, *stime + *utime) : 0;
+	u64 system = stime ? mul_u64_u64_div_u64(stime, runtime, stime + utime) : 0;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&reported->lock, flags);
@@ -95,8 +94,6 @@ static noinline void advance_times(struct prev_cputime *reported, u64 runtime, u
 		WRITE_ONCE(reported->stime, system);
 		WRITE_ONCE(reported->utime, runtime - system);
 	}
-	*utime = reported->utime;
-	*stime = reported->stime;
 	raw_spin_unlock_irqrestore(&reported->lock, flags);
 }
 
@@ -107,16 +104,11 @@ static noinline void advance_times(struct prev_cputime *reported, u64 runtime, u
  */
 static __always_inline void scale_times(struct prev_cputime *reported, struct stat_sums *sums)
 {
-	u64 utime = READ_ONCE(reported->utime), stime = READ_ONCE(reported->stime);
-
 	/* A task that has not run since needs no lock, and dirties no cache line. */
-	if (sums->runtime > utime + stime) {
-		utime = sums->stat.utime;
-		stime = sums->stat.stime;
-		advance_times(reported, sums->runtime, &utime, &stime);
-	}
-	sums->stat.utime = utime;
-	sums->stat.stime = stime;
+	if (sums->runtime > READ_ONCE(reported->utime) + READ_ONCE(reported->stime))
+		advance_times(reported, sums->runtime, sums->stat.utime, sums->stat.stime);
+	sums->stat.utime = READ_ONCE(reported->utime);
+	sums->stat.stime = READ_ONCE(reported->stime);
 }
 #endif
 

@@ -41,6 +41,7 @@ struct td_visit {
 	struct td_patience *patience;
 	struct td_resume resume;
 	char *scratch;			/* TD_SCRATCH_SIZE bytes */
+	struct td_name_cache *names;	/* with TASK_DIAG_VMA */
 };
 
 /*
@@ -108,14 +109,5 @@ int td_fill_vma(struct td_visit *v);
 int td_fill_wchan(struct td_visit *v);
 
 int td_ns_init(struct vfsmount *procfs);
-
-/* A path or other name, usually in the visit's scratch space. */
-struct td_name {
-	const char *text;	/* NULL if there is none */
-	size_t len;
-	u32 flags;		/* TASK_DIAG_PATH_* */
-};
-
-struct td_name td_path_name(const struct path *path, char *scratch);
 
 #endif /* TD_GROUPS_H */

@@ -9,23 +9,28 @@ static u32 tracer_of(struct task_struct *task, struct pid_namespace *ns)
 	return td_pid_nr(READ_ONCE(rcu_dereference(task->parent)->thread_pid), ns);
 }
 
+/* Member by member, since the array in it would keep a local copy on the stack. */
 int td_fill_base(struct td_visit *v)
 {
+	struct { struct task_diag_base base; } __packed __aligned(4) *to;
 	struct pid_namespace *ns = v->view->pid_ns;
 	struct task_struct *task = v->task;
-	union td_comm comm = td_task_comm(task);
-	struct task_diag_base base = {
-		.start_time = task->start_boottime + v->view->boot_offset,
-		.ppid = td_pid_nr(td_parent_pid(task), ns),
-		.tracer = tracer_of(task, ns),
-		.pgid = td_pid_nr(td_shared_pid(task, PIDTYPE_PGID), ns),
-		.sid = td_pid_nr(td_shared_pid(task, PIDTYPE_SID), ns),
-		.state = TD_STATE_LETTERS[task_state_index(task)],
-		.flags = td_is_kthread(task) ? TASK_DIAG_BASE_KTHREAD : 0,
-	};
 
-	memcpy(base.comm, &comm, sizeof(base.comm));
-	return td_put_value(&v->buf, TASK_DIAG_BASE, base);
+	to = td_reserve(&v->buf, TASK_DIAG_BASE, sizeof(*to));
+	if (unlikely(!to))
+		return -EMSGSIZE;
+
+	to->base.start_time = task->start_boottime + v->view->boot_offset;
+	to->base.ppid = td_pid_nr(td_parent_pid(task), ns);
+	to->base.tracer = tracer_of(task, ns);
+	to->base.pgid = td_pid_nr(td_shared_pid(task, PIDTYPE_PGID), ns);
+	to->base.sid = td_pid_nr(td_shared_pid(task, PIDTYPE_SID), ns);
+	to->base.state = TD_STATE_LETTERS[task_state_index(task)];
+	to->base.flags = td_is_kthread(task) ? TASK_DIAG_BASE_KTHREAD : 0;
+	to->base.reserved1 = 0;
+	to->base.reserved2 = 0;
+	td_store(to->base.comm, td_task_comm(task));
+	return 0;
 }
 
 int td_fill_nspid(struct td_visit *v)

@@ -8,17 +8,17 @@ static u64 bytes(unsigned long pages)
 	return (u64)pages << PAGE_SHIFT;
 }
 
-static int put_mem(struct td_buf *buf, struct mm_struct *mm)
+static int put_mem(struct td_buf *buf, struct mm_struct *mm, const unsigned long *pages)
 {
 	u64 executable = bytes(mm->exec_vm);
 	struct task_diag_mem mem = {
 		.size = bytes(mm->total_vm),
 		.locked = bytes(mm->locked_vm),
 		.pinned = bytes(atomic64_read(&mm->pinned_vm)),
-		.rss_anon = bytes(get_mm_counter_sum(mm, MM_ANONPAGES)),
-		.rss_file = bytes(get_mm_counter_sum(mm, MM_FILEPAGES)),
-		.rss_shmem = bytes(get_mm_counter_sum(mm, MM_SHMEMPAGES)),
-		.swap = bytes(get_mm_counter_sum(mm, MM_SWAPENTS)),
+		.rss_anon = bytes(pages[MM_ANONPAGES]),
+		.rss_file = bytes(pages[MM_FILEPAGES]),
+		.rss_shmem = bytes(pages[MM_SHMEMPAGES]),
+		.swap = bytes(pages[MM_SWAPENTS]),
 		.data = bytes(mm->data_vm),
 		.stack = bytes(mm->stack_vm),
 		.page_tables = mm_pgtables_bytes(mm),
@@ -45,13 +45,16 @@ static int put_mem(struct td_buf *buf, struct mm_struct *mm)
 int td_fill_mem(struct td_visit *v)
 {
 	struct task_struct *holder = td_mm_holder(v->task);
+	unsigned long pages[NR_MM_COUNTERS];
 	int err = -ESRCH;
 
 	if (!holder)
 		return -ENODATA;
 	task_lock(holder);
-	if (holder->mm)
-		err = put_mem(&v->buf, holder->mm);
+	if (holder->mm) {
+		td_mm_counters(holder->mm, pages);
+		err = put_mem(&v->buf, holder->mm, pages);
+	}
 	task_unlock(holder);
 	return err;
 }

@@ -6,29 +6,7 @@
 
 #include "compat/fs.h"
 #include "groups.h"
-
-static const struct td_name too_long = { .flags = TASK_DIAG_PATH_TOO_LONG };
-
-/* As in procfs, the path is relative to the caller's root. */
-struct td_name td_path_name(const struct path *path, char *scratch)
-{
-	const size_t suffix_len = sizeof(TD_DELETED_SUFFIX) - 1;
-	const struct dentry *dentry = path->dentry;
-	struct td_name name = { .text = d_path(path, scratch, TD_SCRATCH_SIZE) };
-	bool made_up = dentry->d_op && dentry->d_op->d_dname && dentry != path->mnt->mnt_root;
-
-	if (IS_ERR(name.text))
-		return too_long;
-
-	/* A real path is built backwards from the end of the buffer. */
-	name.len = made_up ? strlen(name.text) : scratch + TD_SCRATCH_SIZE - 1 - name.text;
-	if ((made_up || d_unlinked(dentry)) && name.len >= suffix_len &&
-	    !memcmp(name.text + name.len - suffix_len, TD_DELETED_SUFFIX, suffix_len)) {
-		name.len -= suffix_len;
-		name.flags = TASK_DIAG_PATH_DELETED;
-	}
-	return name.len < PATH_MAX ? name : too_long;
-}
+#include "names.h"
 
 static int put_name(struct td_buf *buf, u16 type, struct td_name name)
 {
@@ -104,7 +82,7 @@ int td_fill_cgroup_path(struct td_visit *v)
 	if (!(cgroup->self.flags & CSS_ONLINE))
 		name.flags = TASK_DIAG_PATH_DELETED;
 	rcu_read_unlock();
-	return put_name(&v->buf, TASK_DIAG_CGROUP_PATH, name.len < PATH_MAX ? name : too_long);
+	return put_name(&v->buf, TASK_DIAG_CGROUP_PATH, name.len < PATH_MAX ? name : TD_TOO_LONG);
 #else
 	return -ENODATA;
 #endif

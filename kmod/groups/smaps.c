@@ -116,7 +116,7 @@ static void add_huge_pmd(struct td_smaps *smaps, const struct vm_area_struct *vm
 
 	if (m.migrating)
 		m.page = td_absent_pmd(pmd).page;
-	else if (pfn_valid(pmd_pfn(pmd)))
+	else if (!(vma->vm_flags & VM_PFNMAP) && pfn_valid(pmd_pfn(pmd)))
 		m.page = pmd_page(pmd);
 	folio = m.page ? page_folio(m.page) : NULL;
 	/* The huge zero page belongs to no mapping. */
@@ -263,17 +263,18 @@ int td_smaps_add(struct td_visit *v, struct td_smaps *smaps, struct vm_area_stru
 
 	if (has_swapped_shmem(vma))
 		smaps->counts.flags |= TASK_DIAG_SMAPS_SHMEM_SWAPPED;
-	if (vma->vm_flags & VM_PFNMAP) {
+	/* Only pages that were copied on write count in a mapping of raw memory. */
+	if ((vma->vm_flags & VM_PFNMAP) && !vma->anon_vma)
 		*addr = vma->vm_end;
-		return 0;
-	}
 
-	do {
+	while (!err && *addr < vma->vm_end) {
 		if (vma->vm_flags & VM_HUGETLB)
 			err = step_hugetlb(v, smaps, vma, addr);
 		else
 			*addr = step(smaps, vma, *addr, 0);
-	} while (!err && *addr < vma->vm_end && !td_should_yield(v->patience, v->mm));
+		if (!err && *addr < vma->vm_end)
+			err = td_should_yield(v->patience, v->mm);
+	}
 	return err;
 }
 
@@ -303,9 +304,9 @@ int td_fill_mem_stat(struct td_visit *v)
 	while (!err && (vma = find_vma(v->mm, addr))) {
 		addr = max(addr, vma->vm_start);
 		err = td_smaps_add(v, &smaps, vma, &addr);
-		if (err)
+		if (err < 0)
 			mmap_read_unlock(v->mm);
-		else if (td_should_yield(v->patience, v->mm))
+		else if (err || td_should_yield(v->patience, v->mm))
 			err = td_yield_mmap(v->patience, v->mm);
 	}
 	if (err)

@@ -15,11 +15,11 @@ struct td_smaps {
  * @v: the visit
  * @smaps: the sums, to be passed through td_smaps_finish() in the end
  * @vma: the mapping
- * @addr: where to start. It is left at the end of @vma, or earlier if
- *	td_should_yield(); some progress is made even so.
+ * @addr: where to start. It is moved past what has been counted.
  *
- * Return: 0, -ENODATA for huge pages of a size that cannot be walked, or an
- * error of patience.h. The mmap lock stays held.
+ * Return: 0 at the end of @vma, 1 to have the lock yielded before going on,
+ * -ENODATA for huge pages of a size that cannot be walked, or an error of
+ * patience.h. The mmap lock stays held.
  */
 int td_smaps_add(struct td_visit *v, struct td_smaps *smaps, struct vm_area_struct *vma,
 		 unsigned long *addr);

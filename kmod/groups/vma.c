@@ -3,6 +3,7 @@
 #include <linux/pkeys.h>
 
 #include "compat/fs.h"
+#include "names.h"
 #include "smaps.h"
 
 /* How often the target may pull a mapping from under the page walk. */
@@ -25,23 +26,30 @@ struct lister {
 	unsigned long walk_start;
 	unsigned long walk_pos;
 	unsigned int restarts;
+	/* What it began on, to be compared only. */
+	const struct file *walk_file;
+	const struct anon_vma *walk_anon;
+	unsigned long walk_flags;
 };
 
-/* Most bits have the kernel's own place, and the compiler moves those in one go. */
-#define FLAG(flags, name)	((flags) & VM_##name ? TASK_DIAG_VM_##name : 0)
+#define VM_ARCH	VM_ARCH_1
 
-static u64 stable_flags(unsigned long f)
+#define EACH_FLAG(X) \
+	X(READ) X(WRITE) X(EXEC) X(SHARED) X(MAYREAD) X(MAYWRITE) X(MAYEXEC) X(MAYSHARE) \
+	X(GROWSDOWN) X(UFFD_MISSING) X(PFNMAP) X(MAYBE_GUARD) X(UFFD_WP) X(LOCKED) X(IO) \
+	X(SEQ_READ) X(RAND_READ) X(DONTCOPY) X(DONTEXPAND) X(LOCKONFAULT) X(ACCOUNT) \
+	X(NORESERVE) X(HUGETLB) X(SYNC) X(ARCH) X(WIPEONFORK) X(DONTDUMP) X(SOFTDIRTY) \
+	X(MIXEDMAP) X(HUGEPAGE) X(NOHUGEPAGE) X(MERGEABLE) X(MTE) X(SHADOW_STACK) \
+	X(DROPPABLE) X(UFFD_MINOR) X(SEALED) X(UFFD_RWP)
+
+/* Most flags have the same bit in the kernel as in the header, and pass through one mask. */
+#define IF_SAME(name)	| (VM_##name == TASK_DIAG_VM_##name ? TASK_DIAG_VM_##name : 0)
+#define IF_MOVED(name)	\
+	| (VM_##name != TASK_DIAG_VM_##name && (flags & VM_##name) ? TASK_DIAG_VM_##name : 0)
+
+static u64 stable_flags(unsigned long flags)
 {
-	return FLAG(f, READ) | FLAG(f, WRITE) | FLAG(f, EXEC) | FLAG(f, SHARED) |
-	       FLAG(f, MAYREAD) | FLAG(f, MAYWRITE) | FLAG(f, MAYEXEC) | FLAG(f, MAYSHARE) |
-	       FLAG(f, GROWSDOWN) | FLAG(f, UFFD_MISSING) | FLAG(f, PFNMAP) | FLAG(f, MAYBE_GUARD) |
-	       FLAG(f, UFFD_WP) | FLAG(f, LOCKED) | FLAG(f, IO) | FLAG(f, SEQ_READ) |
-	       FLAG(f, RAND_READ) | FLAG(f, DONTCOPY) | FLAG(f, DONTEXPAND) | FLAG(f, LOCKONFAULT) |
-	       FLAG(f, ACCOUNT) | FLAG(f, NORESERVE) | FLAG(f, HUGETLB) | FLAG(f, SYNC) |
-	       (f & VM_ARCH_1 ? TASK_DIAG_VM_ARCH : 0) | FLAG(f, WIPEONFORK) | FLAG(f, DONTDUMP) |
-	       FLAG(f, SOFTDIRTY) | FLAG(f, MIXEDMAP) | FLAG(f, HUGEPAGE) | FLAG(f, NOHUGEPAGE) |
-	       FLAG(f, MERGEABLE) | FLAG(f, MTE) | FLAG(f, SHADOW_STACK) | FLAG(f, DROPPABLE) |
-	       FLAG(f, UFFD_MINOR) | FLAG(f, SEALED) | FLAG(f, UFFD_RWP);
+	return (flags & (0 EACH_FLAG(IF_SAME))) EACH_FLAG(IF_MOVED);
 }
 
 static bool is_wanted(const struct td_request *req, const struct vm_area_struct *vma, u64 flags)
@@ -69,7 +77,7 @@ static void find_name(struct lister *l, struct vm_area_struct *vma)
 
 	if (file && !given) {
 		if (file != l->named_file)
-			l->name = td_path_name(file_user_path(file), scratch);
+			l->name = td_cached_path_name(l->v, file_user_path(file));
 		l->named_file = file;
 		return;
 	}
@@ -141,12 +149,20 @@ static int put_mapping(struct lister *l, struct vm_area_struct *vma, unsigned lo
 	return td_nest_end(buf, nest, TASK_DIAG_VMA, err);
 }
 
-/* Takes the walk further. It starts over if the target cut into what it had covered. */
+/* Whether, after the lock was given up, the sums so far are still those of @vma. */
+static bool walk_holds(const struct lister *l, struct vm_area_struct *vma, unsigned long start)
+{
+	return l->walk_start == start && l->walk_pos <= vma->vm_end &&
+	       l->walk_file == vma->vm_file && l->walk_flags == vma->vm_flags &&
+	       (!l->walk_anon || l->walk_anon == vma->anon_vma);
+}
+
+/* Takes the walk further, or starts it over. Returns as td_smaps_add() does. */
 static int walk_pages(struct lister *l, struct vm_area_struct *vma, unsigned long start)
 {
 	bool under_way = l->walk_pos > start;
 
-	if (!under_way || l->walk_start < start || l->walk_pos > vma->vm_end) {
+	if (!under_way || !walk_holds(l, vma, start)) {
 		if (td_room(&l->v->buf) < WALK_ROOM)
 			return -EMSGSIZE;
 		l->restarts = under_way ? l->restarts + 1 : 0;
@@ -155,8 +171,11 @@ static int walk_pages(struct lister *l, struct vm_area_struct *vma, unsigned lon
 		l->smaps = (struct td_smaps){};
 		l->walk_start = start;
 		l->walk_pos = start;
+		l->walk_file = vma->vm_file;
+		l->walk_anon = vma->anon_vma;
+		l->walk_flags = vma->vm_flags;
 	}
-	return l->walk_pos < vma->vm_end ? td_smaps_add(l->v, &l->smaps, vma, &l->walk_pos) : 0;
+	return td_smaps_add(l->v, &l->smaps, vma, &l->walk_pos);
 }
 
 /* Returns 1 if it stopped to yield the lock. Everything below resume.end is done. */
@@ -179,13 +198,10 @@ static int list_mappings(struct lister *l)
 			break;
 		if (is_wanted(req, vma, flags)) {
 			err = l->with_stat ? walk_pages(l, vma, start) : 0;
-			if (err)
-				return err;
-			if (l->with_stat && l->walk_pos < vma->vm_end) {
+			/* The walk goes on from here, even if the mapping grows downwards. */
+			if (err > 0)
 				v->resume.end = start;
-				return 1;
-			}
-			err = put_mapping(l, vma, start, flags);
+			err = err ?: put_mapping(l, vma, start, flags);
 			if (err)
 				return err;
 			v->resume.pos++;

@@ -8,16 +8,6 @@
 
 #define MAX_ERRNO	4095
 
-/* How every message of a record begins. */
-struct message {
-	struct nlmsghdr nlh;
-	struct genlmsghdr genl;
-	struct nlattr pid_attr;
-	uint32_t pid;
-	struct nlattr tgid_attr;
-	uint32_t tgid;
-};
-
 struct taskdiag_decoder *taskdiag_decoder_new(void)
 {
 	return calloc(1, sizeof(struct taskdiag_decoder));
@@ -46,6 +36,7 @@ void taskdiag_decoder_reset(struct taskdiag_decoder *dec)
 {
 	dec->input.pos = dec->input.end;
 	dec->continues = false;
+	dec->repeatable = false;
 	dec->parts.len = 0;
 }
 
@@ -95,11 +86,6 @@ static int end_reply(struct taskdiag_decoder *dec, const struct nlmsghdr *nlh)
 	return fail_with(-*code);
 }
 
-static inline bool is_u32(const struct nlattr *attr, unsigned int type)
-{
-	return attr->nla_len == NLA_HDRLEN + sizeof(uint32_t) && attr->nla_type == type;
-}
-
 /* Parses one message into dec->record, and leaves its attributes in @attrs. */
 static inline int next_message(struct taskdiag_decoder *dec, struct span *attrs)
 {
@@ -120,18 +106,18 @@ static inline int next_message(struct taskdiag_decoder *dec, struct span *attrs)
 
 	if (unlikely(msg->nlh.nlmsg_type == NLMSG_DONE || msg->nlh.nlmsg_type == NLMSG_ERROR))
 		return end_reply(dec, &msg->nlh);
-	if (unlikely(msg->nlh.nlmsg_len < sizeof(*msg) ||
-		     !is_u32(&msg->pid_attr, TASK_DIAG_PID) ||
-		     !is_u32(&msg->tgid_attr, TASK_DIAG_TGID) ||
+	if (unlikely(msg->nlh.nlmsg_len < sizeof(*msg) || !has_ids(msg) ||
 		     (dec->continues && msg->pid != task->pid)))
 		return taskdiag_decoder_fail(dec, EBADMSG);
 
+	dec->last = msg->nlh;
 	task->pid = msg->pid;
 	task->tgid = msg->tgid;
 	*attrs = (struct span){ (const char *)(msg + 1), dec->input.pos };
 	if (unlikely(taskdiag_record_parse(&dec->record, *attrs)))
 		return taskdiag_decoder_fail(dec, errno);
 	dec->continues = task->status->flags & TASK_DIAG_STATUS_CONTINUES;
+	dec->repeatable = dec->record.repeatable;
 	return 1;
 }
 
@@ -140,8 +126,7 @@ int taskdiag_decoder_next_part(struct taskdiag_decoder *dec, const struct taskdi
 	struct span attrs;
 
 	dec->parts.len = 0;
-	*task = &dec->record.task;
-	return next_message(dec, &attrs);
+	return taskdiag_decoder_repeat(dec, task) ?: next_message(dec, &attrs);
 }
 
 /* A record of several messages is parsed once more, as if it had been one. */
@@ -151,6 +136,7 @@ static int parse_parts(struct taskdiag_decoder *dec)
 	struct task_diag_status *status = (void *)&dec->record.cells[TASK_DIAG_STATUS].value;
 
 	dec->parts.len = 0;
+	dec->repeatable = false;
 	if (taskdiag_record_parse(&dec->record, all))
 		return taskdiag_decoder_fail(dec, errno);
 	status->flags &= ~TASK_DIAG_STATUS_CONTINUES;
@@ -159,7 +145,8 @@ static int parse_parts(struct taskdiag_decoder *dec)
 
 int taskdiag_decoder_next(struct taskdiag_decoder *dec, const struct taskdiag_task **task)
 {
-	*task = &dec->record.task;
+	if (taskdiag_decoder_repeat(dec, task))
+		return 1;
 	do {
 		struct span attrs;
 		int ret = next_message(dec, &attrs);

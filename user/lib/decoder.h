@@ -6,13 +6,51 @@
 
 #define ERROR_TEXT_MAX	256
 
+/* How every message of a record begins. */
+struct message {
+	struct nlmsghdr nlh;
+	struct genlmsghdr genl;
+	struct nlattr pid_attr;
+	uint32_t pid;
+	struct nlattr tgid_attr;
+	uint32_t tgid;
+};
+
 struct taskdiag_decoder {
 	struct span input;
+	struct nlmsghdr last;		/* the header of the last message */
+	bool repeatable;		/* and whether the record knows its shape */
 	bool continues;			/* the last message left its record open */
 	struct buffer parts;		/* the attributes of that record so far */
 	char error[ERROR_TEXT_MAX];
 	struct record record;
 };
+
+static inline bool has_ids(const struct message *msg)
+{
+	static const struct nlattr pid = { NLA_HDRLEN + sizeof(uint32_t), TASK_DIAG_PID };
+	static const struct nlattr tgid = { NLA_HDRLEN + sizeof(uint32_t), TASK_DIAG_TGID };
+
+	return !memcmp(&msg->pid_attr, &pid, sizeof(pid)) &&
+	       !memcmp(&msg->tgid_attr, &tgid, sizeof(tgid));
+}
+
+/* Takes the next message if it has the shape of the last, as nearly all have. */
+static inline bool taskdiag_decoder_repeat(struct taskdiag_decoder *dec,
+					   const struct taskdiag_task **task)
+{
+	const struct message *msg = (const struct message *)dec->input.pos;
+
+	*task = &dec->record.task;
+	if (unlikely(!dec->repeatable || dec->input.end - dec->input.pos < dec->last.nlmsg_len ||
+		     memcmp(msg, &dec->last, offsetof(struct nlmsghdr, nlmsg_seq)) ||
+		     !has_ids(msg) || !taskdiag_record_repeat(&dec->record, (void *)(msg + 1))))
+		return false;
+	dec->record.task.pid = msg->pid;
+	dec->record.task.tgid = msg->tgid;
+	dec->input.pos += msg->nlh.nlmsg_len;
+	return true;
+}
 
 /* Drops the input, and the record that it left open. */
 void taskdiag_decoder_reset(struct taskdiag_decoder *dec);

@@ -89,7 +89,7 @@ static int try_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_r
 	struct nlmsghdr *nlh;
 	int err;
 
-	if (td->channel.file < 0 && taskdiag_channel_open(&td->channel, td->path))
+	if (taskdiag_channel_open(&td->channel, td->path))
 		return taskdiag_decoder_fail(td->dec, errno);
 
 	nlh = taskdiag_channel_begin(&td->channel, td->buffer, cmd);
@@ -111,14 +111,13 @@ static int send_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_
 	int ret;
 
 	/* A socket cannot drop a dump, and one that was inherited holds another's replies. */
-	if (td->channel.socket && (td->unfinished || td->channel.opener != getpid()))
-		taskdiag_channel_close(&td->channel);
+	if (td->unfinished || (td->channel.socket && td->channel.opener != getpid()))
+		taskdiag_channel_close_socket(&td->channel);
 	taskdiag_decoder_reset(td->dec);
 
 	ret = try_command(td, cmd, req);
 	/* The credentials have changed, or the module was reloaded. */
-	if (ret && (errno == EPERM || errno == EIO || errno == ENOENT ||
-		    (errno == EINVAL && td->channel.socket))) {
+	if (ret && (errno == EPERM || errno == EIO || errno == ENOENT)) {
 		taskdiag_channel_close(&td->channel);
 		ret = try_command(td, cmd, req);
 	}
@@ -157,19 +156,31 @@ static int parse_info(struct taskdiag *td)
 
 const struct taskdiag_info *taskdiag_info(struct taskdiag *td)
 {
+	bool cancels = td->unfinished;
+
 	if (send_command(td, TASK_DIAG_CMD_INFO, NULL) || (!td->channel.socket && receive(td)) ||
 	    parse_info(td))
 		return NULL;
+	/* The rest of that dump must not read as its end. */
+	td->outcome = cancels ? ECANCELED : 0;
 	return &td->info;
 }
 
-/* What follows when @decode, which gave @ret, has no task to hand out. */
-static int refill(struct taskdiag *td, decode_fn *decode, const struct taskdiag_task **task,
-		  int ret)
+static int repeat_failure(struct taskdiag *td)
 {
+	if (td->outcome == ECANCELED)
+		return taskdiag_decoder_fail(td->dec, ECANCELED);
+	return fail_with(td->outcome);
+}
+
+static int decode_or_receive(struct taskdiag *td, decode_fn *decode,
+			     const struct taskdiag_task **task)
+{
+	int ret = decode(td->dec, task);
+
 	while (ret < 0 && errno == EAGAIN) {
 		if (td->outcome || !td->unfinished)
-			return td->outcome ? fail_with(td->outcome) : 0;
+			return td->outcome ? repeat_failure(td) : 0;
 		ret = receive(td) ?: decode(td->dec, task);
 	}
 	if (ret < 0)
@@ -181,14 +192,11 @@ static int refill(struct taskdiag *td, decode_fn *decode, const struct taskdiag_
 
 int taskdiag_next(struct taskdiag *td, const struct taskdiag_task **task)
 {
-	int ret = taskdiag_decoder_next(td->dec, task);
-
-	return likely(ret > 0) ? ret : refill(td, taskdiag_decoder_next, task, ret);
+	return taskdiag_decoder_repeat(td->dec, task) ?:
+	       decode_or_receive(td, taskdiag_decoder_next, task);
 }
 
 int taskdiag_next_part(struct taskdiag *td, const struct taskdiag_task **task)
 {
-	int ret = taskdiag_decoder_next_part(td->dec, task);
-
-	return likely(ret > 0) ? ret : refill(td, taskdiag_decoder_next_part, task, ret);
+	return decode_or_receive(td, taskdiag_decoder_next_part, task);
 }

@@ -78,6 +78,7 @@ struct channel {
 };
 
 int taskdiag_channel_open(struct channel *channel, const char *path);
+void taskdiag_channel_close_socket(struct channel *channel);
 void taskdiag_channel_close(struct channel *channel);
 struct nlmsghdr *taskdiag_channel_begin(struct channel *channel, void *buffer, uint8_t cmd);
 int taskdiag_channel_send(struct channel *channel, const struct nlmsghdr *nlh);

@@ -86,7 +86,9 @@ struct __attribute__((__may_alias__)) member {
 	size_t count;
 };
 
-static const struct task_diag_status nothing_to_say;
+static const struct cell nothing_to_say = {
+	.header.nla_len = NLA_HDRLEN + sizeof(struct task_diag_status),
+};
 
 static struct member *member_at(void *object, const struct slot *slot)
 {
@@ -95,18 +97,18 @@ static struct member *member_at(void *object, const struct slot *slot)
 
 size_t taskdiag_length(const void *facts)
 {
-	return ((const struct cell *)(facts - offsetof(struct cell, value)))->len;
+	return ((const struct nlattr *)facts)[-1].nla_len - NLA_HDRLEN;
 }
 
-/* Returns the copy, or NULL if the attribute cannot be one of its kind. */
+/* Returns the value, aligned and whole, or NULL if the attribute cannot be one of its kind. */
 static inline const void *copy_out(struct cell *cell, const struct slot *slot,
 				   const struct attr *attr)
 {
-	cell->len = attr->len;
 	if (likely(attr->len == slot->size))
-		return memcpy(&cell->value, attr->data, attr->len);
+		return aligned_payload(attr->data - NLA_HDRLEN, NLA_HDRLEN + attr->len, cell);
 	if (slot->kind == NUMBER)
 		return NULL;
+	cell->header.nla_len = NLA_HDRLEN + attr->len;
 	memset(&cell->value, 0, slot->size);
 	return memcpy(&cell->value, attr->data, MIN(attr->len, slot->size));
 }
@@ -202,7 +204,7 @@ static int add_status(struct record *record, const struct attr *attr)
 	status.absent |= before->absent;
 	status.cut |= before->cut;
 
-	cell->len = attr->len;
+	cell->header.nla_len = NLA_HDRLEN + attr->len;
 	record->task.status = memcpy(&cell->value, &status, sizeof(status));
 	return 0;
 }
@@ -217,36 +219,66 @@ static void forget(struct record *record)
 			member_at(record, slot)->count = 0;
 	}
 	record->task.groups = 0;
-	record->task.status = &nothing_to_say;
+	record->task.status = (const void *)&nothing_to_say.value;
 	record->task.nr_vmas = 0;
+	record->unread_vmas = (struct span){};
+	record->repeatable = false;
+}
+
+/* Notes the shape of @attrs, which have been parsed, for taskdiag_record_repeat(). */
+static void learn_shape(struct record *record, struct span attrs)
+{
+	struct repeat *repeat = record->repeats;
+	struct attr attr;
+
+	for (; take_attr(&attrs, &attr) > 0; repeat++) {
+		const struct slot *slot = &task_slots[attr.type < NR_ATTRS ? attr.type : 0];
+
+		if (attr.type >= NR_ATTRS || (slot->kind != STRUCT && slot->kind != NUMBER) ||
+		    attr.len != slot->size || repeat == record->repeats + NR_ATTRS)
+			return;
+		memcpy(&repeat->header, attr.data - NLA_HDRLEN, NLA_HDRLEN);
+		repeat->size = NLA_HDRLEN + attr.len;
+		repeat->member = &member_at(record, slot)->data;
+		repeat->cell = &record->cells[attr.type];
+	}
+	record->repeats_end = repeat;
+	record->repeatable = true;
 }
 
 int taskdiag_record_parse(struct record *record, struct span attrs)
 {
+	const struct span all = attrs;
 	struct attr attr;
 	int ret;
 
 	forget(record);
-	record->unread_vmas = attrs;
 	while ((ret = take_attr(&attrs, &attr)) > 0) {
-		if (likely(attr.type < NR_ATTRS && task_slots[attr.type].kind)) {
+		if (attr.type == TASK_DIAG_VMA) {
+			record->task.nr_vmas++;
+		} else if (likely(attr.type < NR_ATTRS && task_slots[attr.type].kind)) {
 			if (add_to_slot(record, &attr))
 				return -1;
 			if (attr.type < TASK_DIAG_PID)
 				record->task.groups |= TASK_DIAG_BIT(attr.type);
-		} else if (attr.type == TASK_DIAG_VMA) {
-			record->task.groups |= GROUP(VMA);
-			record->task.nr_vmas++;
 		} else if (attr.type == TASK_DIAG_STATUS && add_status(record, &attr)) {
 			return -1;
 		}
 	}
-	return ret ? fail_with(EBADMSG) : 0;
+	if (ret)
+		return fail_with(EBADMSG);
+
+	if (record->task.nr_vmas) {
+		record->task.groups |= GROUP(VMA);
+		record->unread_vmas = all;
+	} else if (!record->task.cmdline.data) {
+		learn_shape(record, all);
+	}
+	return 0;
 }
 
-static int parse_vma(struct record *record, const struct attr *nest)
+static __attribute__((__noinline__)) int parse_vma(struct record *record, struct span span)
 {
-	struct span span = { nest->data, nest->data + nest->len };
 	struct taskdiag_vma *vma = &record->vma;
 	struct attr attr;
 	int ret;
@@ -267,16 +299,43 @@ static int parse_vma(struct record *record, const struct attr *nest)
 	return ret || !vma->info ? fail_with(EBADMSG) : 1;
 }
 
+/* The quick way through the usual mapping: its struct, and then a name or nothing. */
+static inline bool parse_plain_vma(struct record *record, struct span span)
+{
+	static const struct nlattr info = {
+		.nla_len = NLA_HDRLEN + sizeof(struct task_diag_vma),
+		.nla_type = TASK_DIAG_VMA_INFO,
+	};
+	struct attr name = { .type = TASK_DIAG_VMA_NAME };
+	const char *start = span.pos;
+
+	if (span.end - start < info.nla_len || memcmp(start, &info, sizeof(info)))
+		return false;
+	span.pos += info.nla_len;
+	if (take_attr(&span, &name) < 0 || name.type != TASK_DIAG_VMA_NAME || span.pos != span.end)
+		return false;
+
+	record->vma = (struct taskdiag_vma){
+		.info = aligned_payload(start, info.nla_len, &record->vma_cells[info.nla_type]),
+		.name = { name.data, name.len },
+	};
+	return true;
+}
+
 int taskdiag_next_vma(const struct taskdiag_task *task, const struct taskdiag_vma **vma)
 {
 	struct record *record = (struct record *)task;
+	struct span nest;
 	struct attr attr;
 
 	*vma = &record->vma;
-	while (take_attr(&record->unread_vmas, &attr) > 0)
-		if (attr.type == TASK_DIAG_VMA)
-			return parse_vma(record, &attr);
-	return 0;
+	do {
+		if (take_attr(&record->unread_vmas, &attr) <= 0)
+			return 0;
+	} while (attr.type != TASK_DIAG_VMA);
+
+	nest = (struct span){ attr.data, attr.data + attr.len };
+	return parse_plain_vma(record, nest) ?: parse_vma(record, nest);
 }
 
 void taskdiag_record_release(struct record *record)

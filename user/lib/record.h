@@ -3,6 +3,8 @@
 #ifndef TASKDIAG_RECORD_H
 #define TASKDIAG_RECORD_H
 
+#include <string.h>
+
 #include "private.h"
 
 #define NR_ATTRS	(TASK_DIAG_SYSCALL_ARGS + 1)
@@ -11,9 +13,10 @@
 /* More levels of pid namespace, and kinds of namespace, than a kernel has. */
 #define LIST_MAX	64
 
-/* The decoded form of one attribute, behind the length that it had on the wire. */
+/* An aligned copy of an attribute, behind its header as on the wire. */
 struct cell {
-	size_t len;
+	uint32_t padding;
+	struct nlattr header;
 	union {
 		struct task_diag_limits largest;
 		struct taskdiag_path path;
@@ -25,11 +28,22 @@ struct list {
 	struct cell cells[LIST_MAX];
 };
 
+/* One attribute of the last message, which the next will most likely have too. */
+struct repeat {
+	uint32_t header;
+	uint32_t size;			/* with the header */
+	const void **member;
+	struct cell *cell;
+};
+
 struct record {
 	struct taskdiag_task task;	/* first, so that it leads back here */
 	/* The types that the last parse set, which the next one clears. */
 	uint8_t seen[NR_ATTRS];
 	unsigned int nr_seen;
+	/* The whole of the last message, if it held only structs and numbers. */
+	struct repeat repeats[NR_ATTRS], *repeats_end;
+	bool repeatable;
 	struct cell cells[NR_ATTRS];
 	struct list nspid, ns;
 	struct buffer cmdline, gids;
@@ -38,6 +52,31 @@ struct record {
 	struct taskdiag_vma vma;
 	struct cell vma_cells[NR_VMA_ATTRS];
 };
+
+/* A payload that happens to be aligned is used where it lies. */
+static inline const void *aligned_payload(const char *attr, size_t size, struct cell *cell)
+{
+	if ((uintptr_t)(attr + NLA_HDRLEN) % _Alignof(uint64_t) == 0)
+		return attr + NLA_HDRLEN;
+	memcpy((char *)cell + offsetof(struct cell, header), attr, size);
+	return &cell->value;
+}
+
+/*
+ * The quick way through a message as long as the last: if its attributes have the
+ * same types and lengths, all that was checked then holds again.
+ */
+static inline bool taskdiag_record_repeat(struct record *record, const char *attr)
+{
+	const struct repeat *end = record->repeats_end;
+
+	for (const struct repeat *r = record->repeats; r < end; attr += r->size, r++) {
+		if (unlikely(memcmp(attr, &r->header, NLA_HDRLEN)))
+			return false;
+		*r->member = aligned_payload(attr, r->size, r->cell);
+	}
+	return true;
+}
 
 /* Makes @record describe @attrs, which must stay in place while it is used. */
 int taskdiag_record_parse(struct record *record, struct span attrs);

@@ -130,7 +130,7 @@ const char *taskdiag_error(const struct taskdiag *td);
 /* The system calls that @td has made to send requests and read replies. */
 uint64_t taskdiag_syscalls(const struct taskdiag *td);
 
-/* What the loaded module supports. Ends any dump in progress. */
+/* What the loaded module supports. A dump in progress ends with ECANCELED. */
 const struct taskdiag_info *taskdiag_info(struct taskdiag *td);
 
 /**

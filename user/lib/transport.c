@@ -42,6 +42,7 @@ static int open_socket(struct channel *channel)
 	int on = 1;
 
 	channel->socket = socket;
+	channel->opener = getpid();
 	mnl_attr_put_strz(nlh, CTRL_ATTR_FAMILY_NAME, TASK_DIAG_GENL_NAME);
 	if (!socket || mnl_socket_setsockopt(socket, NETLINK_EXT_ACK, &on, sizeof(on)) ||
 	    mnl_socket_setsockopt(socket, NETLINK_CAP_ACK, &on, sizeof(on)) ||
@@ -51,28 +52,31 @@ static int open_socket(struct channel *channel)
 	return len < 0 ? -1 : mnl_cb_run(buffer, len, 0, 0, keep_family, channel);
 }
 
+/* Opens what is not open. The file is kept if it can be: by now @path may be another view. */
 int taskdiag_channel_open(struct channel *channel, const char *path)
 {
-	channel->opener = getpid();
-	if (channel->transport == TASKDIAG_FILE || !open_socket(channel))
+	if (channel->transport == TASKDIAG_NETLINK && !channel->socket && open_socket(channel)) {
+		taskdiag_channel_close_socket(channel);
+		return -1;
+	}
+	if (channel->file < 0)
 		channel->file = open(path, O_RDWR | O_CLOEXEC);
-	if (channel->file >= 0)
-		return 0;
-	taskdiag_channel_close(channel);
-	return -1;
+	return channel->file < 0 ? -1 : 0;
+}
+
+void taskdiag_channel_close_socket(struct channel *channel)
+{
+	if (channel->socket)
+		mnl_socket_close(channel->socket);
+	channel->socket = NULL;
 }
 
 void taskdiag_channel_close(struct channel *channel)
 {
-	int err = errno;
-
-	if (channel->socket)
-		mnl_socket_close(channel->socket);
+	taskdiag_channel_close_socket(channel);
 	if (channel->file >= 0)
 		close(channel->file);
-	channel->socket = NULL;
 	channel->file = -1;
-	errno = err;
 }
 
 struct nlmsghdr *taskdiag_channel_begin(struct channel *channel, void *buffer, uint8_t cmd)

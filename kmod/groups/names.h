@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_NAMES_H
+#define TD_NAMES_H
+
+#include <linux/task_diag.h>
+
+struct path;
+struct td_visit;
+
+/* Good until the next name is looked up. */
+struct td_name {
+	const char *text;	/* NULL if there is none */
+	u32 len;
+	u32 flags;		/* TASK_DIAG_PATH_* */
+};
+
+#define TD_TOO_LONG	((struct td_name){ .flags = TASK_DIAG_PATH_TOO_LONG })
+
+struct td_name td_path_name(const struct path *path, char *scratch);
+
+/* Free it with kvfree(). */
+struct td_name_cache *td_name_cache_alloc(void);
+struct td_name td_cached_path_name(struct td_visit *v, const struct path *path);
+
+#endif /* TD_NAMES_H */
