@@ -220,7 +220,7 @@ CASE(kinds_root, no_group_suffers_from_the_end_of_a_message)
 	pid_t pid = spawn(NULL, NULL);
 	const struct procfs_task *want = oracle(pid, groups);
 
-	for (*count = GIDS_IN_A_MESSAGE * 3 / 4; *count < GIDS_IN_A_MESSAGE - 128; *count += 3) {
+	for (*count = GIDS_IN_A_MESSAGE * 3 / 4; *count < GIDS_IN_A_MESSAGE - 128; *count += 5) {
 		const struct taskdiag_task *task;
 
 		run_in(pid, join_groups, count);

@@ -60,8 +60,11 @@ CASE(huge, transparent)
 	REQUIRE(need_thp());
 	pid = spawn_pinned(write_thp, NULL);
 	EXPECT_COUNTERS(pid, OWN_ANON(SIZE), .anon_huge_pages = SIZE);
+
+	/* No oracle from here on: the smaps of 6.1 overlooks an inaccessible huge page. */
 	run_in(pid, protect, NULL);
-	EXPECT_COUNTERS(pid, OWN_ANON(SIZE), .anon_huge_pages = SIZE);
+	EXPECT_EQ(SIZE, ask_vma(pid, GROUP(VMA_STAT), AREA)->stat->rss);
+	EXPECT_EQ(SIZE, ask_vma(pid, GROUP(VMA_STAT), AREA)->stat->anon_huge_pages);
 }
 
 CASE(huge, the_huge_zero_page_is_nobodys)
