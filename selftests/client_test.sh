@@ -1,0 +1,247 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# taskdiag ps where procps is no oracle, taskdiag show, and what all three commands promise.
+# shellcheck disable=SC2016,SC2154,SC2317
+
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/tap.sh"
+# shellcheck source=selftests/lib/client.sh
+. "$(dirname "$0")/client.sh"
+
+# cell COLUMNS PID [OPTION]...
+cell()
+{
+	columns=$1 pid=$2
+	shift 2
+	taskdiag ps --wait --no-headers -o "$columns" -p "$pid" "$@" | xargs
+}
+
+switches()
+{
+	same "$(status_line voluntary_ctxt_switches "$tired") $(
+		status_line nonvoluntary_ctxt_switches "$tired")" "$(cell nvcsw,nivcsw "$tired")"
+}
+
+weight_and_affinity()
+{
+	same "1024 $(status_line Cpus_allowed_list "$plain")" "$(cell weight,affinity "$plain")" &&
+		same "3121 0" "$(cell weight,affinity "$favoured")"
+}
+
+run_queue_wait()
+{
+	waits=$(cat /proc/"$threaded"/task/*/schedstat)
+	seconds='{ printf "%.3f\n", int($2 / 1e6) / 1e3 }'
+	same "$(echo "$waits" | awk '{ sum += $2 } END { print 0, sum }' | awk "$seconds")" \
+	     "$(cell rqwait "$threaded")" || return
+	for thread in /proc/"$threaded"/task/*; do
+		[ "${thread##*/}" = "$threaded" ] ||
+			has "^ *${thread##*/} +$(awk "$seconds" "$thread/schedstat")$" \
+			    "$(taskdiag ps -L -o tid,rqwait -p "$threaded")" || return
+	done
+}
+
+migrations()
+{
+	taskset -p 2 "$stopped" && kill -CONT "$stopped" &&
+		await grep -q '^State:.S' "/proc/$stopped/status" &&
+		taskset -p 1 "$stopped" && kill -STOP "$stopped" &&
+		await grep -q '^State:.T' "/proc/$stopped/status" || return
+	moves=$(awk '/nr_migrations/ { print $3 }' "/proc/$stopped/sched")
+	[ "$moves" -gt 0 ] && same "$moves" "$(cell migrations "$stopped")"
+}
+
+system_call()
+{
+	has '^(pause|ppoll)$' "$(cell syscall "$plain")" && same "- -" "$(cell syscall "2,$zombie")"
+}
+
+seccomp()
+{
+	if [ "$(status_line Seccomp "$confined")" = 2 ]; then
+		same "off filter" "$(cell seccomp "$plain,$confined")"
+	else
+		same "-" "$(cell seccomp "$plain")"
+	fi
+}
+
+denied()
+{
+	same "- - - -" "$(as_user taskdiag ps -o pss=,rchars=,syscall=,exe= -p "$plain" | xargs)" &&
+		same '{"pss":null,"ni":0,"status":{"pss":"denied"}}' \
+		     "$(as_user taskdiag ps --json -o pss,ni -p "$plain")" &&
+		has '^  executable +\(denied\)$' "$(as_user taskdiag show "$plain")" &&
+		has ' - +- +[0-9.]+[KM] plain$' "$(as_user taskdiag top -b -n 1 -d 0 -p "$plain")"
+}
+
+busy()
+{
+	same "$plain busy [plain] <busy> $stopped" "$(with_lock mmap "$plain" sh -c "
+		taskdiag ps -o pid=,pss=,args= -p $plain; taskdiag ps -o pid= -p $stopped" | xargs)" &&
+		same '{"args":null,"status":{"args":"busy"}}' \
+		     "$(with_lock mmap "$plain" taskdiag ps --json -o args -p "$plain")" &&
+		has '^  command +\(busy\)$' "$(with_lock mmap "$plain" taskdiag show "$plain")" &&
+		has '\[plain\] <busy>$' "$(with_lock mmap "$plain" taskdiag top -bcn 1 -d 0 -p "$plain")"
+}
+
+# requested COMMAND...: the mask of groups in each request, which is its first attribute.
+requested()
+{
+	strace -o "$tmp/trace" -e trace=write -xx -s 32 "$@" > /dev/null
+	sed -nE 's/^write\([3-9], "(....){20}\\x0c\\x00\\x01\\x00\\x(..)\\x(..)\\x(..)\\x(..).*/\5\4\3\2/p' \
+		"$tmp/trace" | xargs
+}
+
+columns_decide_the_request()
+{
+	same 00000001 "$(requested taskdiag ps -e -o pid,ppid,pgid,sid,state)" &&
+		same 00000023 "$(requested taskdiag ps -p "$plain" -o user --sort rss)"
+}
+
+safe_output()
+{
+	lines=$1
+	shift
+	"$@" > "$tmp/out" && has_no_control_bytes "$tmp/out" &&
+		{ [ "$lines" = any ] || same "$lines" "$(wc -l < "$tmp/out")"; }
+}
+
+hostile_names()
+{
+	pids=$hostile,$reordering
+	safe_output 3 taskdiag ps -o comm,args -p "$pids" &&
+		safe_output 3 env LC_ALL=C taskdiag ps -o comm,args -p "$pids" &&
+		safe_output 3 taskdiag ps -o comm,args -p "$pids" --sort args &&
+		safe_output 2 taskdiag ps --json -o comm,args -p "$pids" &&
+		safe_output 6 taskdiag top -b -n 1 -d 0 -p "$pids" &&
+		safe_output 6 taskdiag top -b -n 1 -d 0 -p "$pids" -c &&
+		safe_output any taskdiag show "$hostile" && safe_output any taskdiag show "$reordering"
+}
+
+# With SIGPIPE ignored, as under many supervisors, the write fails instead.
+closed_pipe()
+{
+	trap '' PIPE
+	for command in "ps -e -o args,args:99999" "top -b -d 0"; do
+		# shellcheck disable=SC2086
+		{ taskdiag $command; echo "status $?" >&2; } 2> "$tmp/err" | head -n 1 > /dev/null
+		same "status 0" "$(cat "$tmp/err")" || return
+	done
+}
+
+full_disk()
+{
+	for command in "ps -e" "top -b -d 0" "show 1"; do
+		# shellcheck disable=SC2086
+		has 'No space left on device 1$' \
+		    "$({ taskdiag $command > /dev/full; echo $?; } 2>&1 | xargs)" || return
+	done
+}
+
+# shows PID PATTERN...
+shows()
+{
+	page=$(taskdiag show --wait "$1") || return
+	shift
+	for pattern; do
+		has "$pattern" "$page" || return
+	done
+}
+
+show_process()
+{
+	shows "$plain" "^process $plain: plain$" "^  executable +$(readlink "/proc/$plain/exe")$" \
+		"^  directory +$(readlink "/proc/$plain/cwd")$" "parent $keeper, .* session $keeper$" \
+		'^  state +S ' '^  system call +(pause|ppoll)\(' \
+		"^  mappings +$(grep -vc vsyscall "/proc/$plain/maps")$" \
+		"^  switches +$(status_line voluntary_ctxt_switches "$plain") voluntary" \
+		"^  umask +$(status_line Umask "$plain")$" \
+		"^  nofile +$(awk '/open files/ { print $4 " / " $5 }' "/proc/$plain/limits")$"
+}
+
+show_odd_processes()
+{
+	shows "$zombie" '^  exit +killed by signal TERM$' '^  resident +\(absent\)$' &&
+		shows "$signalled" '^  pending +USR1 USR2$' '^  blocked +USR1 USR2 64$' \
+			'^  caught +TERM$' &&
+		shows "$mixed_ids" \
+			'^  user +root \(0\), real nobody \(65534\), saved 123456789, filesystem 4000000000$' &&
+		shows "$real_time" 'SCHED_RR, priority 42$' && shows "$large" 'locked 8.0M,' &&
+		shows "$foreground" '^  terminal +pts/' '^  capabilities +none$' &&
+		shows "$hostile" 'two\\x0alines '"''" && shows 2 '^kernel thread 2: kthreadd$'
+}
+
+show_threads()
+{
+	tid=$(grep -lx 'odd thread' /proc/"$threaded"/task/*/comm | cut -d / -f 5)
+	shows "$threaded" "^ +$tid S .* (pause|ppoll) .* odd thread$" &&
+		shows "$tid" "^thread $tid of process $threaded: odd thread$" 'nice 7,' \
+			'^  resident +[0-9]'
+}
+
+show_nobody()
+{
+	same "taskdiag show: there is no task 4000000 1" \
+	     "$({ taskdiag show 4000000; echo $?; } 2>&1 | xargs)"
+}
+
+measure_memory()
+{
+	peak_kib taskdiag ps aux && peak_kib taskdiag ps -eLf &&
+		peak_kib taskdiag ps aux --sort user,-rss && peak_kib taskdiag ps axf &&
+		peak_kib taskdiag top -b -n 2 -d 0
+}
+
+# The peaks of the streaming commands must not grow, and the others by 512 bytes a task.
+memory_bounds()
+{
+	count=5000
+	measure_memory > "$tmp/few" && open_zoo "$count" && measure_memory > "$tmp/many" || return
+	[ "$(wc -l < "$tmp/out")" -gt $((2 * count)) ] &&
+		same "$count" "$(taskdiag ps -L --no-headers -s "$keeper" | sed 1d | uniq | wc -l)" &&
+		paste "$tmp/few" "$tmp/many" | awk -v count="$count" '
+			{ print; growth = ($2 - $1) * 1024 }
+			NR <= 2 ? $2 > 8192 || growth > 1048576 : growth > 512 * count { failed = 1 }
+			END { exit failed || NR != 5 }'
+}
+
+# check_if FILE NAME COMMAND...
+check_if()
+{
+	if [ -e "$1" ]; then
+		shift
+		check "$@"
+	else
+		skip "$2" "no $1"
+	fi
+}
+
+open_zoo
+
+check "switches" switches
+check "weight and affinity" weight_and_affinity
+check_if /proc/self/schedstat "run-queue wait" run_queue_wait
+if [ "$(nproc)" -gt 1 ]; then
+	check_if /proc/self/sched "migrations" migrations
+else
+	skip "migrations" "one CPU"
+fi
+check "system call" system_call
+check "seccomp" seccomp
+check_if /proc/self/io "denied values" denied
+if reason=$(load-module.sh hold_lock); then
+	check "busy values" busy
+else
+	skip "busy values" "$reason"
+fi
+check_if "$(command -v strace || echo strace)" "columns decide the request" \
+	columns_decide_the_request
+check "hostile names" hostile_names
+check "a closed pipe" closed_pipe
+check "a full disk" full_disk
+check "show a process" show_process
+check "show odd processes" show_odd_processes
+check "show threads" show_threads
+check "show nobody" show_nobody
+check "memory bounds" memory_bounds
+finish
