@@ -11,9 +11,9 @@ _taskdiag_offer()
 # The same for the last item of a list, after any of the signs in $2.
 _taskdiag_offer_list()
 {
-	local before=${cur%"${cur##*[,${2:-,}]}"}
+	local item=${cur##*[,"${2:-,}"]}
 
-	mapfile -t COMPREPLY < <(compgen -P "$before" -W "$1" -- "${cur#"$before"}")
+	mapfile -t COMPREPLY < <(compgen -P "${cur%"$item"}" -W "$1" -- "$item")
 }
 
 _taskdiag_columns()
