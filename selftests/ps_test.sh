@@ -13,6 +13,9 @@ if [ "$(ps --version 2>&1)" != "ps from procps-ng 4.0.2" ]; then
 	exit 4
 fi
 
+# Workers are renamed as they work, this script is busy, and procps lets a reordering mark pass.
+unstable='kworker|ps_test| abc.* xyz$'
+
 # capture FILE COMMAND...: the output without the row of COMMAND itself, then the status.
 capture()
 {
@@ -21,7 +24,7 @@ capture()
 	$prefix "$@" > "$file" &
 	wait $!
 	echo "status $?" >> "$file"
-	[ -z "$lists_itself" ] || sed -i -E "/(^| )$! /d; /kworker/d" "$file"
+	[ -z "$lists_itself" ] || sed -i -E "/(^| )$! /d; /$unstable/d" "$file"
 }
 
 # A line must be that of procps just before or just after, or else differ from
