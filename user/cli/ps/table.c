@@ -3,6 +3,7 @@
  * Lays rows out as procps does. A value too wide for its field pushes the rest
  * of the row to the right, until padding has made up for it.
  */
+#include <endian.h>
 #include <sys/param.h>
 
 #include "cli/cli.h"
@@ -218,6 +219,28 @@ static int put_other(const struct table *table, const struct field *field, int a
 	return at + drawn + out_text(value->text, room - drawn, field->shape == SHAPE_ARGS);
 }
 
+/*
+ * Most cells are small whole numbers. This splits one below 10^8 into halves,
+ * quarters and digits, each step on all the parts of one word at once.
+ */
+static inline int put_small_number(const struct field *field, int at, uint32_t number)
+{
+	uint64_t word = number / 10000 | (uint64_t)(number % 10000) << 32, high;
+	int zeros;
+
+	high = (word * 10486 >> 20) & 0x0000007f0000007f;	/* each divided by 100 */
+	word = high | (word - high * 100) << 16;
+	high = (word * 103 >> 10) & 0x000f000f000f000f;		/* each divided by 10 */
+	word = high | (word - high * 10) << 8;
+
+	zeros = __builtin_ctzll(word | 1ULL << 56) / 8;
+	word = htole64((word | 0x3030303030303030) >> 8 * zeros);
+	at = put_gap(field, at, 8 - zeros);
+	memcpy(out_pos, &word, sizeof(word));
+	out_pos += 8 - zeros;
+	return at + 8 - zeros;
+}
+
 void table_print(const struct table *table, const struct value *values,
 		 const struct branch *branch)
 {
@@ -232,6 +255,10 @@ void table_print(const struct table *table, const struct value *values,
 	for (; field < end; field++, values++) {
 		if (field->shape >= SHAPE_NAME || values->lack) {
 			at = put_other(table, field, at, values, branch);
+			continue;
+		}
+		if (field->print == format_s64 && (uint64_t)values->number < 100000000) {
+			at = put_small_number(field, at, values->number);
 			continue;
 		}
 		len = field->print(cell, values->number) - cell;
