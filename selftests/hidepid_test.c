@@ -69,29 +69,77 @@ FIXTURE_VARIANT(hidepid) {
 	enum fate fate;
 };
 
-#define MOUNT_VARIANT(name, by, opts, member, result)					\
-	FIXTURE_VARIANT_ADD(hidepid, name) {						\
-		.transport = TASKDIAG_##by, .options = opts, .in_group = member, .fate = result	\
-	}
+FIXTURE_VARIANT_ADD(hidepid, off_file) {
+	TASKDIAG_FILE, "hidepid=0", false, OPEN
+};
 
-MOUNT_VARIANT(off_file, FILE, "hidepid=0", false, OPEN);
-MOUNT_VARIANT(off_netlink, NETLINK, "hidepid=0", false, OPEN);
-MOUNT_VARIANT(noaccess_file, FILE, "hidepid=1", true, CLOSED);
-MOUNT_VARIANT(noaccess_netlink, NETLINK, "hidepid=1", true, CLOSED);
-MOUNT_VARIANT(noaccess_member_file, FILE, "hidepid=1,gid=2000", true, OPEN);
-MOUNT_VARIANT(noaccess_member_netlink, NETLINK, "hidepid=1,gid=2000", true, OPEN);
-MOUNT_VARIANT(noaccess_outsider_file, FILE, "hidepid=1,gid=2000", false, CLOSED);
-MOUNT_VARIANT(noaccess_outsider_netlink, NETLINK, "hidepid=1,gid=2000", false, CLOSED);
-MOUNT_VARIANT(invisible_file, FILE, "hidepid=2", true, HIDDEN);
-MOUNT_VARIANT(invisible_netlink, NETLINK, "hidepid=2", true, HIDDEN);
-MOUNT_VARIANT(invisible_member_file, FILE, "hidepid=2,gid=2000", true, OPEN);
-MOUNT_VARIANT(invisible_member_netlink, NETLINK, "hidepid=2,gid=2000", true, OPEN);
-MOUNT_VARIANT(invisible_outsider_file, FILE, "hidepid=2,gid=2000", false, HIDDEN);
-MOUNT_VARIANT(invisible_outsider_netlink, NETLINK, "hidepid=2,gid=2000", false, HIDDEN);
-MOUNT_VARIANT(ptraceable_file, FILE, "hidepid=4", false, HIDDEN);
-MOUNT_VARIANT(ptraceable_netlink, NETLINK, "hidepid=4", false, HIDDEN);
-MOUNT_VARIANT(ptraceable_member_file, FILE, "hidepid=4,gid=2000", true, HIDDEN);
-MOUNT_VARIANT(ptraceable_member_netlink, NETLINK, "hidepid=4,gid=2000", true, HIDDEN);
+FIXTURE_VARIANT_ADD(hidepid, off_netlink) {
+	TASKDIAG_NETLINK, "hidepid=0", false, OPEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, noaccess_file) {
+	TASKDIAG_FILE, "hidepid=1", true, CLOSED
+};
+
+FIXTURE_VARIANT_ADD(hidepid, noaccess_netlink) {
+	TASKDIAG_NETLINK, "hidepid=1", true, CLOSED
+};
+
+FIXTURE_VARIANT_ADD(hidepid, noaccess_member_file) {
+	TASKDIAG_FILE, "hidepid=1,gid=2000", true, OPEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, noaccess_member_netlink) {
+	TASKDIAG_NETLINK, "hidepid=1,gid=2000", true, OPEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, noaccess_outsider_file) {
+	TASKDIAG_FILE, "hidepid=1,gid=2000", false, CLOSED
+};
+
+FIXTURE_VARIANT_ADD(hidepid, noaccess_outsider_netlink) {
+	TASKDIAG_NETLINK, "hidepid=1,gid=2000", false, CLOSED
+};
+
+FIXTURE_VARIANT_ADD(hidepid, invisible_file) {
+	TASKDIAG_FILE, "hidepid=2", true, HIDDEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, invisible_netlink) {
+	TASKDIAG_NETLINK, "hidepid=2", true, HIDDEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, invisible_member_file) {
+	TASKDIAG_FILE, "hidepid=2,gid=2000", true, OPEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, invisible_member_netlink) {
+	TASKDIAG_NETLINK, "hidepid=2,gid=2000", true, OPEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, invisible_outsider_file) {
+	TASKDIAG_FILE, "hidepid=2,gid=2000", false, HIDDEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, invisible_outsider_netlink) {
+	TASKDIAG_NETLINK, "hidepid=2,gid=2000", false, HIDDEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, ptraceable_file) {
+	TASKDIAG_FILE, "hidepid=4", false, HIDDEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, ptraceable_netlink) {
+	TASKDIAG_NETLINK, "hidepid=4", false, HIDDEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, ptraceable_member_file) {
+	TASKDIAG_FILE, "hidepid=4,gid=2000", true, HIDDEN
+};
+
+FIXTURE_VARIANT_ADD(hidepid, ptraceable_member_netlink) {
+	TASKDIAG_NETLINK, "hidepid=4,gid=2000", true, HIDDEN
+};
 
 /* In a child, so that root stays behind to end the tree. */
 static void log_in(bool in_group)
