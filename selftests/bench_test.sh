@@ -137,7 +137,7 @@ lie()
 wrong_answers_get_no_time()
 {
 	# shellcheck disable=SC2016 # for awk
-	lie '$3++' "'procfs stat' and 'procps ps' disagree on pgid" &&
+	lie '$3 = 1' "'procfs stat' and 'procps ps' disagree on pgid" &&
 	lie '$5 = "sleeped"' "disagree on comm" &&
 	lie 'next' "'procps ps' found 0 of the benchmark's 3 tasks"
 }
@@ -147,23 +147,27 @@ all_gone()
 	[ "$(sleepers) $(limits)" = "0 450 450" ]
 }
 
-# interrupt SIGNAL VICTIM STATUS. timeout undoes the shell's ignoring of SIGINT.
+# send SIGNAL VICTIM: in the middle of the race.
+send()
+{
+	await grep -q round "$work/err"
+	echo "$(sleepers) $(limits)" > "$work/during"
+	grep -lE "^[0-9]+ \(sleeper\) . $(cat "$work/bench") " /proc/[0-9]*/stat |
+		cut -d / -f 3 > "$work/keeper"
+	kill "-$1" "$(cat "$work/$2")"
+}
+
+# interrupt SIGNAL VICTIM STATUS. A job in the background would ignore SIGINT.
 interrupt()
 {
 	set_limits 450 450
 	: > "$work/err"
+	send "$1" "$2" &
 	# shellcheck disable=SC2016 # for the inner shell
-	timeout 300 sh -c 'echo $$ > "$0"; exec taskdiag bench -n 30 -r 1000 stopped' \
-		"$work/bench" 2> "$work/err" &
-	job=$!
-	await grep -q round "$work/err" && same 31 "$(sleepers)" || return
-	[ "$(cat "$sysctl/pid_max")" -gt 450 ] && [ "$(cat "$sysctl/threads-max")" -gt 450 ] || return
-	grep -lE "^[0-9]+ \(sleeper\) . $(cat "$work/bench") " /proc/[0-9]*/stat |
-		cut -d / -f 3 > "$work/keeper"
-
-	kill "-$1" "$(cat "$work/$2")"
-	wait "$job"
-	same "$3" $? || return
+	run "$3" sh -c 'echo $$ > "$0"; exec taskdiag bench -n 30 -r 1000 stopped' "$work/bench" ||
+		return
+	read -r count pids threads < "$work/during"
+	same 31 "$count" && [ "$pids" -gt 450 ] && [ "$threads" -gt 450 ] || return
 	if [ "$1" = KILL ]; then await all_gone; else all_gone; fi
 }
 

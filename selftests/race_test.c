@@ -15,6 +15,7 @@
 #define PROCESSES	50000
 #define SPARE_PIDS	1000
 #define STACK_SIZE	1024
+#define RACE_TIMEOUT	850	/* seconds: nearly all that the runner gives */
 
 /* What the original, in-kernel task_diag needed for as many. */
 #define MAX_FILE_SYSCALLS	31
@@ -183,7 +184,7 @@ static struct answer measure(struct taskdiag *td)
 	return answer;
 }
 
-CASE(race, both_transports_agree_with_stat)
+TEST_F_TIMEOUT(race, both_transports_agree_with_stat, RACE_TIMEOUT)
 {
 	struct answer want;
 

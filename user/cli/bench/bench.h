@@ -48,7 +48,9 @@ struct entry {
 	struct tally answer;
 	uint64_t syscalls;
 	double cold;
-	double *times;			/* one for each round; ascending in the end */
+	double *times;			/* ascending in the end */
+	unsigned int rounds;		/* how many of them there are */
+	double total;
 	double median;
 };
 

@@ -13,6 +13,9 @@
 
 #define AGREEMENT_ATTEMPTS	3
 
+/* Emulated, procps can take a minute a run. Past this, a command sits the rounds out. */
+#define COMMAND_BUDGET_NS	(20 * NSEC_PER_SEC)
+
 /* Before each run, for the kernel to finish what the one before left to RCU and workqueues. */
 #define SETTLE_US		40000
 
@@ -68,10 +71,10 @@ static void enter_each_group(struct race *race)
 static unsigned int count_tasks(bool threads)
 {
 	struct taskdiag *td = query_open(TASKDIAG_FILE, NULL);
-	struct taskdiag_request *req =
-		query_new(threads ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL, 0, 0);
+	struct taskdiag_request *req;
 	unsigned int tasks = 0;
 
+	req = query_new(threads ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL, 0, 0);
 	query_start(td, req);
 	while (query_next(td))
 		tasks++;
@@ -193,8 +196,11 @@ static void run_round(struct race *race, unsigned int round)
 	for (size_t i = 0; i < race->nr_entries; i++) {
 		struct entry *entry = &race->entries[round % 2 ? race->nr_entries - 1 - i : i];
 
-		if (!entry->missing)
-			entry->times[round] = time_entry(race, entry);
+		if (entry->missing ||
+		    (entry->contender.command && entry->total > COMMAND_BUDGET_NS))
+			continue;
+		entry->times[entry->rounds++] = time_entry(race, entry);
+		entry->total += entry->times[round];
 	}
 }
 
@@ -207,8 +213,6 @@ static int compare_times(const void *a, const void *b)
 
 void race_run(struct race *race)
 {
-	unsigned int rounds = race->rounds;
-
 	for (const struct contender *next = race->scenario->contenders; next->name; next++)
 		enter(race, next);
 	if (race->scenario->each_group)
@@ -218,10 +222,12 @@ void race_run(struct race *race)
 	if (race->scenario->cold)
 		run_cold(race);
 	reach_agreement(race);
-	for (unsigned int round = 0; round < rounds; round++)
+	for (unsigned int round = 0; round < race->rounds; round++)
 		run_round(race, round);
 
 	for (struct entry *entry = NULL; (entry = next_runner(race, entry));) {
+		unsigned int rounds = entry->rounds;
+
 		qsort(entry->times, rounds, sizeof(*entry->times), compare_times);
 		entry->median = (entry->times[(rounds - 1) / 2] + entry->times[rounds / 2]) / 2;
 	}

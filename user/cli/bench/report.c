@@ -68,11 +68,11 @@ static double median(const struct entry *entry)
 	return entry->median > 0 ? entry->median : NAN;
 }
 
-static double spread(const struct race *race, const struct entry *entry)
+static double spread(const struct entry *entry)
 {
-	if (race->rounds < 2)
+	if (entry->rounds < 2)
 		return NAN;
-	return (entry->times[race->rounds - 1] - entry->times[0]) / median(entry);
+	return (entry->times[entry->rounds - 1] - entry->times[0]) / median(entry);
 }
 
 static double ratio(const struct race *race, const struct entry *entry)
@@ -121,12 +121,14 @@ static void print_row(const struct race *race, const struct entry *entry, double
 	if (race->scenario->cold)
 		print_time(entry->cold);
 	print_time(median(entry));
-	print_cell(6, 1, 100 * spread(race, entry), "%");
+	print_cell(6, spread(entry) < 1, 100 * spread(entry), "%");
 	print_cell(10, 0, median(entry) / race->tasks, " ns");
 	print_cell(8, 0, syscalls(entry), "");
 	print_cell(6, decimals_for(ratio(race, entry)), ratio(race, entry), "x");
 	if (!isnan(bar))
 		out_printf(" %.*s", MAX((int)(bar + 0.5), 1), "################");
+	if (entry->rounds < race->rounds)
+		out_printf(" (%u of %u rounds)", entry->rounds, race->rounds);
 	out_char('\n');
 }
 
@@ -188,11 +190,12 @@ static void json_entry(const struct race *race, const struct entry *entry)
 		return;
 	}
 	json_number("median", 0, median(entry));
-	json_number("spread", 4, spread(race, entry));
+	json_number("spread", 4, spread(entry));
 	json_number("per_task", 1, median(entry) / race->tasks);
 	json_number("cold", 0, entry->cold);
 	json_number("syscalls", 0, syscalls(entry));
 	json_number("ratio", 4, ratio(race, entry));
+	json_number("rounds", 0, entry->rounds);
 	out_char('}');
 }
 
