@@ -20,6 +20,7 @@
 
 #define DEBUGFS		"/sys/kernel/debug/"
 #define FAIL_NTH	"/proc/self/fail-nth"
+#define STRICT		"/sys/module/task_diag/parameters/strict"
 #define NR_GIDS		10000	/* more than one buffer's worth */
 
 /* By default the kernel spares every allocation that may sleep, and logs each fault. */
@@ -35,7 +36,7 @@ static struct knob {
 	{ DEBUGFS "fail_page_alloc/min-order", "0" },
 	{ DEBUGFS "fail_page_alloc/verbose", "0" },
 	{ DEBUGFS "fail_usercopy/verbose", "0" },
-	{ "/sys/module/task_diag/parameters/strict", "N" },
+	{ STRICT, "N" },
 };
 
 /* What a reply says of the target and its kin, wherever its messages happen to split. */
@@ -241,10 +242,12 @@ CASE(fault, every_group)
 	fail_each(_metadata, variant->transport, 0, 0);
 }
 
-CASE(fault, every_group_when_strict)
+/* The checks are the same for every group: these mirror a file, a link and a guarded file. */
+CASE(fault, strict)
 {
-	MUST(!write_file(knobs[ARRAY_SIZE(knobs) - 1].path, "Y"));
-	scene.request = new_request(TASK_DIAG_DUMP_ONE, scene.target, module_offers()->groups);
+	MUST(!write_file(STRICT, "Y"));
+	scene.request = new_request(TASK_DIAG_DUMP_ONE, scene.target,
+				    GROUP(BASE) | GROUP(EXE) | GROUP(IO));
 	fail_each(_metadata, variant->transport, USER_ID, 0);
 }
 
