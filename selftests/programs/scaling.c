@@ -44,13 +44,14 @@ struct setting {
 	const char *name;
 	const char *mount_options;
 	uid_t uid;
-	bool all_groups;
+	uint64_t groups;	/* of those that the module offers */
 };
 
+/* A chain shares its stacks, so walking the pages of each link is quadratic by request. */
 static const struct setting settings[] = {
-	{ "base", "" },
-	{ "all groups", "", .all_groups = true },
-	{ "hidepid", "hidepid=2", USER_ID },
+	{ "base", "", 0, GROUP(BASE) },
+	{ "all groups", "", 0, ~(GROUP(VMA_STAT) | GROUP(MEM_STAT)) },
+	{ "hidepid", "hidepid=2", USER_ID, GROUP(BASE) },
 };
 
 struct row {
@@ -143,7 +144,7 @@ static void add_row(struct table *table, const struct setting *setting, uint32_t
 	MUST(raw && table->nr_rows <= ROWS_MAX);
 	snprintf(row->name, sizeof(row->name), "%-10s %s%s", setting->name,
 		 taskdiag_strategy_name(strategy) ?: "?", aim);
-	raw_get(raw, strategy, target, setting->all_groups ? module_offers()->groups : GROUP(BASE));
+	raw_get(raw, strategy, target, setting->groups & module_offers()->groups);
 	if (strategy == TASK_DIAG_DUMP_DESCENDANTS)
 		mnl_attr_put_u32(raw->request, TASK_DIAG_REQ_FLAGS, TASK_DIAG_F_THREADS);
 	row->instructions = count_instructions(raw);
@@ -160,7 +161,7 @@ static void add_rows(struct table *table, const struct setting *setting, pid_t r
 	MUST(!setegid(setting->uid) && !seteuid(setting->uid));
 	for (int strategy = -1; next_bit(module_offers()->strategies, &strategy);) {
 		add_row(table, setting, strategy, target_for(strategy, root), "");
-		if (target_for(strategy, root) && !setting->all_groups)
+		if (target_for(strategy, root) && setting->groups == GROUP(BASE))
 			add_row(table, setting, strategy, bystander, " of a bystander");
 	}
 	MUST(!seteuid(0) && !setegid(0));
