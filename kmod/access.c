@@ -146,6 +146,12 @@ int td_view_refresh(struct td_view *view)
 	return 0;
 }
 
+/* Whether hidepid was on when this call began, or a remount has turned it on since. */
+bool td_view_may_hide(const struct td_view *view)
+{
+	return view->hides || READ_ONCE(proc_sb_info(view->mnt->mnt_sb)->hide_pid) != HIDEPID_OFF;
+}
+
 static bool has_callers_ids(const struct cred *cred)
 {
 	kuid_t uid = current_fsuid();

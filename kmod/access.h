@@ -39,6 +39,7 @@ struct file *td_view_file_open(struct td_refusal *refusal);
 void td_view_init(struct td_view *view, const struct file *file);
 void td_view_release(struct td_view *view);
 int td_view_refresh(struct td_view *view);
+bool td_view_may_hide(const struct td_view *view);
 
 bool td_might_trace(struct task_struct *task);
 bool td_may_see_mount_ids(void);

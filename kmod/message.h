@@ -77,6 +77,14 @@ static __always_inline void *td_reserve(struct td_buf *buf, u16 type, size_t len
 	return attr + 1;
 }
 
+/* Shortens the last attribute, whose payload is at @payload, to @len bytes. */
+static inline void td_trim(struct td_buf *buf, void *payload, size_t len)
+{
+	((struct nlattr *)payload)[-1].nla_len = NLA_HDRLEN + len;
+	memset(payload + len, 0, NLA_ALIGN(len) - len);
+	buf->pos = payload + NLA_ALIGN(len);
+}
+
 static __always_inline int td_put(struct td_buf *buf, u16 type, const void *data, size_t len)
 {
 	void *payload = td_reserve(buf, type, len);

@@ -74,13 +74,10 @@ static bool is_named(const struct td_dir *dir)
 /* What @err, the outcome of a call into procfs, says about the task. */
 int td_dir_verdict(const struct td_dir *dir, int err)
 {
-	if (err == -ENOMEM || err == -EINTR)
+	if (err == -ENOMEM || err == -ENFILE || err == -EINTR)
 		return err;
 	if (!is_named(dir))
 		return -ESRCH;
-	/* Where nothing is hidden, a live task's file is missing only for want of memory. */
-	if (err == -ENOENT && !dir->view->hides)
-		return -ENOMEM;
 	return err ? -EACCES : 0;
 }
 
@@ -88,8 +85,18 @@ static struct dentry *lookup(struct dentry *parent, const char *name)
 {
 	struct dentry *dentry = td_lookup_one(parent, name);
 
-	/* A failed allocation is -ENOENT too, and must not pass for "hidden". */
+	/* procfs says -ENOENT for a failed allocation too. */
 	return dentry == ERR_PTR(-ENOENT) ? td_lookup_one(parent, name) : dentry;
+}
+
+/* A live task's file that stays missing is hidden, or else memory has run out. */
+static struct dentry *lookup_failure(const struct td_dir *dir, struct dentry *failure)
+{
+	int err = td_dir_verdict(dir, PTR_ERR(failure));
+
+	if (err == -EACCES && failure == ERR_PTR(-ENOENT) && !td_view_may_hide(dir->view))
+		err = -ENOMEM;
+	return ERR_PTR(err);
 }
 
 /* One step down from @parent, which is given up. */
@@ -133,7 +140,7 @@ struct dentry *td_dir_dentry(struct td_dir *dir)
 		dentry = descend(descend_by_id(dentry, task_tgid_nr_ns(dir->task, ns)), "task");
 	dentry = descend_by_id(dentry, dir->nr);
 	if (IS_ERR(dentry))
-		return ERR_PTR(td_dir_verdict(dir, PTR_ERR(dentry)));
+		return lookup_failure(dir, dentry);
 	dir->dentry = dentry;
 	return dentry;
 }
@@ -148,7 +155,7 @@ struct dentry *td_dir_lookup(struct td_dir *dir, enum td_file file)
 	/* The links in "ns" are all guarded alike, and "mnt" is always there. */
 	if (file == TD_FILE_NS)
 		dentry = descend(dentry, "mnt");
-	return IS_ERR(dentry) ? ERR_PTR(td_dir_verdict(dir, PTR_ERR(dentry))) : dentry;
+	return IS_ERR(dentry) ? lookup_failure(dir, dentry) : dentry;
 }
 
 /* dentry_open() checks no mode bits, so everything is looked up through here. */

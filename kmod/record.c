@@ -122,7 +122,9 @@ static __always_inline int fill_under_rcu(struct td_writer *w, u64 groups)
 	u64 left;
 
 	for_each_group(group, left, groups) {
-		int err = INDIRECT_CALL_1(td_groups[group].fill, td_fill_base, &w->visit);
+		int (*fill)(struct td_visit *v) = td_groups[group].fill;
+		int err = INDIRECT_CALL_4(fill, td_fill_base, td_fill_stat, td_fill_mem,
+					  td_fill_sched, &w->visit);
 
 		if (unlikely(err) && note_failure(w, group, err))
 			return err;

@@ -38,8 +38,7 @@ static inline void td_mm_counters(struct mm_struct *mm, unsigned long pages[NR_M
 {
 	struct percpu_counter *counters = mm->rss_stat;
 	s64 totals[NR_MM_COUNTERS], shares[NR_MM_COUNTERS] = {};
-	bool folding = false;
-	unsigned int cpu, i;
+	unsigned int cpu, i, folding = 0;
 
 	for (i = 0; i < NR_MM_COUNTERS; i++) {
 		/* Before the lock and the shares are looked at. */
@@ -54,11 +53,11 @@ static inline void td_mm_counters(struct mm_struct *mm, unsigned long pages[NR_M
 	smp_rmb();	/* one that began since changes the total before the share */
 
 	for (i = 0; i < NR_MM_COUNTERS; i++) {
-		if (unlikely(folding || totals[i] != READ_ONCE(counters[i].count)))
-			pages[i] = get_mm_counter_sum(mm, i);
-		else
-			pages[i] = max_t(s64, totals[i] + shares[i], 0);
+		folding |= totals[i] != READ_ONCE(counters[i].count);
+		pages[i] = max_t(s64, totals[i] + shares[i], 0);
 	}
+	for (i = 0; unlikely(folding) && i < NR_MM_COUNTERS; i++)
+		pages[i] = get_mm_counter_sum(mm, i);
 }
 #else
 static inline void td_mm_counters(struct mm_struct *mm, unsigned long pages[NR_MM_COUNTERS])
@@ -98,9 +97,19 @@ static inline const char *td_anon_name(const struct vm_area_struct *vma)
 	return NULL;
 }
 
-static inline long td_get_remote_page(struct mm_struct *mm, unsigned long addr,
-				      unsigned int flags, struct page **page)
+/* Takes an anonymous page that is readable and in memory. Needs the mmap lock. */
+static inline long td_get_resident_page(struct mm_struct *mm, unsigned long addr,
+					struct page **page)
 {
+	unsigned int flags = FOLL_ANON | FOLL_NOFAULT;
+
+#ifdef HAVE_PROTNONE_NEEDS_FORCE
+	struct vm_area_struct *vma = vma_lookup(mm, addr);
+
+	/* Otherwise a page that NUMA balancing has marked would need a fault. */
+	if (vma && (vma->vm_flags & VM_READ))
+		flags |= FOLL_FORCE;
+#endif
 #ifdef HAVE_GUP_WITHOUT_VMAS
 	return get_user_pages_remote(mm, addr, 1, flags, page, NULL);
 #else

@@ -53,6 +53,11 @@ void *probe = __get_task_comm;
 size_t probe = offsetof(struct sched_entity, slice);
 #endif
 
+#ifdef PROBE_SCHED_DELAYED
+#include <linux/sched.h>
+size_t probe = offsetof(struct sched_entity, sched_delayed);
+#endif
+
 #ifdef PROBE_PROC_SCHED
 #include <linux/sched.h>
 #include <linux/sched/debug.h>
@@ -68,6 +73,11 @@ size_t probe = offsetof(struct task_struct, real_fs);
 #include <linux/mm.h>
 long (*probe)(struct mm_struct *, unsigned long, unsigned long, unsigned int, struct page **,
 	      int *) = get_user_pages_remote;
+#endif
+
+#ifdef PROBE_PROTNONE_NEEDS_FORCE
+#include <linux/mm.h>
+bool (*probe)(unsigned int) = gup_can_follow_protnone;
 #endif
 
 #ifdef PROBE_MM_COUNTER_SUM

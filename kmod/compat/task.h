@@ -73,6 +73,16 @@ static inline bool td_sched_slice(const struct task_struct *task, u64 *slice)
 #endif
 }
 
+/* On a run queue, and not just left there until its lag has worn off. */
+static inline bool td_is_queued(const struct task_struct *task)
+{
+#ifdef HAVE_SCHED_DELAYED
+	if (READ_ONCE(task->se.sched_delayed))
+		return false;
+#endif
+	return READ_ONCE(task->on_rq);
+}
+
 /* The one that procfs shows, not one that is borrowed. Needs task_lock(). */
 static inline struct fs_struct *td_task_fs(const struct task_struct *task)
 {

@@ -33,7 +33,7 @@ static const char *look_at(struct window *win, unsigned long addr, unsigned long
 
 		close_window(win);
 		win->start = PAGE_ALIGN_DOWN(addr);
-		if (td_get_remote_page(win->mm, win->start, FOLL_ANON | FOLL_NOFAULT, &page) != 1)
+		if (td_get_resident_page(win->mm, win->start, &page) != 1)
 			return NULL;
 		win->page = page;
 		win->data = kmap_local_page(page);
@@ -42,28 +42,13 @@ static const char *look_at(struct window *win, unsigned long addr, unsigned long
 	return win->data + offset_in_page(addr);
 }
 
-/* A title ends with its NUL. If a page is missing, reading it will say so. */
-static unsigned long title_end(struct window *win, unsigned long addr, unsigned long limit)
-{
-	size_t len;
-
-	for (; addr < limit; addr += len) {
-		const char *data = look_at(win, addr, limit, &len);
-		const char *nul = data ? memchr(data, 0, len) : NULL;
-
-		if (!data)
-			break;
-		if (nul)
-			return addr + (nul - data) + 1;
-	}
-	return limit;
-}
-
 /*
  * The arguments end in a NUL unless the program has written a title over them.
- * That is at most a page, and may run on into an adjacent environment.
+ * That is at most a page, and may run on into an adjacent environment, which is
+ * otherwise not for everyone to read. If the last byte is not in memory there is
+ * no telling, and only the first string is sure to be shown by procfs too.
  */
-static void find_bounds(struct window *win, unsigned long *start, unsigned long *end)
+static void find_bounds(struct window *win, struct td_resume *resume)
 {
 	struct mm_struct *mm = win->mm;
 	unsigned long limit;
@@ -71,15 +56,19 @@ static void find_bounds(struct window *win, unsigned long *start, unsigned long 
 	size_t len;
 
 	spin_lock(&mm->arg_lock);
-	*start = mm->arg_start;
+	resume->pos = mm->arg_start;
 	/* Until exec has set env_end, the other bounds are not yet good. */
-	*end = mm->env_end ? max(mm->arg_end, *start) : *start;
-	limit = mm->env_start == *end ? max(mm->env_end, *end) : *end;
+	resume->end = mm->env_end ? max(mm->arg_end, mm->arg_start) : mm->arg_start;
+	limit = mm->env_start == resume->end ? max(mm->env_end, resume->end) : resume->end;
 	spin_unlock(&mm->arg_lock);
+	if (resume->pos == resume->end)
+		return;
 
-	last = *start < *end ? look_at(win, *end - 1, *end, &len) : NULL;
-	if (last && *last)
-		*end = title_end(win, *start, min(limit, *start + PAGE_SIZE));
+	last = look_at(win, resume->end - 1, resume->end, &len);
+	resume->one_string = !last || *last;
+	resume->cut = !last;
+	if (resume->one_string)
+		resume->end = min(last ? limit : resume->end, resume->pos + PAGE_SIZE);
 }
 
 static int put_pieces(struct td_buf *buf, struct window *win, struct td_resume *resume)
@@ -90,15 +79,25 @@ static int put_pieces(struct td_buf *buf, struct window *win, struct td_resume *
 	while (resume->pos < resume->end) {
 		size_t len;
 		const char *data = look_at(win, resume->pos, resume->end, &len);
+		char *copy;
 
 		if (!data)
 			return -ESTALE;
 		len = min(len, td_payload_room(buf));
-		if (!len || td_put(buf, TASK_DIAG_CMDLINE, data, len))
+		copy = len ? td_reserve(buf, TASK_DIAG_CMDLINE, len) : NULL;
+		if (!copy)
 			return -EMSGSIZE;
+		memcpy(copy, data, len);
+
+		/* The target can change its bytes at any time, so search the copy. */
+		if (resume->one_string && strnlen(copy, len) < len) {
+			len = strlen(copy) + 1;
+			resume->end = resume->pos + len;
+			td_trim(buf, copy, len);
+		}
 		resume->pos += len;
 	}
-	return 0;
+	return resume->cut ? -ESTALE : 0;
 }
 
 int td_fill_cmdline(struct td_visit *v)
@@ -109,7 +108,7 @@ int td_fill_cmdline(struct td_visit *v)
 	if (err)
 		return err;
 	if (!v->resume.end)
-		find_bounds(&win, &v->resume.pos, &v->resume.end);
+		find_bounds(&win, &v->resume);
 	err = put_pieces(&v->buf, &win, &v->resume);
 	close_window(&win);
 	mmap_read_unlock(v->mm);

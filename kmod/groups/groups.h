@@ -24,7 +24,9 @@
 struct td_resume {
 	unsigned long pos;
 	unsigned long end;
-	struct group_info *gids;	/* counted */
+	struct group_info *gids;	/* GROUPS; counted */
+	bool one_string;		/* CMDLINE: stop after the first NUL */
+	bool cut;			/* CMDLINE: and more may be missing */
 };
 
 /* The writing of one message. */
@@ -51,7 +53,7 @@ struct td_visit {
 #define TD_SLEEPS	BIT(0)	/* may sleep, or go on in the next message */
 #define TD_MM		BIT(1)	/* describes the address space */
 #define TD_PTRACE	BIT(2)	/* is behind the ptrace gate */
-#define TD_IN_GATE	BIT(3)	/* reads the task itself, so the gate stays shut meanwhile */
+#define TD_IN_GATE	BIT(3)	/* reads the task itself: is called inside the gate */
 #define TD_OWNER	BIT(4)	/* its file has mode 0400 */
 
 #define TD_QUICK_ROOM	3072

@@ -42,6 +42,10 @@ static int put_directory(struct td_visit *v, u16 type)
 	struct path path;
 	int err;
 
+	/* Left at once, since the last reference to a path can take long to drop. */
+	err = td_gate_enter(v->dir);
+	if (err)
+		return err;
 	task_lock(v->task);
 	fs = td_task_fs(v->task);
 	if (fs && type == TASK_DIAG_FS_ROOT)
@@ -49,6 +53,7 @@ static int put_directory(struct td_visit *v, u16 type)
 	else if (fs)
 		get_fs_pwd(fs, &path);
 	task_unlock(v->task);
+	td_gate_leave(v->dir);
 	if (!fs)
 		return -ENODATA;
 

@@ -54,9 +54,12 @@ int td_fill_signal(struct td_visit *v)
 	return td_put_value(&v->buf, TASK_DIAG_SIGNAL, signal);
 }
 
+static const struct task_diag_tty detached = { .pgid = -1 };
+
 /* siglock keeps signal->tty from being released. */
-static int read_tty(struct td_visit *v, struct task_diag_tty *to)
+static noinline int put_tty(struct td_visit *v)
 {
+	struct task_diag_tty facts = detached;
 	struct sighand_struct *sighand;
 	struct tty_struct *tty;
 	unsigned long flags;
@@ -69,23 +72,22 @@ static int read_tty(struct td_visit *v, struct task_diag_tty *to)
 		struct pid *foreground = tty_get_pgrp(tty);
 		dev_t dev = tty_devnum(tty);
 
-		to->dev_major = MAJOR(dev);
-		to->dev_minor = MINOR(dev);
-		to->pgid = td_pid_nr(foreground, v->view->pid_ns);
+		facts.dev_major = MAJOR(dev);
+		facts.dev_minor = MINOR(dev);
+		facts.pgid = td_pid_nr(foreground, v->view->pid_ns);
 		put_pid(foreground);
 	}
 	spin_unlock_irqrestore(&sighand->siglock, flags);
-	return 0;
+	return td_put_value(&v->buf, TASK_DIAG_TTY, facts);
 }
 
 int td_fill_tty(struct td_visit *v)
 {
-	struct task_diag_tty tty = { .pgid = -1 };
-	int err = 0;
+	struct task_diag_tty facts = detached;
 
 	if (IS_ENABLED(CONFIG_TTY) && READ_ONCE(v->task->signal->tty))
-		err = read_tty(v, &tty);
-	return err ?: td_put_value(&v->buf, TASK_DIAG_TTY, tty);
+		return put_tty(v);
+	return td_put_value(&v->buf, TASK_DIAG_TTY, facts);
 }
 
 int td_fill_exit(struct td_visit *v)

@@ -3,7 +3,7 @@
 
 #define GATED_MM	(TD_SLEEPS | TD_PTRACE | TD_MM)
 #define GATED_TASK	(TD_SLEEPS | TD_PTRACE | TD_IN_GATE)
-#define DELEGATED	(TD_SLEEPS | TD_PTRACE)
+#define GATED		(TD_SLEEPS | TD_PTRACE)
 
 const struct td_group td_groups[TD_NR_GROUPS] = {
 	[TASK_DIAG_BASE]	= { td_fill_base, 0, TD_FILE(STAT) | TD_FILE(STATUS) },
@@ -29,15 +29,15 @@ const struct td_group td_groups[TD_NR_GROUPS] = {
 	[TASK_DIAG_OOM]		= { td_fill_oom, 0, TD_FILE(OOM_SCORE_ADJ) },
 	[TASK_DIAG_UMASK]	= { td_fill_umask, 0, TD_FILE(STATUS) },
 	[TASK_DIAG_DELAY]	= { td_fill_delay, 0, TD_FILE(STAT) },
-	[TASK_DIAG_WCHAN]	= { td_fill_wchan, DELEGATED, TD_FILE(WCHAN) },
+	[TASK_DIAG_WCHAN]	= { td_fill_wchan, GATED, TD_FILE(WCHAN) },
 	[TASK_DIAG_NS]		= { td_fill_ns, GATED_TASK, TD_FILE(NS) },
 	[TASK_DIAG_EXE]		= { td_fill_exe, GATED_MM, TD_FILE(EXE) },
-	[TASK_DIAG_FS]		= { td_fill_fs, GATED_TASK, TD_FILE(CWD) | TD_FILE(ROOT) },
+	[TASK_DIAG_FS]		= { td_fill_fs, GATED, TD_FILE(CWD) | TD_FILE(ROOT) },
 	[TASK_DIAG_LAYOUT]	= { td_fill_layout, GATED_MM, TD_FILE(STAT) },
 	[TASK_DIAG_EXIT]	= { td_fill_exit, GATED_TASK, TD_FILE(STAT) },
 	[TASK_DIAG_MEM_STAT]	= { td_fill_mem_stat, GATED_MM, TD_FILE(SMAPS_ROLLUP) },
 	[TASK_DIAG_IO]		= { td_fill_io, GATED_TASK | TD_OWNER, TD_FILE(IO) },
-	[TASK_DIAG_SYSCALL]	= { td_fill_syscall, DELEGATED | TD_OWNER, TD_FILE(SYSCALL) },
+	[TASK_DIAG_SYSCALL]	= { td_fill_syscall, GATED | TD_OWNER, TD_FILE(SYSCALL) },
 };
 
 u64 td_groups_needing(unsigned int needs)

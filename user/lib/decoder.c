@@ -126,7 +126,7 @@ int taskdiag_decoder_next_part(struct taskdiag_decoder *dec, const struct taskdi
 	struct span attrs;
 
 	dec->parts.len = 0;
-	return taskdiag_decoder_repeat(dec, task) ?: next_message(dec, &attrs);
+	return taskdiag_decoder_repeat(dec, task) ? 1 : next_message(dec, &attrs);
 }
 
 /* A record of several messages is parsed once more, as if it had been one. */

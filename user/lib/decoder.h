@@ -44,7 +44,9 @@ static inline bool taskdiag_decoder_repeat(struct taskdiag_decoder *dec,
 	*task = &dec->record.task;
 	if (unlikely(!dec->repeatable || dec->input.end - dec->input.pos < dec->last.nlmsg_len ||
 		     memcmp(msg, &dec->last, offsetof(struct nlmsghdr, nlmsg_seq)) ||
-		     !has_ids(msg) || !taskdiag_record_repeat(&dec->record, (void *)(msg + 1))))
+		     !has_ids(msg) ||
+		     !taskdiag_record_repeat(&dec->record, (const char *)(msg + 1),
+					     msg->nlh.nlmsg_len - sizeof(*msg))))
 		return false;
 	dec->record.task.pid = msg->pid;
 	dec->record.task.tgid = msg->tgid;

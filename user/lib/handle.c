@@ -192,8 +192,9 @@ static int decode_or_receive(struct taskdiag *td, decode_fn *decode,
 
 int taskdiag_next(struct taskdiag *td, const struct taskdiag_task **task)
 {
-	return taskdiag_decoder_repeat(td->dec, task) ?:
-	       decode_or_receive(td, taskdiag_decoder_next, task);
+	if (likely(taskdiag_decoder_repeat(td->dec, task)))
+		return 1;
+	return decode_or_receive(td, taskdiag_decoder_next, task);
 }
 
 int taskdiag_next_part(struct taskdiag *td, const struct taskdiag_task **task)

@@ -229,8 +229,11 @@ static void forget(struct record *record)
 static void learn_shape(struct record *record, struct span attrs)
 {
 	struct repeat *repeat = record->repeats;
+	const char *start = attrs.pos;
 	struct attr attr;
 
+	if (attrs.end - start > TASK_DIAG_MESSAGE_MAX)
+		return;
 	for (; take_attr(&attrs, &attr) > 0; repeat++) {
 		const struct slot *slot = &task_slots[attr.type < NR_ATTRS ? attr.type : 0];
 
@@ -238,9 +241,8 @@ static void learn_shape(struct record *record, struct span attrs)
 		    attr.len != slot->size || repeat == record->repeats + NR_ATTRS)
 			return;
 		memcpy(&repeat->header, attr.data - NLA_HDRLEN, NLA_HDRLEN);
-		repeat->size = NLA_HDRLEN + attr.len;
+		repeat->offset = attr.data - start;
 		repeat->member = &member_at(record, slot)->data;
-		repeat->cell = &record->cells[attr.type];
 	}
 	record->repeats_end = repeat;
 	record->repeatable = true;
@@ -335,7 +337,7 @@ int taskdiag_next_vma(const struct taskdiag_task *task, const struct taskdiag_vm
 	} while (attr.type != TASK_DIAG_VMA);
 
 	nest = (struct span){ attr.data, attr.data + attr.len };
-	return parse_plain_vma(record, nest) ?: parse_vma(record, nest);
+	return parse_plain_vma(record, nest) ? 1 : parse_vma(record, nest);
 }
 
 void taskdiag_record_release(struct record *record)

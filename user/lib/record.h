@@ -31,9 +31,8 @@ struct list {
 /* One attribute of the last message, which the next will most likely have too. */
 struct repeat {
 	uint32_t header;
-	uint32_t size;			/* with the header */
+	uint32_t offset;		/* of the payload, from the first attribute */
 	const void **member;
-	struct cell *cell;
 };
 
 struct record {
@@ -44,6 +43,7 @@ struct record {
 	/* The whole of the last message, if it held only structs and numbers. */
 	struct repeat repeats[NR_ATTRS], *repeats_end;
 	bool repeatable;
+	_Alignas(uint64_t) char twin[NLA_ALIGNTO + TASK_DIAG_MESSAGE_MAX];
 	struct cell cells[NR_ATTRS];
 	struct list nspid, ns;
 	struct buffer cmdline, gids;
@@ -53,10 +53,15 @@ struct record {
 	struct cell vma_cells[NR_VMA_ATTRS];
 };
 
+static inline bool is_aligned(const void *data)
+{
+	return (uintptr_t)data % sizeof(uint64_t) == 0;
+}
+
 /* A payload that happens to be aligned is used where it lies. */
 static inline const void *aligned_payload(const char *attr, size_t size, struct cell *cell)
 {
-	if ((uintptr_t)(attr + NLA_HDRLEN) % _Alignof(uint64_t) == 0)
+	if (is_aligned(attr + NLA_HDRLEN))
 		return attr + NLA_HDRLEN;
 	memcpy((char *)cell + offsetof(struct cell, header), attr, size);
 	return &cell->value;
@@ -66,14 +71,22 @@ static inline const void *aligned_payload(const char *attr, size_t size, struct 
  * The quick way through a message as long as the last: if its attributes have the
  * same types and lengths, all that was checked then holds again.
  */
-static inline bool taskdiag_record_repeat(struct record *record, const char *attr)
+static inline bool taskdiag_record_repeat(struct record *record, const char *attr, size_t len)
 {
 	const struct repeat *end = record->repeats_end;
+	const char *twin = NULL;
 
-	for (const struct repeat *r = record->repeats; r < end; attr += r->size, r++) {
-		if (unlikely(memcmp(attr, &r->header, NLA_HDRLEN)))
+	for (const struct repeat *r = record->repeats; r < end; r++) {
+		const char *payload = attr + r->offset;
+
+		if (unlikely(memcmp(payload - NLA_HDRLEN, &r->header, NLA_HDRLEN)))
 			return false;
-		*r->member = aligned_payload(attr, r->size, r->cell);
+		/* One copy of them all, four bytes out of step, aligns each that is not. */
+		if (!is_aligned(payload)) {
+			twin = twin ?: memcpy(record->twin + (is_aligned(attr) ? 4 : 0), attr, len);
+			payload = twin + r->offset;
+		}
+		*r->member = payload;
 	}
 	return true;
 }
