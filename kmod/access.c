@@ -236,10 +236,19 @@ int td_check_owner(struct td_dir *dir, unsigned long files)
 	return check_each(dir, files, dir->view->strict ? td_dir_check_open : td_dir_check_mode);
 }
 
+static int look_up_fdinfo(struct td_dir *dir)
+{
+	struct dentry *fdinfo = td_dir_lookup(dir, TD_FILE_FDINFO);
+
+	if (IS_ERR(fdinfo))
+		return PTR_ERR(fdinfo);
+	dput(dir->fdinfo);
+	dir->fdinfo = fdinfo;
+	return 0;
+}
+
 static int find_fdinfo(struct td_dir *dir)
 {
-	struct dentry *fdinfo;
-
 	if (dir->untraceable)
 		return -EACCES;
 	if (dir->fdinfo)
@@ -247,29 +256,32 @@ static int find_fdinfo(struct td_dir *dir)
 	if (!td_might_trace(dir->task))
 		return -EACCES;
 
-	fdinfo = td_dir_lookup(dir, TD_FILE_FDINFO);
-	if (IS_ERR(fdinfo))
-		return PTR_ERR(fdinfo);
-	dir->fdinfo = fdinfo;
-	return 0;
+	/* A lookup also renews the label that a security module's file rules go by. */
+	if (!dir->view->strict)
+		dir->fdinfo = td_dir_cached_fdinfo(dir);
+	return dir->fdinfo ? 0 : look_up_fdinfo(dir);
 }
 
-/*
- * PTRACE_MODE_READ_FSCREDS, security modules included. ptrace_may_access() is
- * not exported, but the permission hook of fdinfo calls it.
- */
-int td_check_ptrace(struct td_dir *dir)
+/* ptrace_may_access() is not exported, but the permission hook of fdinfo calls it. */
+static int ask_fdinfo(struct td_dir *dir)
 {
-	int err = find_fdinfo(dir);
-	struct inode *inode;
+	struct inode *inode = d_inode(dir->fdinfo);
 
-	if (err)
-		return err;
-	inode = d_inode(dir->fdinfo);
 	if (inode->i_op->permission != ptrace_hook)
 		return -EACCES;
+	return inode_permission(TD_NO_IDMAP, inode, MAY_READ);
+}
 
-	err = td_dir_verdict(dir, inode_permission(TD_NO_IDMAP, inode, MAY_READ));
+/* PTRACE_MODE_READ_FSCREDS, security modules included. */
+int td_check_ptrace(struct td_dir *dir)
+{
+	int err = find_fdinfo(dir) ?: ask_fdinfo(dir);
+
+	/* The cached entry may have outlived an earlier task with this number. */
+	if (err == -ESRCH)
+		err = look_up_fdinfo(dir) ?: ask_fdinfo(dir);
+	if (dir->fdinfo)
+		err = td_dir_verdict(dir, err);
 	/* A security module logs each refusal. */
 	dir->untraceable = err == -EACCES;
 	return err;

@@ -10,6 +10,8 @@
 #include "procfs.h"
 #include "task.h"
 
+#define ID_SIZE		sizeof("4294967295")
+
 #define IF(option, name)	(IS_ENABLED(option) ? name : NULL)
 
 /* The files whose ->open, and those whose ->read, waits for exec_update_lock. */
@@ -47,7 +49,7 @@ bool td_file_exists(enum td_file file)
 
 void td_dir_release(struct td_dir *dir)
 {
-	if (!dir->dentry)
+	if (!dir->nr)
 		return;
 	dput(dir->fdinfo);
 	dput(dir->dentry);
@@ -69,6 +71,14 @@ static bool is_named(const struct td_dir *dir)
 		td_pid_task(pid, PIDTYPE_PID) == dir->task;
 	rcu_read_unlock();
 	return named;
+}
+
+static bool take_number(struct td_dir *dir)
+{
+	dir->nr = task_pid_nr_ns(dir->task, dir->view->pid_ns);
+	if (!is_named(dir))
+		dir->nr = 0;
+	return dir->nr;
 }
 
 /* What @err, the outcome of a call into procfs, says about the task. */
@@ -111,16 +121,56 @@ static struct dentry *descend(struct dentry *parent, const char *name)
 	return child;
 }
 
-static struct dentry *descend_by_id(struct dentry *parent, u32 id)
+/* snprintf() would cost a tenth of the gate. */
+static const char *format_id(char text[ID_SIZE], u32 id)
 {
-	char name[sizeof("4294967295")], *digit = name + sizeof(name) - 1;
+	char *digit = text + ID_SIZE - 1;
 
-	/* snprintf() would cost a tenth of the gate. */
 	*digit = '\0';
 	do
 		*--digit = '0' + id % 10;
 	while (id /= 10);
-	return descend(parent, digit);
+	return digit;
+}
+
+static struct dentry *descend_by_id(struct dentry *parent, u32 id)
+{
+	char text[ID_SIZE];
+
+	return descend(parent, format_id(text, id));
+}
+
+static struct dentry *find_cached(struct dentry *parent, const char *name, size_t len)
+{
+	struct qstr key = QSTR_INIT(name, len);
+
+	key.hash = full_name_hash(parent, name, len);
+	return d_lookup(parent, &key);
+}
+
+/*
+ * The task's fdinfo if the dentry cache has it, or NULL: half the cost of a
+ * lookup, which also checks the way there and drops stale entries. It may be
+ * that of a dead task with the same number, whose inode then says -ESRCH.
+ */
+struct dentry *td_dir_cached_fdinfo(struct td_dir *dir)
+{
+	struct dentry *parent, *fdinfo;
+	char text[ID_SIZE];
+	const char *id;
+
+	if (!dir->nr && !take_number(dir))
+		return NULL;
+	id = format_id(text, dir->nr);
+	parent = find_cached(dir->view->mnt->mnt_sb->s_root, id, text + ID_SIZE - 1 - id);
+	if (!parent)
+		return NULL;
+	fdinfo = find_cached(parent, "fdinfo", strlen("fdinfo"));
+	dput(parent);
+	if (!fdinfo || d_really_is_positive(fdinfo))
+		return fdinfo;
+	dput(fdinfo);
+	return NULL;
 }
 
 /* The directory itself, which @dir keeps the reference to. */
@@ -132,8 +182,7 @@ struct dentry *td_dir_dentry(struct td_dir *dir)
 	if (dir->dentry)
 		return dir->dentry;
 
-	dir->nr = task_pid_nr_ns(dir->task, ns);
-	if (!is_named(dir))
+	if (!dir->nr && !take_number(dir))
 		return ERR_PTR(-ESRCH);
 	dentry = dget(dir->view->mnt->mnt_sb->s_root);
 	if (dir->as_thread)

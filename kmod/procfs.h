@@ -42,7 +42,7 @@ struct td_dir {
 	struct td_patience *patience;
 	struct task_struct *task;	/* the caller holds a reference */
 	bool as_thread;			/* /proc/TGID/task/TID, not /proc/TID */
-	u32 nr;
+	u32 nr;				/* 0 until it is first needed */
 	struct dentry *dentry;
 	/* What access.c has learnt, so that it asks once for each message. */
 	struct dentry *fdinfo;
@@ -52,6 +52,7 @@ struct td_dir {
 
 void td_dir_release(struct td_dir *dir);
 bool td_file_exists(enum td_file file);
+struct dentry *td_dir_cached_fdinfo(struct td_dir *dir);
 
 /*
  * These fail with -ESRCH if the task has gone or changed its id, and with

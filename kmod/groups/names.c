@@ -72,10 +72,21 @@ static bool same_key(const struct name_key *a, const struct name_key *b)
 	       a->hash_len == b->hash_len && a->renames == b->renames && a->call == b->call;
 }
 
+/* Each dentry has two slots, so that two files of one process seldom evict each other. */
+static struct cached_name *slot_for(struct td_visit *v, const struct dentry *dentry)
+{
+	unsigned int index = hash_ptr(dentry, CACHE_BITS);
+	const struct name_key *taken = &v->names->names[index].key;
+
+	if (taken->dentry != dentry && taken->call == v->view->calls)
+		index ^= 1;
+	return &v->names->names[index];
+}
+
 /* d_path() would be a quarter of a dump of mappings, most of it spent on libc. */
 struct td_name td_cached_path_name(struct td_visit *v, const struct path *path)
 {
-	struct cached_name *cached = &v->names->names[hash_ptr(path->dentry, CACHE_BITS)];
+	struct cached_name *cached = slot_for(v, path->dentry);
 	const struct name_key key = {
 		.mnt = path->mnt,
 		.dentry = path->dentry,

@@ -18,8 +18,9 @@ struct lister {
 	bool with_mount_ids;
 
 	/* Mappings of one file come in runs. Good only while the mmap lock is held. */
-	const struct file *named_file;
+	const struct file *file;
 	struct td_name name;
+	struct task_diag_vma backing;
 
 	/* The page walk that is under way covers [walk_start, walk_pos). */
 	struct td_smaps smaps;
@@ -69,49 +70,59 @@ static const char *special_name(struct vm_area_struct *vma)
 	return vma_is_initial_stack(vma) ? "[stack]" : NULL;
 }
 
-static void find_name(struct lister *l, struct vm_area_struct *vma)
+static struct td_name given_name(struct lister *l, const char *kind, const char *given)
 {
-	const char *given = td_anon_name(vma), *text;
-	struct file *file = vma->vm_file;
-	char *scratch = l->v->scratch;
+	char *text = l->v->scratch;
 
-	if (file && !given) {
-		if (file != l->named_file)
-			l->name = td_cached_path_name(l->v, file_user_path(file));
-		l->named_file = file;
-		return;
-	}
+	return (struct td_name){ text, scnprintf(text, TD_SCRATCH_SIZE, "[%s:%s]", kind, given) };
+}
 
-	text = file ? NULL : special_name(vma);
-	if (!text && given) {
-		snprintf(scratch, TD_SCRATCH_SIZE, "[anon%s:%s]", file ? "_shmem" : "", given);
-		text = scratch;
-	}
-	l->name = (struct td_name){ .text = text, .len = text ? strlen(text) : 0 };
-	l->named_file = NULL;
+static void describe_file(struct lister *l, struct vm_area_struct *vma, const char *given)
+{
+	const struct inode *inode = file_user_inode(vma->vm_file);
+
+	l->name = given ? given_name(l, "anon_shmem", given) :
+			  td_cached_path_name(l->v, file_user_path(vma->vm_file));
+	l->file = given ? NULL : vma->vm_file;
+	l->backing = (struct task_diag_vma){
+		.inode = inode->i_ino,
+		.dev_major = MAJOR(inode->i_sb->s_dev),
+		.dev_minor = MINOR(inode->i_sb->s_dev),
+		.path_flags = l->name.flags | TASK_DIAG_PATH_FILE,
+		.page_shift = PAGE_SHIFT,
+	};
+	if (vma->vm_ops && vma->vm_ops->pagesize)
+		l->backing.page_shift = ilog2(vma->vm_ops->pagesize(vma));
+}
+
+static void describe_anonymous(struct lister *l, struct vm_area_struct *vma, const char *given)
+{
+	const char *special = special_name(vma);
+
+	if (special)
+		l->name = (struct td_name){ .text = special, .len = strlen(special) };
+	else
+		l->name = given ? given_name(l, "anon", given) : (struct td_name){};
+	l->file = NULL;
+	l->backing = (struct task_diag_vma){ .page_shift = PAGE_SHIFT };
 }
 
 static int put_info(struct lister *l, struct vm_area_struct *vma, unsigned long start, u64 flags)
 {
-	struct task_diag_vma info = {
-		.start = start,
-		.end = vma->vm_end,
-		.vm_flags = flags,
-		.path_flags = l->name.flags,
-		.page_shift = PAGE_SHIFT,
-	};
+	const char *given = td_anon_name(vma);
+	struct task_diag_vma info;
 
-	if (vma->vm_file) {
-		const struct inode *inode = file_user_inode(vma->vm_file);
+	if (!vma->vm_file)
+		describe_anonymous(l, vma, given);
+	else if (vma->vm_file != l->file || given)
+		describe_file(l, vma, given);
 
+	info = l->backing;
+	info.start = start;
+	info.end = vma->vm_end;
+	info.vm_flags = flags;
+	if (vma->vm_file)
 		info.offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + (start - vma->vm_start);
-		info.inode = inode->i_ino;
-		info.dev_major = MAJOR(inode->i_sb->s_dev);
-		info.dev_minor = MINOR(inode->i_sb->s_dev);
-		info.path_flags |= TASK_DIAG_PATH_FILE;
-		if (vma->vm_ops && vma->vm_ops->pagesize)
-			info.page_shift = ilog2(vma->vm_ops->pagesize(vma));
-	}
 	return td_put_value(&l->v->buf, TASK_DIAG_VMA_INFO, info);
 }
 
@@ -137,7 +148,6 @@ static int put_mapping(struct lister *l, struct vm_area_struct *vma, unsigned lo
 
 	if (!nest)
 		return -EMSGSIZE;
-	find_name(l, vma);
 	err = put_info(l, vma, start, flags);
 	if (!err && l->name.text)
 		err = td_put(buf, TASK_DIAG_VMA_NAME, l->name.text, l->name.len);
@@ -188,7 +198,7 @@ static int list_mappings(struct lister *l)
 
 	VMA_ITERATOR(iter, v->mm, max_t(u64, v->resume.end, req->vma.start));
 
-	l->named_file = NULL;
+	l->file = NULL;
 	for_each_vma(iter, vma) {
 		/* It may have merged with what is done, while the lock was not held. */
 		unsigned long start = max(vma->vm_start, v->resume.end);
