@@ -88,7 +88,7 @@ def manual_pages_are_complete():
 @case
 def bad_usage_is_named():
     for arguments, message in {
-        "ps -o pid,vszz": "unknown column 'vszz'; did you mean 'vsz'?",
+        "ps -o pid,vzs": "unknown column 'vzs'; did you mean 'vsz'?",
         "ps --sort=-rsss": "unknown column 'rsss'; did you mean 'rss'?",
         "ps --forrest": "unknown option 'forrest'; did you mean 'forest'?",
         "ps -eZ": "unknown option '-Z'",

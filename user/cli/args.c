@@ -17,26 +17,28 @@ static int fold(char c)
 	return c == '-' ? '_' : tolower((unsigned char)c);
 }
 
-/* The Levenshtein distance, or NAME_MAX_LEN if @text is longer than any name. */
+/* Edits from @name to @text, where a swap of neighbours is one. NAME_MAX_LEN if too many. */
 static size_t distance(const char *name, const char *text)
 {
-	size_t row[NAME_MAX_LEN + 1], len = strlen(text);
+	size_t rows[3][NAME_MAX_LEN + 1], len = strlen(text), i;
 
 	if (len > NAME_MAX_LEN)
 		return NAME_MAX_LEN;
 	for (size_t j = 0; j <= len; j++)
-		row[j] = j;
-	for (; *name; name++) {
-		size_t diagonal = row[0]++;
+		rows[0][j] = j;
+	for (i = 1; name[i - 1]; i++) {
+		size_t *row = rows[i % 3], *last = rows[(i + 2) % 3], *before = rows[(i + 1) % 3];
 
+		row[0] = i;
 		for (size_t j = 1; j <= len; j++) {
-			size_t replaced = diagonal + (fold(*name) != fold(text[j - 1]));
-
-			diagonal = row[j];
-			row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+			row[j] = MIN(last[j - 1] + (fold(name[i - 1]) != fold(text[j - 1])),
+				     MIN(last[j], row[j - 1]) + 1);
+			if (i > 1 && j > 1 && fold(name[i - 1]) == fold(text[j - 2]) &&
+			    fold(name[i - 2]) == fold(text[j - 1]))
+				row[j] = MIN(row[j], before[j - 2] + 1);
 		}
 	}
-	return row[len];
+	return rows[(i - 1) % 3][len];
 }
 
 void refuse_name(const char *what, const char *text, name_fn *names)
