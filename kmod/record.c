@@ -121,10 +121,14 @@ static __always_inline int fill_under_rcu(struct td_writer *w, u64 groups)
 	unsigned int group;
 	u64 left;
 
-	for_each_group(group, left, groups) {
+	/* Nearly every request has it, and many have nothing else. */
+	if (likely(groups & TD_GROUP(BASE)) && unlikely(td_fill_base(&w->visit)))
+		return -EMSGSIZE;
+
+	for_each_group(group, left, groups & ~TD_GROUP(BASE)) {
 		int (*fill)(struct td_visit *v) = td_groups[group].fill;
-		int err = INDIRECT_CALL_4(fill, td_fill_base, td_fill_stat, td_fill_mem,
-					  td_fill_sched, &w->visit);
+		int err = INDIRECT_CALL_4(fill, td_fill_stat, td_fill_mem, td_fill_sched,
+					  td_fill_tty, &w->visit);
 
 		if (unlikely(err) && note_failure(w, group, err))
 			return err;

@@ -126,7 +126,7 @@ int taskdiag_decoder_next_part(struct taskdiag_decoder *dec, const struct taskdi
 	struct span attrs;
 
 	dec->parts.len = 0;
-	return taskdiag_decoder_repeat(dec, task) ? 1 : next_message(dec, &attrs);
+	return taskdiag_decoder_repeat(dec, task, false) ? 1 : next_message(dec, &attrs);
 }
 
 /* A record of several messages is parsed once more, as if it had been one. */
@@ -145,7 +145,7 @@ static int parse_parts(struct taskdiag_decoder *dec)
 
 int taskdiag_decoder_next(struct taskdiag_decoder *dec, const struct taskdiag_task **task)
 {
-	if (taskdiag_decoder_repeat(dec, task))
+	if (taskdiag_decoder_repeat(dec, task, false))
 		return 1;
 	do {
 		struct span attrs;

@@ -37,7 +37,7 @@ static inline bool has_ids(const struct message *msg)
 
 /* Takes the next message if it has the shape of the last, as nearly all have. */
 static inline bool taskdiag_decoder_repeat(struct taskdiag_decoder *dec,
-					   const struct taskdiag_task **task)
+					   const struct taskdiag_task **task, bool in_place)
 {
 	const struct message *msg = (const struct message *)dec->input.pos;
 
@@ -46,7 +46,7 @@ static inline bool taskdiag_decoder_repeat(struct taskdiag_decoder *dec,
 		     memcmp(msg, &dec->last, offsetof(struct nlmsghdr, nlmsg_seq)) ||
 		     !has_ids(msg) ||
 		     !taskdiag_record_repeat(&dec->record, (const char *)(msg + 1),
-					     msg->nlh.nlmsg_len - sizeof(*msg))))
+					     msg->nlh.nlmsg_len - sizeof(*msg), in_place)))
 		return false;
 	dec->record.task.pid = msg->pid;
 	dec->record.task.tgid = msg->tgid;

@@ -190,11 +190,19 @@ static int decode_or_receive(struct taskdiag *td, decode_fn *decode,
 	return ret;
 }
 
-int taskdiag_next(struct taskdiag *td, const struct taskdiag_task **task)
+static noinline int next_by_copy(struct taskdiag *td, const struct taskdiag_task **task)
 {
-	if (likely(taskdiag_decoder_repeat(td->dec, task)))
+	if (likely(taskdiag_decoder_repeat(td->dec, task, false)))
 		return 1;
 	return decode_or_receive(td, taskdiag_decoder_next, task);
+}
+
+/* The first case saves no register, which is a twentieth of a dump of TASK_DIAG_BASE. */
+int taskdiag_next(struct taskdiag *td, const struct taskdiag_task **task)
+{
+	if (td->dec->record.stays_aligned && likely(taskdiag_decoder_repeat(td->dec, task, true)))
+		return 1;
+	return next_by_copy(td, task);
 }
 
 int taskdiag_next_part(struct taskdiag *td, const struct taskdiag_task **task)

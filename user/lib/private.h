@@ -13,6 +13,8 @@
 #include "taskdiag.h"
 #include "util.h"
 
+#define noinline	__attribute__((__noinline__))
+
 #define MESSAGE_HEADERS	(NLMSG_HDRLEN + GENL_HDRLEN)
 
 static inline int fail_with(int err)

@@ -234,6 +234,8 @@ static void learn_shape(struct record *record, struct span attrs)
 
 	if (attrs.end - start > TASK_DIAG_MESSAGE_MAX)
 		return;
+	/* The headers and ids before them take 36 bytes. */
+	record->stays_aligned = (attrs.end - start) % sizeof(uint64_t);
 	for (; take_attr(&attrs, &attr) > 0; repeat++) {
 		const struct slot *slot = &task_slots[attr.type < NR_ATTRS ? attr.type : 0];
 
@@ -242,6 +244,7 @@ static void learn_shape(struct record *record, struct span attrs)
 			return;
 		memcpy(&repeat->header, attr.data - NLA_HDRLEN, NLA_HDRLEN);
 		repeat->offset = attr.data - start;
+		record->stays_aligned &= is_aligned(attr.data);
 		repeat->member = &member_at(record, slot)->data;
 	}
 	record->repeats_end = repeat;
@@ -279,7 +282,7 @@ int taskdiag_record_parse(struct record *record, struct span attrs)
 	return 0;
 }
 
-static __attribute__((__noinline__)) int parse_vma(struct record *record, struct span span)
+static noinline int parse_vma(struct record *record, struct span span)
 {
 	struct taskdiag_vma *vma = &record->vma;
 	struct attr attr;

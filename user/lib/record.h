@@ -43,6 +43,7 @@ struct record {
 	/* The whole of the last message, if it held only structs and numbers. */
 	struct repeat repeats[NR_ATTRS], *repeats_end;
 	bool repeatable;
+	bool stays_aligned;		/* and in a run of such, none needs a copy */
 	_Alignas(uint64_t) char twin[NLA_ALIGNTO + TASK_DIAG_MESSAGE_MAX];
 	struct cell cells[NR_ATTRS];
 	struct list nspid, ns;
@@ -70,8 +71,10 @@ static inline const void *aligned_payload(const char *attr, size_t size, struct 
 /*
  * The quick way through a message as long as the last: if its attributes have the
  * same types and lengths, all that was checked then holds again.
+ * With @in_place it copies nothing, and so calls nothing.
  */
-static inline bool taskdiag_record_repeat(struct record *record, const char *attr, size_t len)
+static inline bool taskdiag_record_repeat(struct record *record, const char *attr, size_t len,
+					  bool in_place)
 {
 	const struct repeat *end = record->repeats_end;
 	const char *twin = NULL;
@@ -83,6 +86,8 @@ static inline bool taskdiag_record_repeat(struct record *record, const char *att
 			return false;
 		/* One copy of them all, four bytes out of step, aligns each that is not. */
 		if (!is_aligned(payload)) {
+			if (in_place)
+				return false;
 			twin = twin ?: memcpy(record->twin + (is_aligned(attr) ? 4 : 0), attr, len);
 			payload = twin + r->offset;
 		}
