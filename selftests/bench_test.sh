@@ -121,13 +121,13 @@ missing_peers_are_named()
 	{ [ -e /sys/fs/bpf/taskdiag-bench ] || has out '^BPF task +missing: not loaded$'; }
 }
 
-# lie AWK MESSAGE: a ps whose rows for the benchmark's processes pass through AWK.
+# lie SED MESSAGE: a ps whose rows for the benchmark's processes pass through SED.
 lie()
 {
 	cat > "$work/ps" <<-EOF
 	#!/bin/sh
 	[ "\$1" != -V ] || exec echo procps
-	"$taskdiag" ps "\$@" | awk '/sleeper/ { $1 } { print }'
+	"$taskdiag" ps "\$@" | sed -E '/sleeper/$1'
 	EOF
 	chmod +x "$work/ps"
 	run 1 env "PATH=$work:$PATH" taskdiag bench -n 3 && has err "$2" &&
@@ -136,10 +136,9 @@ lie()
 
 wrong_answers_get_no_time()
 {
-	# shellcheck disable=SC2016 # for awk
-	lie '$3 = 1' "'procfs stat' and 'procps ps' disagree on pgid" &&
-	lie '$5 = "sleeped"' "disagree on comm" &&
-	lie 'next' "'procps ps' found 0 of the benchmark's 3 tasks"
+	lie 's/[0-9]+/1/3' "'procfs stat' and 'procps ps' disagree on pgid" &&
+	lie 's/sleeper/sleeped/' "disagree on comm" &&
+	lie d "'procps ps' found 0 of the benchmark's 3 tasks"
 }
 
 all_gone()
