@@ -190,7 +190,7 @@ definitions:
     doc: The thread's own scheduling state.
     members:
       - {name: runtime, type: u64}
-      - {name: vruntime, type: u64}
+      - {name: vruntime, type: s64}
       - {name: migrations, type: u64}
       - {name: policy, type: u32}
       - {name: priority, type: s32}

@@ -4,6 +4,7 @@
 #include <linux/ktime.h>
 #include <linux/sched/signal.h>
 
+#include "compat/task.h"
 #include "patience.h"
 
 #define TASK_PATIENCE_NS	(10 * NSEC_PER_MSEC)
@@ -38,7 +39,8 @@ static int nap(struct td_patience *patience)
 	u64 start = ktime_get_ns();
 	s64 slept;
 
-	if (patience->call == TD_MUST_HURRY || (patience->endless && patience->task_ns <= 0))
+	if (patience->call == TD_MUST_HURRY ||
+	    (patience->call == TD_MAY_POLL && patience->endless && patience->task_ns <= 0))
 		return -EAGAIN;
 	if (fatal_signal_pending(current))
 		return -EINTR;
@@ -90,6 +92,19 @@ int td_lock_shared(struct td_patience *patience, struct rw_semaphore *lock)
 	if (may_block(patience))
 		return down_read_killable(lock);
 	while (!err && !down_read_trylock(lock))
+		err = nap(patience);
+	return err;
+}
+
+/*
+ * Waits out a task that was preempted on its way to sleep. For its system call
+ * procfs would wait too, but unkillably, and for as long as the task starves.
+ */
+int td_await_settled(struct td_patience *patience, struct task_struct *task)
+{
+	int err = 0;
+
+	while (!err && !task_is_running(task) && td_is_queued(task))
 		err = nap(patience);
 	return err;
 }

@@ -45,6 +45,7 @@ static inline bool td_should_yield(struct td_patience *patience, struct mm_struc
 int td_lock_mmap(struct td_patience *patience, struct mm_struct *mm);
 int td_yield_mmap(struct td_patience *patience, struct mm_struct *mm);
 int td_lock_shared(struct td_patience *patience, struct rw_semaphore *lock);
+int td_await_settled(struct td_patience *patience, struct task_struct *task);
 int td_hold_off_exec(struct td_patience *patience, struct task_struct *task, bool *held);
 void td_allow_exec(struct task_struct *task, bool held);
 

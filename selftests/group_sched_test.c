@@ -101,7 +101,7 @@ static bool has_run_twice_as_long(pid_t heavy, pid_t light)
 CASE(sched_root, the_lighter_of_two_busy_tasks_runs_less_and_waits_more)
 {
 	pid_t heavy = spawn(NULL, NULL), light = spawn(NULL, NULL);
-	uint64_t vruntime = sched_of(light).vruntime;
+	int64_t vruntime = sched_of(light).vruntime;
 
 	pin_to_cpu(heavy, 0);
 	pin_to_cpu(light, 0);

@@ -63,7 +63,8 @@ CASE(library, info_ends_a_dump)
 	EXPECT_TRUE(info->strategies & TASK_DIAG_BIT(TASK_DIAG_DUMP_DESCENDANTS));
 	EXPECT_TRUE(info->req_attrs & TASK_DIAG_BIT(TASK_DIAG_REQ_PID_NS));
 	EXPECT_TRUE(info->req_flags & TASK_DIAG_F_WAIT);
-	EXPECT_EQ(0, taskdiag_next(self->td, &task));
+	EXPECT_EQ(-1, taskdiag_next(self->td, &task));
+	EXPECT_EQ(ECANCELED, errno);
 	EXPECT_IDS(IDS(1), dump_ids(self->td, TASK_DIAG_DUMP_ONE, 1, 0));
 }
 

@@ -40,13 +40,9 @@ int td_fill_syscall(struct td_visit *v)
 
 	if (td_room(&v->buf) < nla_total_size(sizeof(syscall)) + nla_total_size(sizeof(words)))
 		return -EMSGSIZE;
-	/*
-	 * A task that was preempted on its way to sleep counts as running. procfs
-	 * would wait, unkillably, until it had been given a CPU again.
-	 */
-	if (td_is_kthread(v->task) || td_is_queued(v->task))
+	if (td_is_kthread(v->task))
 		return -ENODATA;
-	len = read_file(v, TD_FILE_SYSCALL);
+	len = td_await_settled(v->patience, v->task) ?: read_file(v, TD_FILE_SYSCALL);
 	if (len < 0)
 		return len;
 

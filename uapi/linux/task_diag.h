@@ -356,7 +356,7 @@ struct task_diag_mem {
 /* Always the thread's own, never totals. */
 struct task_diag_sched {
 	__u64	runtime;	/* time on a CPU */
-	__u64	vruntime;
+	__s64	vruntime;
 	__u64	migrations;
 	__u32	policy;		/* SCHED_* */
 	__s32	priority;	/* field 18 of stat: 20 at nice 0, below 0 for real time */

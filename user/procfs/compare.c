@@ -92,6 +92,9 @@ static bool agrees(const struct comparison *cmp, const struct field *field, stru
 	if (got == before || before != after)
 		return true;
 
+	/* sched prints a time between -1 ms and 0 without its sign. */
+	if (field->unit == UNIT_MILLISECONDS)
+		return before < NSEC_PER_SEC / 1000 && got == -before;
 	/* Whether a name ends in " (deleted)" is compared with the name. */
 	if (field->names == path_flag_names)
 		return (got ^ before) == TASK_DIAG_PATH_DELETED;

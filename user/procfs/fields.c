@@ -146,7 +146,7 @@ static const struct field mem_fields[] = {
 static const struct field sched_fields[] = {
 	FIELD(sched, runtime, LINE(SCHED, "se.sum_exec_runtime"), .unit = UNIT_MILLISECONDS,
 	      COUNTER),
-	FIELD(sched, vruntime, LINE(SCHED, "se.vruntime"), .unit = UNIT_MILLISECONDS),
+	FIELD(sched, vruntime, LINE(SCHED, "se.vruntime"), .unit = UNIT_MILLISECONDS, SIGNED),
 	FIELD(sched, migrations, LINE(SCHED, "se.nr_migrations"), COUNTER),
 	FIELD(sched, policy, STAT(41)),
 	FIELD(sched, priority, STAT(18), SIGNED),
