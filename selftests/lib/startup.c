@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What every test does before main(). tap.sh does the same for those in shell. */
+/* What every test does around main(). tap.sh loads the module for those in shell. */
+#include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <kselftest.h>
 
 #include "fixture.h"
+#include "procfs/procfs.h"
 
 const char *load_module(const char *name_and_parameters)
 {
@@ -35,10 +39,41 @@ static void search_own_directory_first(void)
 	free(path);
 }
 
+static pid_t runner;
+
+static bool is_same_file(const char *path, const struct stat *file)
+{
+	struct stat other;
+
+	return !stat(path, &other) && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+/*
+ * A case that drops privileges cannot signal the children that it had as root,
+ * even by dying. The kselftest runner would wait for them to close its pipe.
+ */
+static void __attribute__((destructor)) kill_orphans(void)
+{
+	struct stat program;
+	uint32_t *pids;
+	char path[32];
+	ssize_t count;
+
+	if (getpid() != runner || stat("/proc/self/exe", &program))
+		return;
+	count = procfs_list_processes(open("/proc", O_RDONLY | O_DIRECTORY), &pids);
+	for (ssize_t i = 0; i < count; i++) {
+		snprintf(path, sizeof(path), "/proc/%u/exe", pids[i]);
+		if (pids[i] != runner && is_same_file(path, &program))
+			kill(pids[i], SIGKILL);
+	}
+}
+
 static void __attribute__((constructor)) require_task_diag(void)
 {
 	const char *reason;
 
+	runner = getpid();
 	search_own_directory_first();
 	if (!access("/sys/module/task_diag", F_OK))
 		return;
