@@ -27,8 +27,8 @@ MODULE_PARM_DESC(strict,
 
 char td_file_mark;
 
-/* The operations of /proc/PID/fdinfo have this hook, which td_access_init() proved. */
-static typeof_member(struct inode_operations, permission) ptrace_hook __ro_after_init;
+/* Those of /proc/PID/fdinfo, whose permission hook td_access_init() has proved. */
+static const struct inode_operations *fdinfo_ops __ro_after_init;
 
 /*
  * Only the same pointer will do. Credentials with equal ids and capabilities
@@ -182,6 +182,11 @@ bool td_may_see_mount_ids(void)
 	       ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN);
 }
 
+static int may_enter(struct dentry *dir)
+{
+	return inode_permission(TD_NO_IDMAP, d_inode(dir), MAY_EXEC);
+}
+
 /* hidepid: a thread can be reached if the directory of its process can be entered. */
 int td_check_visible(struct td_view *view, struct task_struct *task)
 {
@@ -200,8 +205,7 @@ int td_check_visible(struct td_view *view, struct task_struct *task)
 
 	if (td_might_trace(dir.task)) {
 		dentry = td_dir_dentry(&dir);
-		err = PTR_ERR_OR_ZERO(dentry) ?:
-		      td_dir_verdict(&dir, inode_permission(TD_NO_IDMAP, d_inode(dentry), MAY_EXEC));
+		err = PTR_ERR_OR_ZERO(dentry) ?: td_dir_verdict(&dir, may_enter(dentry));
 	}
 	td_dir_release(&dir);
 	put_task_struct(dir.task);
@@ -267,7 +271,7 @@ static int ask_fdinfo(struct td_dir *dir)
 {
 	struct inode *inode = d_inode(dir->fdinfo);
 
-	if (inode->i_op->permission != ptrace_hook)
+	if (inode->i_op != fdinfo_ops)
 		return -EACCES;
 	return inode_permission(TD_NO_IDMAP, inode, MAY_READ);
 }
@@ -337,9 +341,9 @@ int __init td_access_init(struct vfsmount *procfs)
 		return PTR_ERR(fdinfo);
 
 	if (hook_refuses(d_inode(fdinfo)))
-		ptrace_hook = d_inode(fdinfo)->i_op->permission;
+		fdinfo_ops = d_inode(fdinfo)->i_op;
 	dput(fdinfo);
-	if (ptrace_hook)
+	if (fdinfo_ops)
 		return 0;
 	pr_err("this kernel's /proc/PID/fdinfo makes no ptrace check that can be relied on\n");
 	return -EOPNOTSUPP;

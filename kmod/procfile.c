@@ -10,6 +10,9 @@
 #include "dump.h"
 #include "transport.h"
 
+/* A write is only a request: it changes nothing but the writer's own handle. */
+#define FILE_MODE	0666
+
 #define BUFFER_SIZE	(32 * 1024)
 #define DONE_SIZE	NLMSG_SPACE(sizeof(int))
 
@@ -258,7 +261,7 @@ static const struct proc_ops procfile_ops = {
 
 int __init td_procfile_init(void)
 {
-	if (!proc_create_data(TASK_DIAG_PROC_NAME, 0666, NULL, &procfile_ops, &td_file_mark))
+	if (!proc_create_data(TASK_DIAG_PROC_NAME, FILE_MODE, NULL, &procfile_ops, &td_file_mark))
 		return -ENOMEM;
 	return 0;
 }

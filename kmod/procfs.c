@@ -12,8 +12,6 @@
 
 #define ID_SIZE		sizeof("4294967295")
 
-#define IF(option, name)	(IS_ENABLED(option) ? name : NULL)
-
 /* The files whose ->open, and those whose ->read, waits for exec_update_lock. */
 #define OPEN_WAITS	(TD_FILE(MAPS) | TD_FILE(SMAPS) | TD_FILE(SMAPS_ROLLUP))
 #define READ_WAITS	(TD_FILE(WCHAN) | TD_FILE(SYSCALL))
@@ -23,22 +21,22 @@ static const char * const file_names[TD_NR_FILES] = {
 	[TD_FILE_STATUS]	= "status",
 	[TD_FILE_STATM]		= "statm",
 	[TD_FILE_MAPS]		= "maps",
-	[TD_FILE_SMAPS]		= IF(CONFIG_PROC_PAGE_MONITOR, "smaps"),
-	[TD_FILE_SMAPS_ROLLUP]	= IF(CONFIG_PROC_PAGE_MONITOR, "smaps_rollup"),
+	[TD_FILE_SMAPS]		= IS_ENABLED(CONFIG_PROC_PAGE_MONITOR) ? "smaps" : NULL,
+	[TD_FILE_SMAPS_ROLLUP]	= IS_ENABLED(CONFIG_PROC_PAGE_MONITOR) ? "smaps_rollup" : NULL,
 	[TD_FILE_CMDLINE]	= "cmdline",
 	[TD_FILE_COMM]		= "comm",
 	[TD_FILE_SCHED]		= TD_PROC_HAS_SCHED ? "sched" : NULL,
-	[TD_FILE_SCHEDSTAT]	= IF(CONFIG_SCHED_INFO, "schedstat"),
-	[TD_FILE_CGROUP]	= IF(CONFIG_CGROUPS, "cgroup"),
+	[TD_FILE_SCHEDSTAT]	= IS_ENABLED(CONFIG_SCHED_INFO) ? "schedstat" : NULL,
+	[TD_FILE_CGROUP]	= IS_ENABLED(CONFIG_CGROUPS) ? "cgroup" : NULL,
 	[TD_FILE_LIMITS]	= "limits",
 	[TD_FILE_OOM_SCORE_ADJ]	= "oom_score_adj",
-	[TD_FILE_WCHAN]		= IF(CONFIG_KALLSYMS, "wchan"),
+	[TD_FILE_WCHAN]		= IS_ENABLED(CONFIG_KALLSYMS) ? "wchan" : NULL,
 	[TD_FILE_NS]		= "ns",
 	[TD_FILE_EXE]		= "exe",
 	[TD_FILE_CWD]		= "cwd",
 	[TD_FILE_ROOT]		= "root",
-	[TD_FILE_IO]		= IF(CONFIG_TASK_IO_ACCOUNTING, "io"),
-	[TD_FILE_SYSCALL]	= IF(CONFIG_HAVE_ARCH_TRACEHOOK, "syscall"),
+	[TD_FILE_IO]		= IS_ENABLED(CONFIG_TASK_IO_ACCOUNTING) ? "io" : NULL,
+	[TD_FILE_SYSCALL]	= IS_ENABLED(CONFIG_HAVE_ARCH_TRACEHOOK) ? "syscall" : NULL,
 	[TD_FILE_FDINFO]	= "fdinfo",
 };
 
@@ -127,9 +125,10 @@ static const char *format_id(char text[ID_SIZE], u32 id)
 	char *digit = text + ID_SIZE - 1;
 
 	*digit = '\0';
-	do
+	do {
 		*--digit = '0' + id % 10;
-	while (id /= 10);
+		id /= 10;
+	} while (id);
 	return digit;
 }
 

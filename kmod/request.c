@@ -237,7 +237,7 @@ static int check_contents(const struct td_request *req, struct td_refusal *refus
 				 "empty range: TASK_DIAG_REQ_VMA_START is not below TASK_DIAG_REQ_VMA_END");
 	if (((req->present & VMA_FILTERS) || (req->flags & TASK_DIAG_F_VMA_FILE)) &&
 	    !(req->groups & TD_GROUP(VMA)))
-		return td_refuse(refusal, -EINVAL, "a filter on mappings needs group TASK_DIAG_VMA");
+		return td_refuse(refusal, -EINVAL, "a filter on mappings needs TASK_DIAG_VMA");
 	return 0;
 }
 

@@ -48,12 +48,15 @@ static inline struct file *td_get_file_rcu(struct file __rcu **slot)
 #define TD_PROC_HAS_SCHED	__is_defined(HAVE_PROC_SCHED)
 
 /* No exported function gives a mount's id. */
+#define TD_HAS_MOUNT_IDS	__is_defined(HAVE_STRUCT_MOUNT)
+
+static inline u32 td_mount_id(struct vfsmount *mnt)
+{
 #ifdef HAVE_STRUCT_MOUNT
-#define TD_HAS_MOUNT_IDS	true
-#define td_mount_id(mnt)	(real_mount(mnt)->mnt_id)
+	return real_mount(mnt)->mnt_id;
 #else
-#define TD_HAS_MOUNT_IDS	false
-#define td_mount_id(mnt)	0
+	return 0;
 #endif
+}
 
 #endif /* TD_COMPAT_FS_H */

@@ -18,7 +18,10 @@ static_assert(sizeof(struct td_comm) == TASK_COMM_LEN && TASK_DIAG_COMM_LEN == T
 
 static __always_inline struct td_comm td_peek_comm(const struct task_struct *task)
 {
-	const struct { u64 head, tail; } __packed *comm = (const void *)task->comm;
+	struct unaligned {
+		u64 head, tail;
+	} __packed;
+	const struct unaligned *comm = (const void *)task->comm;
 
 	return (struct td_comm){ comm->head, comm->tail };
 }

@@ -13,8 +13,8 @@
  * Calls @gather until it has seen no such move: the second time with the lock,
  * so that a storm of exits cannot starve it.
  */
-static __always_inline void gather_stable(struct td_visit *v,
-					  void (*gather)(struct td_visit *v, void *sums), void *sums)
+static __always_inline void gather_stable(struct td_visit *v, void *sums,
+					  void (*gather)(struct td_visit *v, void *sums))
 {
 	seqlock_t *lock = &v->task->signal->stats_lock;
 	unsigned int seq = read_seqbegin(lock);
@@ -117,7 +117,7 @@ int td_fill_stat(struct td_visit *v)
 	struct stat_sums sums;
 	u64 utime, stime;
 
-	gather_stable(v, gather_stat, &sums);
+	gather_stable(v, &sums, gather_stat);
 	if (v->totals) {
 		scale_times(&v->task->signal->prev_cputime, &sums);
 	} else {
@@ -145,7 +145,7 @@ int td_fill_io(struct td_visit *v)
 
 	if (v->totals) {
 		rcu_read_lock();
-		gather_stable(v, gather_io, &sums);
+		gather_stable(v, &sums, gather_io);
 		rcu_read_unlock();
 	}
 	io = (struct task_diag_io){
