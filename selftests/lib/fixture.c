@@ -45,6 +45,23 @@ void spawn_ready(void)
 	close(ready_fd);
 }
 
+/*
+ * A task is in state S before it has left the run queue, and has no wchan until
+ * then. A read of this file waits for that, where the caller may read it.
+ */
+static void await_dequeued(pid_t pid)
+{
+	char text[32];
+	int fd;
+
+	snprintf(text, sizeof(text), "/proc/%d/syscall", pid);
+	fd = open(text, O_RDONLY);
+	if (fd < 0)
+		return;
+	(void)!read(fd, text, sizeof(text));
+	close(fd);
+}
+
 pid_t spawn(void (*setup)(void *arg), void *arg)
 {
 	int ready[2];
@@ -67,8 +84,10 @@ pid_t spawn(void (*setup)(void *arg), void *arg)
 	close(ready[1]);
 	MUST(read(ready[0], &word, 1) == 1);
 	close(ready[0]);
-	if (word == 's')
+	if (word == 's') {
 		await_state(pid, 'S');
+		await_dequeued(pid);
+	}
 	return pid;
 }
 

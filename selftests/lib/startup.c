@@ -64,7 +64,7 @@ static void __attribute__((destructor)) kill_orphans(void)
 	count = procfs_list_processes(open("/proc", O_RDONLY | O_DIRECTORY), &pids);
 	for (ssize_t i = 0; i < count; i++) {
 		snprintf(path, sizeof(path), "/proc/%u/exe", pids[i]);
-		if (pids[i] != runner && is_same_file(path, &program))
+		if ((pid_t)pids[i] != runner && is_same_file(path, &program))
 			kill(pids[i], SIGKILL);
 	}
 }

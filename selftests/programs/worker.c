@@ -57,7 +57,8 @@ static void *run_spinner(void *unused)
 
 static void *run_visitor(void *device)
 {
-	char *pages = mmap(NULL, IO_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *pages = mmap(NULL, IO_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			   -1, 0);
 	int fd = open(device, O_RDWR | O_DIRECT);
 
 	MUST(pages != MAP_FAILED && fd >= 0);

@@ -36,7 +36,8 @@ static void set_name(const char *name)
 
 static void set_args(const char *bytes, size_t len)
 {
-	char *copy = mmap(NULL, len + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *copy = mmap(NULL, len + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
 
 	MUST(copy != MAP_FAILED);
 	memcpy(copy, bytes, len);

@@ -14,7 +14,8 @@ struct taskdiag *query_open(enum taskdiag_transport transport, const char *path)
 	if (td)
 		return td;
 	if (err == ENOENT && access("/sys/module/task_diag", F_OK))
-		fail("the task_diag module is not loaded; as root, run 'modprobe task_diag' or 'insmod task_diag.ko'");
+		fail("the task_diag module is not loaded; as root, run %s",
+		     "'modprobe task_diag' or 'insmod task_diag.ko'");
 	fail("cannot open %s: %s", path ?: TASKDIAG_PATH, strerror(err));
 }
 

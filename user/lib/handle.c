@@ -18,7 +18,7 @@ struct taskdiag {
 	bool unfinished;		/* the end of a reply has not been read */
 	int outcome;			/* how the last dump ended: 0 or an errno */
 	struct taskdiag_info info;
-	_Alignas(struct nlmsghdr) char buffer[BUFFER_SIZE];
+	char buffer[BUFFER_SIZE] __attribute__((__aligned__(sizeof(uint64_t))));
 };
 
 struct taskdiag *taskdiag_open(enum taskdiag_transport transport, const char *path)

@@ -44,7 +44,7 @@ struct record {
 	struct repeat repeats[NR_ATTRS], *repeats_end;
 	bool repeatable;
 	bool stays_aligned;		/* and in a run of such, none needs a copy */
-	_Alignas(uint64_t) char twin[NLA_ALIGNTO + TASK_DIAG_MESSAGE_MAX];
+	char twin[NLA_ALIGNTO + TASK_DIAG_MESSAGE_MAX] __attribute__((__aligned__(8)));
 	struct cell cells[NR_ATTRS];
 	struct list nspid, ns;
 	struct buffer cmdline, gids;

@@ -34,7 +34,7 @@ uint64_t since_boot(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-double uptime(void)
+double seconds_up(void)
 {
 	return read_number("/proc/uptime", "");
 }

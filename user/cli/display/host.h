@@ -10,7 +10,7 @@
 uint64_t since_boot(void);
 
 /* In seconds, from the files that procps reads, which a container may replace. */
-double uptime(void);
+double seconds_up(void);
 time_t boot_time(void);
 
 /* In bytes. */

@@ -429,7 +429,7 @@ static const struct column columns[] = {
 
 void columns_init(void)
 {
-	uptime_ticks = uptime() * TICKS_PER_SEC + 0.5;
+	uptime_ticks = seconds_up() * TICKS_PER_SEC + 0.5;
 }
 
 static const char *column_name(unsigned int index)

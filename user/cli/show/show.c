@@ -203,7 +203,8 @@ static void show_memory(const struct taskdiag_task *task)
 		out_str(" shared\n");
 	}
 	if (line("mappings", task, TASK_DIAG_VMA, task->nr_vmas ? task : NULL))
-		out_printf("%zu%s\n", task->nr_vmas, task->status->cut & GROUP(VMA) ? " (cut)" : "");
+		out_printf("%zu%s\n", task->nr_vmas,
+			   task->status->cut & GROUP(VMA) ? " (cut)" : "");
 	if (line("layout", task, TASK_DIAG_LAYOUT, task->layout))
 		out_printf("code %#llx, heap %#llx, stack %#llx\n", task->layout->start_code,
 			   task->layout->start_brk, task->layout->start_stack);
@@ -306,7 +307,8 @@ static void show_containment(const struct taskdiag_task *task)
 		out_printf("%llu\n", task->cgroup->id);
 	if (line("nested pids", task, TASK_DIAG_NSPID, task->nr_nspid ? task : NULL))
 		for (size_t i = 0; i < task->nr_nspid; i++)
-			out_printf("%u%s", task->nspid[i]->pid, i + 1 < task->nr_nspid ? " > " : "\n");
+			out_printf("%u%s", task->nspid[i]->pid,
+				   i + 1 < task->nr_nspid ? " > " : "\n");
 	if (!line("namespaces", task, TASK_DIAG_NS, task->nr_ns ? task : NULL))
 		return;
 	for (size_t i = 0; i < task->nr_ns; i++) {

@@ -46,8 +46,8 @@ void show_threads(struct taskdiag *td, uint32_t pid, uint32_t flags)
 	taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, flags);
 	if (start_unless_gone(td, req)) {
 		section("Threads (times in seconds)");
-		out_printf("  %7s S %9s %9s %-17s%-23s%s\n", "TID", "ON CPU", "WAITED", "SYSTEM CALL",
-			   "SLEEPS IN", "NAME");
+		out_printf("  %7s S %9s %9s %-17s%-23s%s\n", "TID", "ON CPU", "WAITED",
+			   "SYSTEM CALL", "SLEEPS IN", "NAME");
 		while ((thread = query_next(td)))
 			if (thread->base)
 				show_thread(thread);
