@@ -321,7 +321,18 @@ CASE(reader, parked_dump_keeps_no_address_space_alive)
 	EXPECT_EQ(0, raw_finish(raw));
 }
 
-#define WALK_BYTES	(64UL << 20)
+FIXTURE(walk) {
+};
+
+FIXTURE_SETUP(walk)
+{
+}
+
+FIXTURE_TEARDOWN(walk)
+{
+}
+
+#define WALK_BYTES	(128UL << 20)
 #define WALK_ATTEMPTS	200
 
 static void fork_or_reap(int signal)
@@ -386,10 +397,11 @@ static bool walk_lets_fork_in(struct taskdiag *td, pid_t pid, void *area, uint64
 	return false;
 }
 
-CASE(reader, page_walk_yields_to_a_writer)
+/* By file only: netlink would start the walk anew, which leaves nothing to see. */
+CASE(walk, yields_to_a_writer)
 {
 	void *area = mmap(NULL, WALK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	struct taskdiag *td = taskdiag_open(variant->transport, NULL);
+	struct taskdiag *td = taskdiag_open(TASKDIAG_FILE, NULL);
 	pid_t pid = spawn(fill_memory, area);
 
 	ASSERT_NE(NULL, td);
