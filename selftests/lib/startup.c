@@ -13,22 +13,6 @@
 #include "fixture.h"
 #include "procfs/procfs.h"
 
-const char *load_module(const char *name_and_parameters)
-{
-	static char reason[256];
-	char *command;
-	FILE *loader;
-
-	MUST(asprintf(&command, "load-module.sh %s", name_and_parameters) > 0);
-	loader = popen(command, "r");
-	MUST(loader);
-	free(command);
-	if (!fgets(reason, sizeof(reason), loader))
-		strcpy(reason, "load-module.sh failed");
-	reason[strcspn(reason, "\n")] = '\0';
-	return pclose(loader) ? reason : NULL;
-}
-
 /* A bundle keeps taskdiag beside the tests. */
 static void search_own_directory_first(void)
 {
