@@ -22,6 +22,7 @@ struct td_dump {
 	struct td_select sel;
 	struct td_writer writer;
 	struct td_pick picks[BATCH_TASKS];
+	size_t record_size;	/* the mean of the last batch, or 0 */
 };
 
 static int bind_view(struct td_dump *dump, struct file *file, struct td_refusal *refusal)
@@ -102,14 +103,19 @@ bool td_dump_wants_break(const struct td_dump *dump)
 /* The fast path: a batch of tasks in one RCU section, with no reference on any. */
 static int step_quickly(struct td_dump *dump)
 {
+	struct td_buf *buf = &dump->writer.visit.buf;
+	size_t room = td_room(buf), fit = room / (dump->record_size ?: 1);
 	unsigned int count, written;
 	int err;
 
+	/* What does not fit would be selected twice. */
 	rcu_read_lock();
-	count = td_select_batch(&dump->sel, dump->picks, BATCH_TASKS);
+	count = td_select_batch(&dump->sel, dump->picks, min_t(size_t, fit + 1, BATCH_TASKS));
 	written = td_write_quick(&dump->writer, dump->picks, count, &err);
 	rcu_read_unlock();
 
+	if (written)
+		dump->record_size = (room - td_room(buf)) / written;
 	if (written < count)
 		td_select_rewind(&dump->sel, dump->picks[written].nr);
 	return err;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns one selected task into the messages of its record. */
-#include <linux/indirect_call_wrapper.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
@@ -116,23 +115,41 @@ static __always_inline int end_message(struct td_writer *w, struct td_record_hea
 	return err;
 }
 
-static __always_inline int fill_under_rcu(struct td_writer *w, u64 groups)
+static __always_inline int fill_if(struct td_writer *w, u64 groups, unsigned int group,
+				   int (*fill)(struct td_visit *v))
 {
+	int err = groups & BIT_ULL(group) ? fill(&w->visit) : 0;
+
+	return unlikely(err) ? note_failure(w, group, err) : 0;
+}
+
+/* The groups of /proc/PID/stat are the most asked for, and are spared an indirect call. */
+static __always_inline int fill_beyond_base(struct td_writer *w, u64 groups)
+{
+	const u64 direct = TD_GROUP(BASE) | TD_GROUP(STAT) | TD_GROUP(MEM) | TD_GROUP(SCHED) |
+			   TD_GROUP(TTY);
 	unsigned int group;
 	u64 left;
+	int err;
 
-	/* Nearly every request has it, and many have nothing else. */
-	if (likely(groups & TD_GROUP(BASE)) && unlikely(td_fill_base(&w->visit)))
-		return -EMSGSIZE;
+	err = fill_if(w, groups, TASK_DIAG_STAT, td_fill_stat) ?:
+	      fill_if(w, groups, TASK_DIAG_MEM, td_fill_mem) ?:
+	      fill_if(w, groups, TASK_DIAG_SCHED, td_fill_sched) ?:
+	      fill_if(w, groups, TASK_DIAG_TTY, td_fill_tty);
+	for_each_group(group, left, groups & ~direct)
+		err = err ?: fill_if(w, groups, group, td_groups[group].fill);
+	return err;
+}
 
-	for_each_group(group, left, groups & ~TD_GROUP(BASE)) {
-		int (*fill)(struct td_visit *v) = td_groups[group].fill;
-		int err = INDIRECT_CALL_4(fill, td_fill_stat, td_fill_mem, td_fill_sched,
-					  td_fill_tty, &w->visit);
+static __always_inline int fill_under_rcu(struct td_writer *w, u64 groups)
+{
+	int err = fill_if(w, groups, TASK_DIAG_BASE, td_fill_base);
 
-		if (unlikely(err) && note_failure(w, group, err))
-			return err;
-	}
+	if (!err && (groups & ~TD_GROUP(BASE)))
+		err = fill_beyond_base(w, groups);
+	if (unlikely(err))
+		return err;
+
 	/* A task that was reaped meanwhile has lost its ids, which would read as 0. */
 	smp_rmb();
 	return likely(pid_alive(w->visit.task)) ? 0 : -ESRCH;

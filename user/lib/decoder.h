@@ -36,8 +36,9 @@ static inline bool has_ids(const struct message *msg)
 }
 
 /* Takes the next message if it has the shape of the last, as nearly all have. */
-static inline bool taskdiag_decoder_repeat(struct taskdiag_decoder *dec,
-					   const struct taskdiag_task **task, bool in_place)
+static __always_inline bool
+taskdiag_decoder_repeat(struct taskdiag_decoder *dec, const struct taskdiag_task **task,
+			bool in_place)
 {
 	const struct message *msg = (const struct message *)dec->input.pos;
 

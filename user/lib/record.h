@@ -70,29 +70,27 @@ static inline const void *aligned_payload(const char *attr, size_t size, struct 
 
 /*
  * The quick way through a message as long as the last: if its attributes have the
- * same types and lengths, all that was checked then holds again.
- * With @in_place it copies nothing, and so calls nothing.
+ * same types and lengths, all that was checked then holds again. With
+ * @in_place it copies nothing, and so calls nothing.
  */
-static inline bool taskdiag_record_repeat(struct record *record, const char *attr, size_t len,
-					  bool in_place)
+static __always_inline bool
+taskdiag_record_repeat(struct record *record, const char *attrs, size_t len, bool in_place)
 {
 	const struct repeat *end = record->repeats_end;
-	const char *twin = NULL;
+	char *twin = record->twin + (is_aligned(attrs) ? NLA_ALIGNTO : 0);
 
 	for (const struct repeat *r = record->repeats; r < end; r++) {
-		const char *payload = attr + r->offset;
+		const char *payload = attrs + r->offset;
 
 		if (unlikely(memcmp(payload - NLA_HDRLEN, &r->header, NLA_HDRLEN)))
 			return false;
-		/* One copy of them all, four bytes out of step, aligns each that is not. */
-		if (!is_aligned(payload)) {
-			if (in_place)
-				return false;
-			twin = twin ?: memcpy(record->twin + (is_aligned(attr) ? 4 : 0), attr, len);
-			payload = twin + r->offset;
-		}
-		*r->member = payload;
+		if (in_place && unlikely(!is_aligned(payload)))
+			return false;
+		*r->member = in_place || is_aligned(payload) ? payload : twin + r->offset;
 	}
+	/* One copy of them all, four bytes out of step, aligns each that is not. */
+	if (!in_place)
+		memcpy(twin, attrs, len);
 	return true;
 }
 
