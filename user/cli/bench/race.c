@@ -18,6 +18,8 @@
 
 /* Before each run, for the kernel to finish what the one before left to RCU and workqueues. */
 #define SETTLE_US		40000
+/* The peers free a file for each task, or tear an iterator down, well after they return. */
+#define PEER_SETTLE_US		400000
 
 static const char *why_missing(const struct contender *contender)
 {
@@ -201,6 +203,8 @@ static void run_round(struct race *race, unsigned int round)
 			continue;
 		entry->times[entry->rounds++] = time_entry(race, entry);
 		entry->total += entry->times[round];
+		if (entry->contender.outside)
+			usleep(PEER_SETTLE_US);
 	}
 }
 
