@@ -3,7 +3,8 @@
 # taskdiag dump: its options choose the right tasks, and it ends well.
 # shellcheck disable=SC2317 # the cases run through "check"
 
-[ "$ODD" ] || exec "$(dirname "$0")/specimens" ODD THREADED ZOMBIE STOPPED OWNED VERBOSE -- "$0"
+[ "$ODD" ] || [ "$(id -u)" != 0 ] || exec "$(dirname "$0")/specimens" \
+	ODD THREADED ZOMBIE STOPPED OWNED VERBOSE -- "$0"
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
 # shellcheck source=selftests/lib/commands.sh

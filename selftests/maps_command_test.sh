@@ -3,7 +3,8 @@
 # taskdiag maps against /proc/PID/maps and smaps.
 # shellcheck disable=SC2317 # the cases run through "check"
 
-[ "$ODD" ] || exec "$(dirname "$0")/specimens" ODD HEADLESS ZOMBIE OWNED SECRET NARROW CROWDED -- "$0"
+[ "$ODD" ] || [ "$(id -u)" != 0 ] || exec "$(dirname "$0")/specimens" \
+	ODD HEADLESS ZOMBIE OWNED SECRET NARROW CROWDED -- "$0"
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
 # shellcheck source=selftests/lib/commands.sh

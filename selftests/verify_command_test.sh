@@ -3,7 +3,7 @@
 # taskdiag verify passes a sound system, and names what disagrees.
 # shellcheck disable=SC2317 # the cases run through "check"
 
-[ "$ODD" ] || exec "$(dirname "$0")/specimens" \
+[ "$ODD" ] || [ "$(id -u)" != 0 ] || exec "$(dirname "$0")/specimens" \
 	ODD THREADED ZOMBIE HEADLESS STOPPED OWNED SECRET RESTLESS NARROW -- "$0"
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"

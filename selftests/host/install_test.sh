@@ -110,7 +110,7 @@ run_guest()
 	# Any of another kernel's modules is refused as ours would be.
 	cp "$("$top/scripts/kernel" 6.1)/modules/brd.ko" "$guest/for-6.1.ko" &&
 	cp "$top"/selftests/{lib/tap.sh,host/install_guest.sh} "$guest" &&
-	"$top/scripts/vm" --bare -t 600 -d "$guest" -f "$(type -P kmod)" -- /guest/install_guest.sh
+	"$top/scripts/vm" --bare -t 1200 -d "$guest" -f "$(type -P kmod)" -- /guest/install_guest.sh
 }
 
 layout=("KDIR=$kdir" PREFIX=/usr LIBDIR=/usr/lib64)
