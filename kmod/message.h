@@ -62,19 +62,33 @@ static __always_inline void *td_take(struct td_buf *buf, size_t len)
 	return start;
 }
 
-/* Adds an attribute and zeroes its padding. The caller writes all @len bytes. */
-static __always_inline void *td_reserve(struct td_buf *buf, u16 type, size_t len)
+static __always_inline size_t td_attr_size(size_t len)
 {
-	size_t size = NLA_HDRLEN + NLA_ALIGN(len);
-	struct nlattr *attr = buf->pos;
+	return NLA_HDRLEN + NLA_ALIGN(len);
+}
 
-	if (unlikely(td_room(buf) < size))
-		return NULL;
-	buf->pos += size;
-	if (len % NLA_ALIGNTO)
-		((u32 *)buf->pos)[-1] = 0;
+/* Starts an attribute at @attr and zeroes its padding. The caller writes all @len bytes. */
+static __always_inline void *td_start_attr(struct nlattr *attr, u16 type, size_t len)
+{
+	/* With no padding, this word is written again. */
+	if (!__builtin_constant_p(len) || len % NLA_ALIGNTO)
+		*(u32 *)((void *)attr + NLA_ALIGN(len)) = 0;
 	*attr = (struct nlattr){ .nla_len = NLA_HDRLEN + len, .nla_type = type };
 	return attr + 1;
+}
+
+static __always_inline bool td_fits(const struct td_buf *buf, size_t len)
+{
+	return td_room(buf) >= td_attr_size(len);
+}
+
+/* td_start_attr() at the end of @buf, for a payload that td_fits(). */
+static __always_inline void *td_append(struct td_buf *buf, u16 type, size_t len)
+{
+	struct nlattr *attr = buf->pos;
+
+	buf->pos += td_attr_size(len);
+	return td_start_attr(attr, type, len);
 }
 
 /* Shortens the last attribute, whose payload is at @payload, to @len bytes. */
@@ -87,11 +101,9 @@ static inline void td_trim(struct td_buf *buf, void *payload, size_t len)
 
 static __always_inline int td_put(struct td_buf *buf, u16 type, const void *data, size_t len)
 {
-	void *payload = td_reserve(buf, type, len);
-
-	if (unlikely(!payload))
+	if (unlikely(!td_fits(buf, len)))
 		return -EMSGSIZE;
-	memcpy(payload, data, len);
+	memcpy(td_append(buf, type, len), data, len);
 	return 0;
 }
 
@@ -104,11 +116,11 @@ static __always_inline int td_put(struct td_buf *buf, u16 type, const void *data
  * memcpy(), an assignment lets the compiler build the struct in place.
  */
 #define td_put_value(buf, type, value) ({				\
-	void *__payload = td_reserve(buf, type, sizeof(value));		\
+	bool __fits = td_fits(buf, sizeof(value));			\
 									\
-	if (likely(__payload))						\
-		td_store(__payload, value);				\
-	likely(__payload) ? 0 : -EMSGSIZE;				\
+	if (likely(__fits))						\
+		td_store(td_append(buf, type, sizeof(value)), value);	\
+	likely(__fits) ? 0 : -EMSGSIZE;					\
 })
 
 static inline int td_put_u32(struct td_buf *buf, u16 type, u32 value)

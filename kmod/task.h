@@ -30,7 +30,11 @@ static __always_inline u32 td_pid_nr(const struct pid *pid, const struct pid_nam
 {
 	const struct upid *upid;
 
-	if (unlikely(!pid || pid->level < ns->level))
+	if (unlikely(!pid))
+		return 0;
+	if (likely(ns == &init_pid_ns))
+		return pid->numbers[0].nr;
+	if (unlikely(pid->level < ns->level))
 		return 0;
 	upid = &pid->numbers[ns->level];
 	return likely(upid->ns == ns) ? upid->nr : 0;

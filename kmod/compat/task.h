@@ -27,6 +27,17 @@ static __always_inline struct td_comm td_peek_comm(const struct task_struct *tas
 }
 
 #ifdef HAVE_LOCKED_COMM
+/* Out of line, so that its callers need save no registers for the calls. */
+static noinline __maybe_unused struct td_comm td_locked_comm(struct task_struct *task)
+{
+	struct td_comm comm;
+
+	task_lock(task);
+	comm = td_peek_comm(task);
+	task_unlock(task);
+	return comm;
+}
+
 /* A rename holds task_lock(). Take it only if one may have torn the copy. */
 static __always_inline struct td_comm td_task_comm(struct task_struct *task)
 {
@@ -39,10 +50,7 @@ static __always_inline struct td_comm td_task_comm(struct task_struct *task)
 		if (likely(comm.head == again.head && comm.tail == again.tail))
 			return comm;
 	}
-	task_lock(task);
-	comm = td_peek_comm(task);
-	task_unlock(task);
-	return comm;
+	return td_locked_comm(task);
 }
 #else
 /* A rename takes no lock, so the copy can tear as procfs's does. Keep it padded. */

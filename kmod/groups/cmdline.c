@@ -84,9 +84,9 @@ static int put_pieces(struct td_buf *buf, struct window *win, struct td_resume *
 		if (!data)
 			return -ESTALE;
 		len = min(len, td_payload_room(buf));
-		copy = len ? td_reserve(buf, TASK_DIAG_CMDLINE, len) : NULL;
-		if (!copy)
+		if (!len)
 			return -EMSGSIZE;
+		copy = td_append(buf, TASK_DIAG_CMDLINE, len);
 		memcpy(copy, data, len);
 
 		/* The target can change its bytes at any time, so search the copy. */

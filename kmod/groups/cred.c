@@ -53,9 +53,9 @@ int td_fill_gids(struct td_visit *v)
 
 	left = resume->gids->ngroups - resume->pos;
 	count = min(left, td_payload_room(&v->buf) / sizeof(*to));
-	to = td_reserve(&v->buf, TASK_DIAG_GROUPS, count * sizeof(*to));
-	if (!to)
+	if (!td_fits(&v->buf, count * sizeof(*to)))
 		return -EMSGSIZE;
+	to = td_append(&v->buf, TASK_DIAG_GROUPS, count * sizeof(*to));
 	for (left -= count; count; count--)
 		*to++ = gid_in(v->view->user_ns, resume->gids->gid[resume->pos++]);
 	return left ? -EMSGSIZE : 0;

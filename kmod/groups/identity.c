@@ -16,10 +16,10 @@ int td_fill_base(struct td_visit *v)
 	struct pid_namespace *ns = v->view->pid_ns;
 	struct task_struct *task = v->task;
 
-	to = td_reserve(&v->buf, TASK_DIAG_BASE, sizeof(*to));
-	if (unlikely(!to))
+	if (unlikely(!td_fits(&v->buf, sizeof(*to))))
 		return -EMSGSIZE;
 
+	to = td_append(&v->buf, TASK_DIAG_BASE, sizeof(*to));
 	to->base.start_time = task->start_boottime + v->view->boot_offset;
 	to->base.ppid = td_pid_nr(td_parent_pid(task), ns);
 	to->base.tracer = tracer_of(task, ns);

@@ -48,10 +48,11 @@ int td_fill_sched(struct td_visit *v)
 
 int td_fill_affinity(struct td_visit *v)
 {
-	u32 *words = td_reserve(&v->buf, TASK_DIAG_AFFINITY, BITS_TO_U32(nr_cpu_ids) * sizeof(u32));
+	size_t len = BITS_TO_U32(nr_cpu_ids) * sizeof(u32);
 
-	if (!words)
+	if (!td_fits(&v->buf, len))
 		return -EMSGSIZE;
-	bitmap_to_arr32(words, cpumask_bits(&v->task->cpus_mask), nr_cpu_ids);
+	bitmap_to_arr32(td_append(&v->buf, TASK_DIAG_AFFINITY, len),
+			cpumask_bits(&v->task->cpus_mask), nr_cpu_ids);
 	return 0;
 }

@@ -12,26 +12,36 @@
 /* With less room than this, a page walk would most likely be done twice. */
 #define WALK_ROOM	512
 
-struct lister {
-	struct td_visit *v;
-	bool with_stat;
-	bool with_mount_ids;
-
-	/* Mappings of one file come in runs. Good only while the mmap lock is held. */
-	const struct file *file;
+/* The file behind a run of mappings, or the lack of one. */
+struct backing {
+	const struct file *file;	/* good only while the mmap lock is held */
 	struct td_name name;
-	struct task_diag_vma backing;
+	size_t name_size;		/* of its attribute, or 0 */
+	u64 inode;
+	u32 dev_major;
+	u32 dev_minor;
+	u32 path_flags;
+	u32 page_shift;
+};
 
-	/* The page walk that is under way covers [walk_start, walk_pos). */
+/* A page walk that is under way covers [start, pos). */
+struct walk {
 	struct td_smaps smaps;
-	unsigned long walk_start;
-	unsigned long walk_pos;
+	unsigned long start;
+	unsigned long pos;
 	unsigned int restarts;
 	/* What it began on, to be compared only. */
-	const struct file *walk_file;
-	const struct anon_vma *walk_anon;
-	unsigned long walk_flags;
+	const struct file *file;
+	const struct anon_vma *anon;
+	unsigned long flags;
 };
+
+/* How every TASK_DIAG_VMA begins. */
+struct mapping_head {
+	struct nlattr nest;
+	struct nlattr info_attr;
+	struct task_diag_vma info;
+} __packed __aligned(4);
 
 #define VM_ARCH	VM_ARCH_1
 
@@ -48,9 +58,11 @@ struct lister {
 #define IF_MOVED(name)	\
 	| (VM_##name != TASK_DIAG_VM_##name && (flags & VM_##name) ? TASK_DIAG_VM_##name : 0)
 
-static u64 stable_flags(unsigned long flags)
+static __always_inline u64 stable_flags(unsigned long flags)
 {
-	return (flags & (0 EACH_FLAG(IF_SAME))) EACH_FLAG(IF_MOVED);
+	u64 same = flags & (0 EACH_FLAG(IF_SAME));
+
+	return likely(same == flags) ? same : same EACH_FLAG(IF_MOVED);
 }
 
 static bool is_wanted(const struct td_request *req, const struct vm_area_struct *vma, u64 flags)
@@ -70,148 +82,168 @@ static const char *special_name(struct vm_area_struct *vma)
 	return vma_is_initial_stack(vma) ? "[stack]" : NULL;
 }
 
-static struct td_name given_name(struct lister *l, const char *kind, const char *given)
+static struct td_name given_name(struct td_visit *v, const char *kind, const char *given)
 {
-	char *text = l->v->scratch;
+	char *text = v->scratch;
 
 	return (struct td_name){ text, scnprintf(text, TD_SCRATCH_SIZE, "[%s:%s]", kind, given) };
 }
 
-static void describe_file(struct lister *l, struct vm_area_struct *vma, const char *given)
+static void describe_file(struct td_visit *v, struct backing *b, struct vm_area_struct *vma)
 {
 	const struct inode *inode = file_user_inode(vma->vm_file);
-
-	l->name = given ? given_name(l, "anon_shmem", given) :
-			  td_cached_path_name(l->v, file_user_path(vma->vm_file));
-	l->file = given ? NULL : vma->vm_file;
-	l->backing = (struct task_diag_vma){
-		.inode = inode->i_ino,
-		.dev_major = MAJOR(inode->i_sb->s_dev),
-		.dev_minor = MINOR(inode->i_sb->s_dev),
-		.path_flags = l->name.flags | TASK_DIAG_PATH_FILE,
-		.page_shift = PAGE_SHIFT,
-	};
-	if (vma->vm_ops && vma->vm_ops->pagesize)
-		l->backing.page_shift = ilog2(vma->vm_ops->pagesize(vma));
-}
-
-static void describe_anonymous(struct lister *l, struct vm_area_struct *vma, const char *given)
-{
-	const char *special = special_name(vma);
-
-	if (special)
-		l->name = (struct td_name){ .text = special, .len = strlen(special) };
-	else
-		l->name = given ? given_name(l, "anon", given) : (struct td_name){};
-	l->file = NULL;
-	l->backing = (struct task_diag_vma){ .page_shift = PAGE_SHIFT };
-}
-
-static int put_info(struct lister *l, struct vm_area_struct *vma, unsigned long start, u64 flags)
-{
 	const char *given = td_anon_name(vma);
-	struct task_diag_vma info;
 
-	if (!vma->vm_file)
-		describe_anonymous(l, vma, given);
-	else if (vma->vm_file != l->file || given)
-		describe_file(l, vma, given);
-
-	info = l->backing;
-	info.start = start;
-	info.end = vma->vm_end;
-	info.vm_flags = flags;
-	if (vma->vm_file)
-		info.offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + (start - vma->vm_start);
-	return td_put_value(&l->v->buf, TASK_DIAG_VMA_INFO, info);
+	b->name = given ? given_name(v, "anon_shmem", given) :
+			  td_cached_path_name(v, file_user_path(vma->vm_file));
+	b->file = given ? NULL : vma->vm_file;
+	b->inode = inode->i_ino;
+	b->dev_major = MAJOR(inode->i_sb->s_dev);
+	b->dev_minor = MINOR(inode->i_sb->s_dev);
+	b->path_flags = b->name.flags | TASK_DIAG_PATH_FILE;
+	b->page_shift = PAGE_SHIFT;
+	if (vma->vm_ops && vma->vm_ops->pagesize)
+		b->page_shift = ilog2(vma->vm_ops->pagesize(vma));
 }
 
-static int put_stat(struct lister *l, struct vm_area_struct *vma)
+static void describe_anonymous(struct td_visit *v, struct backing *b, struct vm_area_struct *vma)
 {
-	struct td_buf *buf = &l->v->buf;
+	const char *special = special_name(vma), *given = td_anon_name(vma);
+
+	*b = (struct backing){ .page_shift = PAGE_SHIFT };
+	if (special)
+		b->name = (struct td_name){ .text = special, .len = strlen(special) };
+	else if (given)
+		b->name = given_name(v, "anon", given);
+}
+
+static noinline void describe(struct td_visit *v, struct backing *b, struct vm_area_struct *vma)
+{
+	if (vma->vm_file)
+		describe_file(v, b, vma);
+	else
+		describe_anonymous(v, b, vma);
+	b->name_size = b->name.text ? td_attr_size(b->name.len) : 0;
+}
+
+/* Writes the struct and the name, in a nest that more can be added to. */
+static __always_inline int put_mapping(struct td_visit *v, struct backing *b,
+				       struct vm_area_struct *vma, unsigned long start, u64 flags)
+{
+	struct mapping_head *head = v->buf.pos;
+	const struct file *file = vma->vm_file;
+	size_t size;
+
+	if (!file || file != b->file || td_anon_name(vma))
+		describe(v, b, vma);
+	size = sizeof(*head) + b->name_size;
+	if (unlikely(td_room(&v->buf) < size))
+		return -EMSGSIZE;
+	v->buf.pos += size;
+
+	head->nest = (struct nlattr){ size, TASK_DIAG_VMA | NLA_F_NESTED };
+	head->info_attr = (struct nlattr){ NLA_HDRLEN + sizeof(head->info), TASK_DIAG_VMA_INFO };
+	head->info = (struct task_diag_vma){
+		.start = start,
+		.end = vma->vm_end,
+		.vm_flags = flags,
+		.offset = file ? ((u64)vma->vm_pgoff << PAGE_SHIFT) + (start - vma->vm_start) : 0,
+		.inode = b->inode,
+		.dev_major = b->dev_major,
+		.dev_minor = b->dev_minor,
+		.path_flags = b->path_flags,
+		.page_shift = b->page_shift,
+	};
+	if (b->name_size)
+		memcpy(td_start_attr((void *)(head + 1), TASK_DIAG_VMA_NAME, b->name.len),
+		       b->name.text, b->name.len);
+	return 0;
+}
+
+static int put_stat(struct td_buf *buf, struct td_smaps *smaps, struct vm_area_struct *vma)
+{
 	int err;
 
-	td_smaps_finish(&l->smaps);
-	err = td_put_value(buf, TASK_DIAG_VMA_STAT, l->smaps.counts);
+	td_smaps_finish(smaps);
+	err = td_put_value(buf, TASK_DIAG_VMA_STAT, smaps->counts);
 	if (!err && TD_SMAPS_HAS_KSM)
-		err = td_put_u64(buf, TASK_DIAG_VMA_KSM, l->smaps.ksm);
+		err = td_put_u64(buf, TASK_DIAG_VMA_KSM, smaps->ksm);
 	if (!err && arch_pkeys_enabled())
 		err = td_put_u32(buf, TASK_DIAG_VMA_PKEY, vma_pkey(vma));
 	return err;
 }
 
-static int put_mapping(struct lister *l, struct vm_area_struct *vma, unsigned long start, u64 flags)
+static int put_mount_id(struct td_buf *buf, struct file *file)
 {
-	struct td_buf *buf = &l->v->buf;
-	struct nlattr *nest = td_nest_start(buf);
-	int err;
-
-	if (!nest)
-		return -EMSGSIZE;
-	err = put_info(l, vma, start, flags);
-	if (!err && l->name.text)
-		err = td_put(buf, TASK_DIAG_VMA_NAME, l->name.text, l->name.len);
-	if (!err && l->with_mount_ids && vma->vm_file)
-		err = td_put_u32(buf, TASK_DIAG_VMA_MNT_ID,
-				 td_mount_id(file_user_path(vma->vm_file)->mnt));
-	if (!err && l->with_stat)
-		err = put_stat(l, vma);
-	return td_nest_end(buf, nest, TASK_DIAG_VMA, err);
+	return td_put_u32(buf, TASK_DIAG_VMA_MNT_ID, td_mount_id(file_user_path(file)->mnt));
 }
 
 /* Whether, after the lock was given up, the sums so far are still those of @vma. */
-static bool walk_holds(const struct lister *l, struct vm_area_struct *vma, unsigned long start)
+static bool walk_holds(const struct walk *walk, struct vm_area_struct *vma, unsigned long start)
 {
-	return l->walk_start == start && l->walk_pos <= vma->vm_end &&
-	       l->walk_file == vma->vm_file && l->walk_flags == vma->vm_flags &&
-	       (!l->walk_anon || l->walk_anon == vma->anon_vma);
+	return walk->start == start && walk->pos <= vma->vm_end &&
+	       walk->file == vma->vm_file && walk->flags == vma->vm_flags &&
+	       (!walk->anon || walk->anon == vma->anon_vma);
 }
 
 /* Takes the walk further, or starts it over. Returns as td_smaps_add() does. */
-static int walk_pages(struct lister *l, struct vm_area_struct *vma, unsigned long start)
+static int walk_pages(struct td_visit *v, struct walk *walk, struct vm_area_struct *vma,
+		      unsigned long start)
 {
-	bool under_way = l->walk_pos > start;
+	bool under_way = walk->pos > start;
+	int ret;
 
-	if (!under_way || !walk_holds(l, vma, start)) {
-		if (td_room(&l->v->buf) < WALK_ROOM)
+	if (!under_way || !walk_holds(walk, vma, start)) {
+		unsigned int restarts = under_way ? walk->restarts + 1 : 0;
+
+		if (td_room(&v->buf) < WALK_ROOM)
 			return -EMSGSIZE;
-		l->restarts = under_way ? l->restarts + 1 : 0;
-		if (l->restarts > WALK_RESTARTS)
+		if (restarts > WALK_RESTARTS)
 			return -EBUSY;
-		l->smaps = (struct td_smaps){};
-		l->walk_start = start;
-		l->walk_pos = start;
-		l->walk_file = vma->vm_file;
-		l->walk_anon = vma->anon_vma;
-		l->walk_flags = vma->vm_flags;
+		*walk = (struct walk){
+			.start = start,
+			.pos = start,
+			.restarts = restarts,
+			.file = vma->vm_file,
+			.anon = vma->anon_vma,
+			.flags = vma->vm_flags,
+		};
 	}
-	return td_smaps_add(l->v, &l->smaps, vma, &l->walk_pos);
+	ret = td_smaps_add(v, &walk->smaps, vma, &walk->pos);
+	/* The walk goes on from here, even if the mapping grows downwards. */
+	if (ret > 0)
+		v->resume.end = start;
+	return ret;
 }
 
-/* Returns 1 if it stopped to yield the lock. Everything below resume.end is done. */
-static int list_mappings(struct lister *l)
+/*
+ * Returns 1 if it stopped to yield the lock. Everything below resume.end is done.
+ * There is a @walk for VMA_STAT only. Inlined, so that VMA alone never asks.
+ */
+static __always_inline int list_mappings(struct td_visit *v, struct walk *walk, bool mount_ids)
 {
-	struct td_visit *v = l->v;
 	const struct td_request *req = v->req;
 	struct vm_area_struct *vma;
+	struct backing backing = {};
 	int err;
 
 	VMA_ITERATOR(iter, v->mm, max_t(u64, v->resume.end, req->vma.start));
 
-	l->file = NULL;
-	for_each_vma(iter, vma) {
+	for_each_vma_range(iter, vma, req->vma.end) {
 		/* It may have merged with what is done, while the lock was not held. */
 		unsigned long start = max(vma->vm_start, v->resume.end);
 		u64 flags = stable_flags(vma->vm_flags);
+		struct nlattr *nest = v->buf.pos;
 
-		if (start >= req->vma.end)
-			break;
 		if (is_wanted(req, vma, flags)) {
-			err = l->with_stat ? walk_pages(l, vma, start) : 0;
-			/* The walk goes on from here, even if the mapping grows downwards. */
-			if (err > 0)
-				v->resume.end = start;
-			err = err ?: put_mapping(l, vma, start, flags);
+			err = walk ? walk_pages(v, walk, vma, start) : 0;
+			err = err ?: put_mapping(v, &backing, vma, start, flags);
+			if (!err && mount_ids && vma->vm_file)
+				err = td_nest_end(&v->buf, nest, TASK_DIAG_VMA,
+						  put_mount_id(&v->buf, vma->vm_file));
+			if (!err && walk)
+				err = td_nest_end(&v->buf, nest, TASK_DIAG_VMA,
+						  put_stat(&v->buf, &walk->smaps, vma));
 			if (err)
 				return err;
 			v->resume.pos++;
@@ -223,17 +255,13 @@ static int list_mappings(struct lister *l)
 	return 0;
 }
 
-int td_fill_vma(struct td_visit *v)
+static __always_inline int fill_mappings(struct td_visit *v, struct walk *walk)
 {
-	struct lister l = {
-		.v = v,
-		.with_stat = v->req->groups & TD_GROUP(VMA_STAT),
-		.with_mount_ids = TD_HAS_MOUNT_IDS && td_may_see_mount_ids(),
-	};
+	bool mount_ids = TD_HAS_MOUNT_IDS && td_may_see_mount_ids();
 	int ret = td_lock_mmap(v->patience, v->mm);
 
 	while (!ret) {
-		ret = list_mappings(&l);
+		ret = list_mappings(v, walk, mount_ids);
 		if (ret <= 0) {
 			mmap_read_unlock(v->mm);
 			break;
@@ -241,4 +269,18 @@ int td_fill_vma(struct td_visit *v)
 		ret = td_yield_mmap(v->patience, v->mm);
 	}
 	return ret;
+}
+
+static noinline int fill_mappings_with_stat(struct td_visit *v)
+{
+	struct walk walk = {};
+
+	return fill_mappings(v, &walk);
+}
+
+int td_fill_vma(struct td_visit *v)
+{
+	if (v->req->groups & TD_GROUP(VMA_STAT))
+		return fill_mappings_with_stat(v);
+	return fill_mappings(v, NULL);
 }

@@ -251,6 +251,33 @@ static void learn_shape(struct record *record, struct span attrs)
 	record->repeatable = true;
 }
 
+static inline const struct nlattr *attr_at(const char *pos)
+{
+	return (const struct nlattr *)pos;
+}
+
+static inline bool is_vma(const char *pos)
+{
+	return attr_at(pos)->nla_type == (TASK_DIAG_VMA | NLA_F_NESTED);
+}
+
+/* Takes a run of mappings off @attrs, and counts them. take_attr() judges what stops it. */
+static size_t skip_vmas(struct span *attrs)
+{
+	const char *pos = attrs->pos;
+	size_t count = 0;
+
+	for (; attrs->end - pos >= NLA_HDRLEN && is_vma(pos); count++) {
+		ptrdiff_t len = attr_at(pos)->nla_len;
+
+		if (unlikely(!len || len % NLA_ALIGNTO || len > attrs->end - pos))
+			break;
+		pos += len;
+	}
+	attrs->pos = pos;
+	return count;
+}
+
 int taskdiag_record_parse(struct record *record, struct span attrs)
 {
 	const struct span all = attrs;
@@ -260,7 +287,7 @@ int taskdiag_record_parse(struct record *record, struct span attrs)
 	forget(record);
 	while ((ret = take_attr(&attrs, &attr)) > 0) {
 		if (attr.type == TASK_DIAG_VMA) {
-			record->task.nr_vmas++;
+			record->task.nr_vmas += 1 + skip_vmas(&attrs);
 		} else if (likely(attr.type < NR_ATTRS && task_slots[attr.type].kind)) {
 			if (add_to_slot(record, &attr))
 				return -1;
@@ -304,43 +331,57 @@ static noinline int parse_vma(struct record *record, struct span span)
 	return ret || !vma->info ? fail_with(EBADMSG) : 1;
 }
 
-/* The quick way through the usual mapping: its struct, and then a name or nothing. */
-static inline bool parse_plain_vma(struct record *record, struct span span)
+static noinline int next_vma(struct record *record)
+{
+	struct attr attr;
+
+	do {
+		if (take_attr(&record->unread_vmas, &attr) <= 0)
+			return 0;
+	} while (attr.type != TASK_DIAG_VMA);
+	return parse_vma(record, (struct span){ attr.data, attr.data + attr.len });
+}
+
+/*
+ * The quick way through the usual mapping: its struct, and then a name or nothing.
+ * taskdiag_record_parse() has checked that the nest lies within the record.
+ */
+static inline bool next_plain_vma(struct record *record)
 {
 	static const struct nlattr info = {
 		.nla_len = NLA_HDRLEN + sizeof(struct task_diag_vma),
 		.nla_type = TASK_DIAG_VMA_INFO,
 	};
-	struct attr name = { .type = TASK_DIAG_VMA_NAME };
-	const char *start = span.pos;
+	const char *nest = record->unread_vmas.pos, *end, *name;
+	size_t name_len;
 
-	if (span.end - start < info.nla_len || memcmp(start, &info, sizeof(info)))
+	if (nest == record->unread_vmas.end || !is_vma(nest))
 		return false;
-	span.pos += info.nla_len;
-	if (take_attr(&span, &name) < 0 || name.type != TASK_DIAG_VMA_NAME || span.pos != span.end)
+	end = nest + attr_at(nest)->nla_len;
+	if (end - nest < NLA_HDRLEN + info.nla_len || memcmp(nest + NLA_HDRLEN, &info, sizeof(info)))
 		return false;
 
-	record->vma = (struct taskdiag_vma){
-		.info = aligned_payload(start, info.nla_len, &record->vma_cells[info.nla_type]),
-		.name = { name.data, name.len },
-	};
+	name = nest + NLA_HDRLEN + info.nla_len;
+	record->vma = (struct taskdiag_vma){};
+	if (name != end) {
+		name_len = attr_at(name)->nla_len;
+		if (attr_at(name)->nla_type != TASK_DIAG_VMA_NAME || name_len < NLA_HDRLEN ||
+		    name + NLA_ALIGN(name_len) != end)
+			return false;
+		record->vma.name = (struct taskdiag_bytes){ name + NLA_HDRLEN, name_len - NLA_HDRLEN };
+	}
+	record->vma.info = aligned_payload(nest + NLA_HDRLEN, info.nla_len,
+					   &record->vma_cells[TASK_DIAG_VMA_INFO]);
+	record->unread_vmas.pos = end;
 	return true;
 }
 
 int taskdiag_next_vma(const struct taskdiag_task *task, const struct taskdiag_vma **vma)
 {
 	struct record *record = (struct record *)task;
-	struct span nest;
-	struct attr attr;
 
 	*vma = &record->vma;
-	do {
-		if (take_attr(&record->unread_vmas, &attr) <= 0)
-			return 0;
-	} while (attr.type != TASK_DIAG_VMA);
-
-	nest = (struct span){ attr.data, attr.data + attr.len };
-	return parse_plain_vma(record, nest) ? 1 : parse_vma(record, nest);
+	return likely(next_plain_vma(record)) ? 1 : next_vma(record);
 }
 
 void taskdiag_record_release(struct record *record)
