@@ -270,42 +270,55 @@ static int find_fdinfo(struct td_dir *dir)
 static int ask_fdinfo(struct td_dir *dir)
 {
 	struct inode *inode = d_inode(dir->fdinfo);
+	int err = -EACCES;
 
-	if (inode->i_op != fdinfo_ops)
-		return -EACCES;
-	return inode_permission(TD_NO_IDMAP, inode, MAY_READ);
+	if (inode->i_op == fdinfo_ops)
+		err = inode_permission(TD_NO_IDMAP, inode, MAY_READ);
+	return err == -ESRCH ? err : td_dir_verdict(dir, err);
 }
 
-/* PTRACE_MODE_READ_FSCREDS, security modules included. */
-int td_check_ptrace(struct td_dir *dir)
+/* Keeps exec_update_lock only if the answer is yes. */
+static int ask_under_lock(struct td_dir *dir)
 {
-	int err = find_fdinfo(dir) ?: ask_fdinfo(dir);
+	int err = td_lock_shared(dir->patience, &dir->task->signal->exec_update_lock);
+
+	if (err)
+		return err;
+	err = ask_fdinfo(dir);
+	if (err)
+		td_gate_leave(dir);
+	return err;
+}
+
+/*
+ * No lookup may happen under exec_update_lock: a rename takes that lock, to look
+ * into map_files, while it holds the lock of a directory.
+ */
+static __always_inline int check_ptrace(struct td_dir *dir, int (*ask)(struct td_dir *dir))
+{
+	int err = find_fdinfo(dir) ?: ask(dir);
 
 	/* The cached entry may have outlived an earlier task with this number. */
 	if (err == -ESRCH)
-		err = look_up_fdinfo(dir) ?: ask_fdinfo(dir);
-	if (dir->fdinfo)
-		err = td_dir_verdict(dir, err);
+		err = look_up_fdinfo(dir) ?: ask(dir);
 	/* A security module logs each refusal. */
 	dir->untraceable = err == -EACCES;
 	return err;
 }
 
+/* PTRACE_MODE_READ_FSCREDS, security modules included. */
+int td_check_ptrace(struct td_dir *dir)
+{
+	return check_ptrace(dir, ask_fdinfo);
+}
+
 /*
- * The ptrace check, under the lock that keeps it true: until td_gate_leave(),
- * the task cannot become a setuid program.
+ * The same, under the lock that keeps it true: until td_gate_leave(), the task
+ * cannot become a setuid program.
  */
 int td_gate_enter(struct td_dir *dir)
 {
-	int err = find_fdinfo(dir) ?:
-		  td_lock_shared(dir->patience, &dir->task->signal->exec_update_lock);
-
-	if (err)
-		return err;
-	err = td_check_ptrace(dir);
-	if (err)
-		td_gate_leave(dir);
-	return err;
+	return check_ptrace(dir, ask_under_lock);
 }
 
 void td_gate_leave(struct td_dir *dir)

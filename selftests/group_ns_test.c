@@ -95,9 +95,9 @@ CASE(ns, unshared)
 	expect_links(_metadata, getpid(), old);
 	pid = spawn(unshare_all, NULL);
 
-	/* A pid namespace has no link until it has a process. */
+	/* In older kernels a pid namespace has no link until it has a process. */
 	expect_links(_metadata, pid, new);
-	EXPECT_EQ(0, new[TASK_DIAG_NS_PID_FOR_CHILDREN]);
+	EXPECT_NE(old[TASK_DIAG_NS_PID_FOR_CHILDREN], new[TASK_DIAG_NS_PID_FOR_CHILDREN]);
 
 	run_in(pid, fork_sleeper, NULL);
 	expect_links(_metadata, pid, new);

@@ -286,6 +286,62 @@ CASE(stuck, reader_stalled_on_its_own_buffer_holds_no_lock)
 	EXPECT_GT((ssize_t)len, 0);
 }
 
+FIXTURE(exec) {
+	struct taskdiag *td;
+	pid_t target;
+};
+
+TRANSPORT_VARIANTS(exec);
+
+FIXTURE_SETUP(exec)
+{
+	const char *reason = load_module("hold_lock");
+
+	if (reason)
+		SKIP(return, "%s", reason);
+	self->td = taskdiag_open(variant->transport, NULL);
+	ASSERT_NE(NULL, self->td);
+	self->target = spawn(NULL, NULL);
+}
+
+FIXTURE_TEARDOWN(exec)
+{
+}
+
+/* procfs would wait for the rest of that exec, so what is read through it must not be tried. */
+CASE(exec, its_first_lock_makes_only_delegated_groups_busy)
+{
+	uint64_t available = groups_of(self->td, self->target);
+	uint64_t delegated = available & (GROUP(WCHAN) | GROUP(SYSCALL));
+	const struct taskdiag_task *task;
+
+	hold_lock("guard", self->target);
+	task = query_one(self->td, self->target, available, 0);
+	ASSERT_NE(NULL, task);
+	EXPECT_EQ(delegated, task->status->busy);
+	EXPECT_EQ(available & ~delegated, arrived(task));
+}
+
+/*
+ * The gate looks a vanished task up again. The rename shows lockdep that a lookup
+ * under exec_update_lock could deadlock.
+ */
+CASE(exec, a_task_that_goes_while_the_gate_waits_has_no_record)
+{
+	pid_t holder, waiter;
+
+	EXPECT_EQ(-1, rename("/proc/self/map_files/1000-2000", "/proc/nothing"));
+	holder = hold_lock("exec", self->target);
+	waiter = fork();
+	if (!waiter)
+		_exit(query_one(self->td, self->target, GROUP(NS), TASK_DIAG_F_WAIT) ||
+		      errno != ESRCH);
+	await_state(waiter, 'D');
+	reap(self->target);
+	reap(holder);
+	EXPECT_TRUE(succeeds(waiter));
+}
+
 FIXTURE(reader) {
 };
 

@@ -108,6 +108,12 @@ static_assert(offsetof(struct vm_area_struct, anon_name) !=
 void *probe = ksm_might_unmap_zero_page;
 #endif
 
+/* No header shows this change. Where an older kernel has it, we only show less. */
+#ifdef PROBE_EMPTY_PID_NS_LINK
+#include <linux/version.h>
+_Static_assert(LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0), "");
+#endif
+
 #ifdef PROBE_SOFTLEAF
 #include <linux/mm.h>
 #include <linux/leafops.h>

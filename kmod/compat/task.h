@@ -94,6 +94,9 @@ static inline bool td_is_queued(const struct task_struct *task)
 	return READ_ONCE(task->on_rq);
 }
 
+/* Whether pid_for_children is a link before its namespace has a process. */
+#define TD_PROC_SHOWS_EMPTY_PID_NS	__is_defined(HAVE_EMPTY_PID_NS_LINK)
+
 /* The one that procfs shows, not one that is borrowed. Needs task_lock(). */
 static inline struct fs_struct *td_task_fs(const struct task_struct *task)
 {

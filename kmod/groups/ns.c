@@ -48,7 +48,7 @@ static void read_proxy(const struct nsproxy *proxy, unsigned int *inodes)
 	inodes[TASK_DIAG_NS_NET] = proxy->net_ns->ns.inum;
 #endif
 #ifdef CONFIG_PID_NS
-	if (READ_ONCE(proxy->pid_ns_for_children->child_reaper))
+	if (TD_PROC_SHOWS_EMPTY_PID_NS || READ_ONCE(proxy->pid_ns_for_children->child_reaper))
 		inodes[TASK_DIAG_NS_PID_FOR_CHILDREN] = proxy->pid_ns_for_children->ns.inum;
 #endif
 #ifdef CONFIG_TIME_NS

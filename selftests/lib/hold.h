@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 /*
- * Returns once a new child holds @target's @lock, "mmap" or "exec", for writing.
+ * Returns once a new child holds @target's @lock: "mmap", "exec" or "guard".
  * reap() the child to release it. Call load_module("hold_lock") first.
  */
 pid_t hold_lock(const char *lock, pid_t target);

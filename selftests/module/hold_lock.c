@@ -2,9 +2,9 @@
 /*
  * Makes a task look stuck, for the tests of liveness.
  *
- * Writing "mmap PID" or "exec PID" to /dev/hold_lock takes that task's mmap lock
- * or exec_update_lock for writing, and sleeps until a signal comes. The writer is
- * in state S just while it holds the lock.
+ * Writing "mmap PID", "exec PID" or "guard PID" to /dev/hold_lock takes that
+ * task's mmap lock, exec_update_lock or cred_guard_mutex for itself alone, and
+ * sleeps until a signal comes. The writer is in state S just while it holds the lock.
  */
 #include <linux/capability.h>
 #include <linux/fs.h>
@@ -16,13 +16,27 @@
 #include <linux/sched/task.h>
 #include <linux/uaccess.h>
 
-static int hold_until_signal(struct rw_semaphore *lock)
+static void await_signal(void)
+{
+	while (!signal_pending(current))
+		schedule_timeout_interruptible(MAX_SCHEDULE_TIMEOUT);
+}
+
+static int hold_rwsem(struct rw_semaphore *lock)
 {
 	if (down_write_killable(lock))
 		return -EINTR;
-	while (!signal_pending(current))
-		schedule_timeout_interruptible(MAX_SCHEDULE_TIMEOUT);
+	await_signal();
 	up_write(lock);
+	return -EINTR;
+}
+
+static int hold_mutex(struct mutex *lock)
+{
+	if (mutex_lock_killable(lock))
+		return -EINTR;
+	await_signal();
+	mutex_unlock(lock);
 	return -EINTR;
 }
 
@@ -34,7 +48,7 @@ static int hold_mmap_lock(struct task_struct *task)
 	if (!mm)
 		return -ESRCH;
 	/* No mapping changes, so the bookkeeping of mmap_write_lock() is not needed. */
-	err = hold_until_signal(&mm->mmap_lock);
+	err = hold_rwsem(&mm->mmap_lock);
 	mmput(mm);
 	return err;
 }
@@ -64,7 +78,9 @@ static ssize_t hold_lock_write(struct file *file, const char __user *buf, size_t
 	if (!strcmp(lock, "mmap"))
 		err = hold_mmap_lock(task);
 	else if (!strcmp(lock, "exec"))
-		err = hold_until_signal(&task->signal->exec_update_lock);
+		err = hold_rwsem(&task->signal->exec_update_lock);
+	else if (!strcmp(lock, "guard"))
+		err = hold_mutex(&task->signal->cred_guard_mutex);
 	else
 		err = -EINVAL;
 	put_task_struct(task);
