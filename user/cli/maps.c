@@ -258,6 +258,7 @@ static void show(struct maps *maps, struct taskdiag *td, uint32_t pid)
 {
 	struct taskdiag_request *req = query_new(pid ? TASK_DIAG_DUMP_ONE : TASK_DIAG_DUMP_ALL, pid,
 						 maps->groups);
+	const char *reason = "no such process";
 	const struct taskdiag_task *part;
 	struct process process = {};
 	bool found = false;
@@ -275,11 +276,14 @@ static void show(struct maps *maps, struct taskdiag *td, uint32_t pid)
 			process = (struct process){};
 			found = true;
 		}
+	} else if (pid && errno == EPERM) {
+		/* hidepid=1 refuses the request itself for a thread of a closed process. */
+		reason = "permission denied";
 	} else if (errno != ESRCH) {
 		fail("%s", taskdiag_error(td));
 	}
 	if (pid && !found) {
-		complain("%u: no such process", pid);
+		complain("%u: %s", pid, reason);
 		maps->failed = true;
 	}
 	taskdiag_request_free(req);
