@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <pwd.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -104,6 +105,15 @@ char *next_item(char **list)
 	return item;
 }
 
+char *first_item(const char *what, char **list)
+{
+	char *item = next_item(list);
+
+	if (!item)
+		usage_error("the list of %s is empty", what);
+	return item;
+}
+
 uint64_t parse_number(const char *what, const char *text, uint64_t min, uint64_t max)
 {
 	const char *digits = text + strspn(text, BLANKS);
@@ -118,6 +128,18 @@ uint64_t parse_number(const char *what, const char *text, uint64_t min, uint64_t
 		usage_error("%s must be from %" PRIu64 " to %" PRIu64 ", not '%s'",
 			    what, min, max, text);
 	return value;
+}
+
+uint32_t parse_user(const char *text)
+{
+	/* A name may start with a digit. */
+	const struct passwd *user = text[strspn(text, "0123456789")] ? getpwnam(text) : NULL;
+
+	if (user)
+		return user->pw_uid;
+	if (!isdigit((unsigned char)*text) && *text != '-')
+		usage_error("unknown user '%s'", text);
+	return parse_number("a user id", text, 0, UINT32_MAX - 1);
 }
 
 static const char *transport_name(unsigned int index)

@@ -46,7 +46,16 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 /* Cuts the next item off a list split by commas, semicolons or white space. */
 char *next_item(char **list);
 
+/* The same for a list of @what that must not be empty. */
+char *first_item(const char *what, char **list);
+
+#define for_each_item(item, what, list)						\
+	for (char *item = first_item(what, &(list)); item; item = next_item(&(list)))
+
 uint64_t parse_number(const char *what, const char *text, uint64_t min, uint64_t max);
+
+/* A name or a number. */
+uint32_t parse_user(const char *text);
 
 /* The index of @text among @names, ignoring case and taking '-' for '_'. */
 unsigned int parse_name(const char *what, const char *text, name_fn *names);

@@ -2,7 +2,6 @@
 /* taskdiag dump: any request, as JSON Lines. */
 #include <ctype.h>
 #include <errno.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -105,18 +104,6 @@ struct dump {
 	char states[sizeof(STATE_LETTERS)];
 };
 
-static uint32_t parse_uid(const char *text)
-{
-	const struct passwd *user;
-
-	if (isdigit((unsigned char)*text) || *text == '-')
-		return parse_number("a uid", text, 0, UINT32_MAX - 1);
-	user = getpwnam(text);
-	if (!user)
-		usage_error("unknown user '%s'", text);
-	return user->pw_uid;
-}
-
 static void add_ids(struct dump *dump, unsigned int attr, char *text)
 {
 	struct id_list *list = &dump->lists[attr - TASK_DIAG_REQ_PIDS];
@@ -125,7 +112,7 @@ static void add_ids(struct dump *dump, unsigned int attr, char *text)
 		if (list->count == TASK_DIAG_IDS_MAX)
 			usage_error("a list holds at most %d ids", TASK_DIAG_IDS_MAX);
 		list->ids[list->count++] = attr == TASK_DIAG_REQ_UIDS ?
-					   parse_uid(item) :
+					   parse_user(item) :
 					   parse_number("an id", item, 0, INT32_MAX);
 	}
 }

@@ -9,20 +9,11 @@
 
 #define HELP_WIDTH	78
 
-static char *first_item(const char *what, char **list)
-{
-	char *item = next_item(list);
-
-	if (!item)
-		usage_error("the list of %s is empty", what);
-	return item;
-}
-
 uint64_t parse_groups(char *list)
 {
 	uint64_t groups = 0;
 
-	for (char *item = first_item("groups", &list); item; item = next_item(&list)) {
+	for_each_item(item, "groups", list) {
 		if (!strcasecmp(item, "all"))
 			groups |= PROCFS_ALL_GROUPS;
 		else if (strcasecmp(item, "none"))
@@ -40,7 +31,7 @@ uint64_t parse_vm_flags(char *list)
 {
 	uint64_t flags = 0;
 
-	for (char *item = first_item("mapping flags", &list); item; item = next_item(&list))
+	for_each_item(item, "mapping flags", list)
 		flags |= TASK_DIAG_BIT(parse_name("mapping flag", item, vm_flag_name));
 	return flags;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* taskdiag ps: the command line of procps, with its dashed and its BSD options. */
 #include <ctype.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
@@ -122,29 +121,15 @@ static struct table table;
 static struct scan scan;
 static struct value *values;
 
-static uint32_t parse_user(const char *text)
-{
-	const struct passwd *user;
-
-	if (!text[strspn(text, "0123456789")])
-		return parse_number("a user id", text, 0, UINT32_MAX - 1);
-	user = getpwnam(text);
-	if (!user)
-		usage_error("unknown user '%s'", text);
-	return user->pw_uid;
-}
-
 static void select_list(int option, char *list)
 {
 	enum selector by_id = option == 'p' ? BY_PID : option == 's' ? BY_SID : BY_PPID;
-	char *item = next_item(&list);
+	bool by_user = option == 'u' || option == 'U';
 
-	if (!item)
-		usage_error("the list to select by is empty");
-	for (; item; item = next_item(&list)) {
+	for_each_item(item, option == 'C' ? "names" : by_user ? "users" : "ids", list) {
 		if (option == 'C')
 			select_name(item);
-		else if (option == 'u' || option == 'U')
+		else if (by_user)
 			select_id(option == 'u' ? BY_EUID : BY_RUID, parse_user(item));
 		else
 			select_id(by_id, parse_number("a process id", item, 0, INT32_MAX));

@@ -34,11 +34,7 @@ static size_t nr_rows;
 
 void sort_by(char *list)
 {
-	char *item = next_item(&list);
-
-	if (!item)
-		usage_error("the list of sort keys is empty");
-	for (; item; item = next_item(&list)) {
+	for_each_item(item, "sort keys", list) {
 		int direction = *item == '-' ? -1 : 1;
 		const struct column *column;
 

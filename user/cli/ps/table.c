@@ -45,11 +45,7 @@ static void add_field(struct table *table, char *item)
 
 void table_add(struct table *table, char *list)
 {
-	char *item = next_item(&list);
-
-	if (!item)
-		usage_error("the list of columns is empty");
-	for (; item; item = next_item(&list))
+	for_each_item(item, "columns", list)
 		add_field(table, item);
 }
 

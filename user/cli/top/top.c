@@ -79,11 +79,7 @@ static enum top_column_id parse_column(const char *text)
 
 static void parse_pids(struct id_list *pids, char *list)
 {
-	char *item = next_item(&list);
-
-	if (!item)
-		usage_error("the list of pids is empty");
-	for (; item; item = next_item(&list))
+	for_each_item(item, "pids", list)
 		ids_add(pids, parse_number("a process id", item, 1, INT32_MAX));
 }
 
