@@ -8,6 +8,7 @@
 #include <linux/magic.h>
 
 #include "cli.h"
+#include "display/ids.h"
 #include "masks.h"
 #include "out.h"
 #include "record_json.h"
@@ -81,11 +82,6 @@ static const char help[] =
 "      --vma-start HEX, --vma-end HEX    overlapping these addresses\n"
 "      --vma-file        only mappings of files\n";
 
-struct id_list {
-	uint32_t ids[TASK_DIAG_IDS_MAX];
-	size_t count;
-};
-
 /* The command line, gathered so that a repeated list adds to the earlier one. */
 struct dump {
 	enum taskdiag_transport transport;
@@ -111,9 +107,8 @@ static void add_ids(struct dump *dump, unsigned int attr, char *text)
 	for (const char *item; (item = next_item(&text));) {
 		if (list->count == TASK_DIAG_IDS_MAX)
 			usage_error("a list holds at most %d ids", TASK_DIAG_IDS_MAX);
-		list->ids[list->count++] = attr == TASK_DIAG_REQ_UIDS ?
-					   parse_user(item) :
-					   parse_number("an id", item, 0, INT32_MAX);
+		ids_add(list, attr == TASK_DIAG_REQ_UIDS ?
+			      parse_user(item) : parse_number("an id", item, 0, INT32_MAX));
 	}
 }
 

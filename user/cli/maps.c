@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "display/ids.h"
 #include "maps_format.h"
 #include "out.h"
 #include "procfs/procfs.h"
@@ -54,8 +55,7 @@ struct maps {
 	enum maps_detail detail;
 	enum taskdiag_transport transport;
 	const char *view;
-	uint32_t *pids;
-	size_t nr_pids;
+	struct id_list pids;
 
 	uint64_t groups;
 	bool terminal;
@@ -74,9 +74,8 @@ struct process {
 
 static void add_pids(struct maps *maps, char *list)
 {
-	maps->pids = xreallocarray(maps->pids, maps->nr_pids + strlen(list), sizeof(*maps->pids));
 	for (const char *item; (item = next_item(&list));)
-		maps->pids[maps->nr_pids++] = parse_number("a pid", item, 1, INT32_MAX);
+		ids_add(&maps->pids, parse_number("a pid", item, 1, INT32_MAX));
 }
 
 /* Returns false after --help. */
@@ -118,7 +117,7 @@ static bool parse_options(struct maps *maps, int argc, char **argv)
 	}
 	while (optind < argc)
 		add_pids(maps, argv[optind++]);
-	if (maps->all == !!maps->nr_pids)
+	if (maps->all == !!maps->pids.count)
 		usage_error(maps->all ? "--all takes no pids" : "give a pid, or --all");
 	return true;
 }
@@ -193,7 +192,7 @@ static void take_mapping(const struct maps *maps, struct process *process,
 			 const struct taskdiag_vma *vma)
 {
 	if (!maps->summary) {
-		if (!process->mappings && maps->nr_pids != 1) {
+		if (!process->mappings && maps->pids.count != 1) {
 			out_printf("%u: ", process->pid);
 			print_comm(process);
 		}
@@ -303,10 +302,10 @@ int maps_main(int argc, char **argv)
 		out_str(summary_heading);
 	if (maps.all)
 		show(&maps, td, 0);
-	for (size_t i = 0; i < maps.nr_pids; i++)
-		show(&maps, td, maps.pids[i]);
+	for (size_t i = 0; i < maps.pids.count; i++)
+		show(&maps, td, maps.pids.ids[i]);
 
 	taskdiag_close(td);
-	free(maps.pids);
+	free(maps.pids.ids);
 	return maps.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
