@@ -1,20 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* taskdiag dump: any request, as JSON Lines. */
-#include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
-#include <linux/magic.h>
 
 #include "cli.h"
-#include "display/ids.h"
+#include "filters.h"
 #include "masks.h"
 #include "out.h"
 #include "record_json.h"
-
-#define STATE_LETTERS	"RSDTtXZPI"
-#define NR_ATTRS	(TASK_DIAG_REQ_PID_NS + 1)
 
 /* An option that is a request's flag or attribute carries that in its code. */
 #define OPT_VIEW	0x100
@@ -82,7 +74,6 @@ static const char help[] =
 "      --vma-start HEX, --vma-end HEX    overlapping these addresses\n"
 "      --vma-file        only mappings of files\n";
 
-/* The command line, gathered so that a repeated list adds to the earlier one. */
 struct dump {
 	enum taskdiag_transport transport;
 	const char *view;
@@ -91,116 +82,8 @@ struct dump {
 	uint64_t groups;
 	bool has_groups;
 	uint32_t flags;
-
-	uint64_t given;			/* a mask of request attributes */
-	uint64_t numbers[NR_ATTRS];
-	struct id_list lists[TASK_DIAG_REQ_SIDS - TASK_DIAG_REQ_PIDS + 1];
-	const char *comms[TASK_DIAG_COMMS_MAX];
-	size_t nr_comms;
-	char states[sizeof(STATE_LETTERS)];
+	struct filters filters;
 };
-
-static void add_ids(struct dump *dump, unsigned int attr, char *text)
-{
-	struct id_list *list = &dump->lists[attr - TASK_DIAG_REQ_PIDS];
-
-	for (const char *item; (item = next_item(&text));) {
-		if (list->count == TASK_DIAG_IDS_MAX)
-			usage_error("a list holds at most %d ids", TASK_DIAG_IDS_MAX);
-		ids_add(list, attr == TASK_DIAG_REQ_UIDS ?
-			      parse_user(item) : parse_number("an id", item, 0, INT32_MAX));
-	}
-}
-
-/* A name may have spaces inside it. */
-static void add_comms(struct dump *dump, char *text)
-{
-	for (char *name; (name = strsep(&text, ","));) {
-		name += strspn(name, " ");
-		for (char *end = strchr(name, '\0'); end > name && end[-1] == ' ';)
-			*--end = '\0';
-		if (!*name)
-			continue;
-		if (dump->nr_comms == TASK_DIAG_COMMS_MAX)
-			usage_error("a list holds at most %d names", TASK_DIAG_COMMS_MAX);
-		dump->comms[dump->nr_comms++] = name;
-	}
-}
-
-static void add_states(struct dump *dump, char *text)
-{
-	for (const char *item; (item = next_item(&text));) {
-		for (const char *c = item; *c; c++) {
-			char letter = *c == 't' ? 't' : toupper((unsigned char)*c);
-
-			if (!strchr(STATE_LETTERS, letter))
-				usage_error("states are any of %s, not '%s'", STATE_LETTERS, item);
-			if (!strchr(dump->states, letter))
-				*strchr(dump->states, '\0') = letter;
-		}
-	}
-}
-
-/* A number, or a file in the filesystem @magic that has that inode. */
-static uint64_t parse_inode(const char *what, const char *text, long magic)
-{
-	struct statfs fs;
-	struct stat st;
-
-	if (!text[strspn(text, "0123456789 ")])
-		return parse_number(what, text, 1, UINT64_MAX);
-	if (stat(text, &st) || statfs(text, &fs))
-		usage_error("%s: %s", text, strerror(errno));
-	if (fs.f_type != magic || (magic == CGROUP2_SUPER_MAGIC && !S_ISDIR(st.st_mode)))
-		usage_error("%s is not %s", text, what);
-	return st.st_ino;
-}
-
-/* Always hexadecimal, since maps writes no "0x". */
-static uint64_t parse_address(const char *text)
-{
-	uint64_t address;
-	char *end;
-
-	errno = 0;
-	address = strtoull(text, &end, 16);
-	if (errno || end == text || end[strspn(end, " ")] || strchr(text, '-'))
-		usage_error("an address must be a hexadecimal number, not '%s'", text);
-	return address;
-}
-
-static void add_filter(struct dump *dump, unsigned int attr, char *text)
-{
-	dump->given |= TASK_DIAG_BIT(attr);
-
-	switch (attr) {
-	case TASK_DIAG_REQ_VMA_SET:
-	case TASK_DIAG_REQ_VMA_CLEAR:
-		dump->numbers[attr] |= parse_vm_flags(text);
-		break;
-	case TASK_DIAG_REQ_VMA_START:
-	case TASK_DIAG_REQ_VMA_END:
-		dump->numbers[attr] = parse_address(text);
-		break;
-	case TASK_DIAG_REQ_PIDS ... TASK_DIAG_REQ_SIDS:
-		add_ids(dump, attr, text);
-		break;
-	case TASK_DIAG_REQ_COMMS:
-		add_comms(dump, text);
-		break;
-	case TASK_DIAG_REQ_STATES:
-		add_states(dump, text);
-		break;
-	case TASK_DIAG_REQ_CGROUP:
-		dump->numbers[attr] = parse_inode("a v2 cgroup", text, CGROUP2_SUPER_MAGIC);
-		break;
-	case TASK_DIAG_REQ_PID_NS:
-		dump->numbers[attr] = parse_inode("a namespace", text, NSFS_MAGIC);
-		break;
-	default:
-		dump->numbers[attr] = parse_number("a pid", text, 0, INT32_MAX);
-	}
-}
 
 static uint32_t parse_target(const struct dump *dump, char *text)
 {
@@ -246,7 +129,7 @@ static bool parse_options(struct dump *dump, int argc, char **argv)
 			if (option & OPT_FLAG)
 				dump->flags |= option & ~OPT_FLAG;
 			else
-				add_filter(dump, option & ~OPT_ATTR, optarg);
+				filters_add(&dump->filters, option & ~OPT_ATTR, optarg);
 		}
 	}
 	if (optind < argc)
@@ -276,37 +159,17 @@ static void choose_groups(struct dump *dump)
 
 	if (!dump->has_groups)
 		dump->groups = GROUP(BASE);
-	if (dump->given & vma_filters || dump->flags & TASK_DIAG_F_VMA_FILE ||
+	if (dump->filters.given & vma_filters || dump->flags & TASK_DIAG_F_VMA_FILE ||
 	    dump->groups & GROUP(VMA_STAT))
 		dump->groups |= GROUP(VMA);
-}
-
-static int set_filter(struct taskdiag_request *req, const struct dump *dump, unsigned int attr)
-{
-	const struct id_list *list;
-
-	switch (attr) {
-	case TASK_DIAG_REQ_PIDS ... TASK_DIAG_REQ_SIDS:
-		list = &dump->lists[attr - TASK_DIAG_REQ_PIDS];
-		return taskdiag_request_set_ids(req, attr, list->ids, list->count);
-	case TASK_DIAG_REQ_COMMS:
-		return taskdiag_request_set_comms(req, dump->comms, dump->nr_comms);
-	case TASK_DIAG_REQ_STATES:
-		return taskdiag_request_set_states(req, dump->states);
-	default:
-		return taskdiag_request_set(req, attr, dump->numbers[attr]);
-	}
 }
 
 static void start(struct taskdiag *td, const struct dump *dump)
 {
 	struct taskdiag_request *req = query_new(dump->strategy, dump->pid, dump->groups);
-	int err = taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, dump->flags);
 
-	for (unsigned int attr = 0; attr < NR_ATTRS && !err; attr++)
-		if (dump->given & TASK_DIAG_BIT(attr))
-			err = set_filter(req, dump, attr);
-	if (err)
+	if (taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, dump->flags) ||
+	    filters_apply(&dump->filters, req))
 		fail("cannot build the request: %s", strerror(errno));
 
 	if (taskdiag_start(td, req)) {
