@@ -62,6 +62,7 @@ void refuse_name(const char *what, const char *text, name_fn *names)
 
 unsigned int parse_name(const char *what, const char *text, name_fn *names)
 {
+	text = trim(strdupa(text));
 	for (unsigned int i = 0; names(i); i++)
 		if (strlen(names(i)) == strlen(text) && !distance(names(i), text))
 			return i;
@@ -93,6 +94,15 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 		usage_error("option '%s' takes no value", word);
 	known_options = options;
 	refuse_name("option", word + 2, option_name);
+}
+
+char *trim(char *text)
+{
+	char *end = strchr(text, '\0');
+
+	while (end > text && strchr(BLANKS, end[-1]))
+		*--end = '\0';
+	return text + strspn(text, BLANKS);
 }
 
 char *next_item(char **list)

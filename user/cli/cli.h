@@ -43,6 +43,9 @@ typedef const char *name_fn(unsigned int index);
 /* getopt_long() that never returns '?'. @letters must start with ':'. */
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
 
+/* Cuts the white space off both ends. */
+char *trim(char *text);
+
 /* Cuts the next item off a list split by commas, semicolons or white space. */
 char *next_item(char **list);
 

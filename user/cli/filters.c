@@ -25,10 +25,8 @@ static void add_ids(struct filters *filters, unsigned int attr, char *text)
 /* A name may have spaces inside it. */
 static void add_comms(struct filters *filters, char *text)
 {
-	for (char *name; (name = strsep(&text, ","));) {
-		name += strspn(name, " ");
-		for (char *end = strchr(name, '\0'); end > name && end[-1] == ' ';)
-			*--end = '\0';
+	for (char *name; (name = strsep(&text, ",;\n"));) {
+		name = trim(name);
 		if (!*name)
 			continue;
 		if (filters->nr_comms == TASK_DIAG_COMMS_MAX)

@@ -122,11 +122,11 @@ int top_main(int argc, char **argv)
 			parse_pids(&view.pids, optarg);
 			break;
 		case OPT_FILTER:
-			if (!memccpy(view.filter, optarg, '\0', FILTER_MAX))
+			if (!memccpy(view.filter, trim(optarg), '\0', FILTER_MAX))
 				usage_error("the filter is longer than %d bytes", FILTER_MAX - 1);
 			break;
 		case 'o':
-			view.sort = parse_column(optarg);
+			view.sort = parse_column(trim(optarg));
 			break;
 		case 'r':
 			view.reverse = true;
