@@ -76,6 +76,21 @@ static const char *option_name(unsigned int index)
 	return known_options[index].name;
 }
 
+/* getopt fails alike for a prefix of several options, and of none. */
+static void refuse_prefix(const char *prefix, const struct option *options)
+{
+	const char *first = NULL;
+
+	for (; *prefix && options->name; options++) {
+		if (strncmp(options->name, prefix, strlen(prefix)))
+			continue;
+		if (first)
+			usage_error("option '--%s' is ambiguous: it could be '--%s' or '--%s'",
+				    prefix, first, options->name);
+		first = options->name;
+	}
+}
+
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
 	int start = optind, option = getopt_long(argc, argv, letters, options, NULL);
@@ -92,6 +107,7 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 	word[strcspn(word, "=")] = '\0';
 	if (optopt)
 		usage_error("option '%s' takes no value", word);
+	refuse_prefix(word + 2, options);
 	known_options = options;
 	refuse_name("option", word + 2, option_name);
 }

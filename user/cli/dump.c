@@ -150,6 +150,8 @@ static void choose_strategy(struct dump *dump)
 	if (needs_pid != !!dump->pid)
 		usage_error("the strategy '%s' %s --pid", taskdiag_strategy_name(dump->strategy),
 			    needs_pid ? "needs" : "takes no");
+	if (threads && dump->strategy == TASK_DIAG_DUMP_CHILDREN)
+		usage_error("the strategy 'children' takes no --threads");
 }
 
 static void choose_groups(struct dump *dump)

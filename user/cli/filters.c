@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 #include <linux/magic.h>
+#include <linux/nsfs.h>
 
 #include "cli.h"
 #include "filters.h"
@@ -49,6 +54,17 @@ static void add_states(struct filters *filters, char *text)
 	}
 }
 
+static bool is_pid_namespace(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), type;
+
+	if (fd < 0)
+		usage_error("%s: %s", path, strerror(errno));
+	type = ioctl(fd, NS_GET_NSTYPE);
+	close(fd);
+	return type == CLONE_NEWPID;
+}
+
 /* A number, or a file in the filesystem @magic that has that inode. */
 static uint64_t parse_inode(const char *what, const char *text, long magic)
 {
@@ -59,7 +75,8 @@ static uint64_t parse_inode(const char *what, const char *text, long magic)
 		return parse_number(what, text, 1, UINT64_MAX);
 	if (stat(text, &st) || statfs(text, &fs))
 		usage_error("%s: %s", text, strerror(errno));
-	if (fs.f_type != magic || (magic == CGROUP2_SUPER_MAGIC && !S_ISDIR(st.st_mode)))
+	if (fs.f_type != magic || (magic == CGROUP2_SUPER_MAGIC && !S_ISDIR(st.st_mode)) ||
+	    (magic == NSFS_MAGIC && !is_pid_namespace(text)))
 		usage_error("%s is not %s", text, what);
 	return st.st_ino;
 }
@@ -103,7 +120,7 @@ void filters_add(struct filters *filters, unsigned int attr, char *text)
 		filters->numbers[attr] = parse_inode("a v2 cgroup", text, CGROUP2_SUPER_MAGIC);
 		break;
 	case TASK_DIAG_REQ_PID_NS:
-		filters->numbers[attr] = parse_inode("a namespace", text, NSFS_MAGIC);
+		filters->numbers[attr] = parse_inode("a pid namespace", text, NSFS_MAGIC);
 		break;
 	default:
 		filters->numbers[attr] = parse_number("a pid", text, 0, INT32_MAX);
