@@ -42,7 +42,8 @@ static size_t distance(const char *name, const char *text)
 	return rows[(i - 1) % 3][len];
 }
 
-void refuse_name(const char *what, const char *text, name_fn *names)
+/* "unknown WHAT 'TEXT'", with the nearest of @names if one is close. */
+static _Noreturn void refuse_name(const char *what, const char *text, name_fn *names)
 {
 	size_t best = strlen(text) / 2 + 2;
 	const char *nearest = NULL;

@@ -63,9 +63,6 @@ uint32_t parse_user(const char *text);
 /* The index of @text among @names, ignoring case and taking '-' for '_'. */
 unsigned int parse_name(const char *what, const char *text, name_fn *names);
 
-/* "unknown WHAT 'TEXT'", with the nearest of @names if one is close. */
-_Noreturn void refuse_name(const char *what, const char *text, name_fn *names);
-
 enum taskdiag_transport parse_transport(const char *text);
 
 /* query.c: the library's calls, for callers that cannot go on without them. */
@@ -75,6 +72,9 @@ struct taskdiag *query_open(enum taskdiag_transport transport, const char *path)
 struct taskdiag_request *query_new(enum task_diag_strategy strategy, uint32_t pid,
 				   uint64_t groups);
 void query_start(struct taskdiag *td, const struct taskdiag_request *req);
+
+/* Like query_start(), but returns false if the target is no longer to be seen. */
+bool start_unless_gone(struct taskdiag *td, const struct taskdiag_request *req);
 
 /* The next task, or NULL after the last. */
 static inline const struct taskdiag_task *query_next(struct taskdiag *td)

@@ -7,6 +7,7 @@
 #include <linux/magic.h>
 
 #include "cli.h"
+#include "display/lack.h"
 
 /* A request is written to the file, which would damage any other. */
 static void check_view(const char *path)
@@ -51,6 +52,16 @@ void query_start(struct taskdiag *td, const struct taskdiag_request *req)
 		fail("%s", taskdiag_error(td));
 }
 
+bool start_unless_gone(struct taskdiag *td, const struct taskdiag_request *req)
+{
+	if (!taskdiag_start(td, req))
+		return true;
+	/* hidepid=1 gives EPERM for a process that has just become another user's. */
+	if (errno != ESRCH && errno != EPERM)
+		fail("%s", taskdiag_error(td));
+	return false;
+}
+
 const struct taskdiag_task *query_next_part(struct taskdiag *td)
 {
 	const struct taskdiag_task *part;
@@ -73,13 +84,10 @@ const struct taskdiag_vma *query_next_vma(const struct taskdiag_task *task)
 
 const char *query_status(const struct taskdiag_task *task, unsigned int group)
 {
+	const struct task_diag_status *status = task->status;
 	uint64_t bit = TASK_DIAG_BIT(group);
 
-	if (task->status->denied & bit)
-		return "denied";
-	if (task->status->busy & bit)
-		return "busy";
-	if (task->status->absent & bit)
-		return "absent";
-	return task->status->cut & bit ? "cut" : NULL;
+	if (!((status->denied | status->busy | status->absent | status->cut) & bit))
+		return NULL;
+	return lack_name(lack_of(task, bit));
 }

@@ -8,15 +8,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
 #include "cli/out.h"
 #include "names.h"
 
 /* A prime, so that ids handed out in blocks do not collide. */
 #define CACHE_SLOTS	4093
 #define MINOR_BITS	20
-/* The pids that one request for kernel threads' names covers. */
-#define KTHREAD_WINDOW	1024
 
 struct cached_name {
 	uint64_t id;
@@ -158,37 +155,4 @@ char *format_cpu_list(char *list, const struct taskdiag_task *task)
 		}
 	}
 	return to;
-}
-
-/*
- * The full name comes with CMDLINE, which is too dear to ask of every task for
- * the sake of a few. A second dump, of kernel threads only, runs alongside.
- */
-struct taskdiag_bytes kthread_name(const struct taskdiag_task *task)
-{
-	static const struct taskdiag_task *ahead;
-	static struct taskdiag_request *req;
-	static uint32_t first, last;
-	static struct taskdiag *td;
-
-	if (task->kthread_name.data)
-		return task->kthread_name;
-	if (!td) {
-		td = query_open(TASKDIAG_FILE, NULL);
-		req = query_new(TASK_DIAG_DUMP_ALL, 0, GROUP(CMDLINE));
-		taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, TASK_DIAG_F_KERNEL);
-	}
-	if (task->pid < first || task->pid > last) {
-		last = task->pid + KTHREAD_WINDOW;
-		taskdiag_request_set(req, TASK_DIAG_REQ_PID_MIN, task->pid);
-		taskdiag_request_set(req, TASK_DIAG_REQ_PID_MAX, last);
-		query_start(td, req);
-		ahead = query_next(td);
-	}
-	first = task->pid;
-	while (ahead && ahead->pid < task->pid)
-		ahead = query_next(td);
-	if (ahead && ahead->pid == task->pid && ahead->kthread_name.data)
-		return ahead->kthread_name;
-	return short_name(task->base);
 }

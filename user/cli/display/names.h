@@ -30,6 +30,7 @@ char *format_cpu_list(char *to, const struct taskdiag_task *task);
 /* The room that it needs for each word of the mask. */
 #define CPU_LIST_PER_WORD	(32 * sizeof("4294967295,"))
 
+/* kthread.c */
 struct taskdiag_bytes kthread_name(const struct taskdiag_task *task);
 
 static inline struct taskdiag_bytes short_name(const struct task_diag_base *base)

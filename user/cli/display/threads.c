@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-
 #include "cli/cli.h"
 #include "threads.h"
 
@@ -34,14 +32,4 @@ struct sched_totals sched_totals(const struct taskdiag_task *task)
 				add_thread(&totals, thread);
 	taskdiag_request_free(req);
 	return totals;
-}
-
-bool start_unless_gone(struct taskdiag *td, const struct taskdiag_request *req)
-{
-	if (!taskdiag_start(td, req))
-		return true;
-	/* hidepid=1 gives EPERM for a process that has just become another user's. */
-	if (errno != ESRCH && errno != EPERM)
-		fail("%s", taskdiag_error(td));
-	return false;
 }

@@ -3,12 +3,7 @@
 #ifndef DISPLAY_THREADS_H
 #define DISPLAY_THREADS_H
 
-#include <stdbool.h>
-
 #include <taskdiag.h>
-
-/* Like query_start(), but returns false if the target is no longer to be seen. */
-bool start_unless_gone(struct taskdiag *td, const struct taskdiag_request *req);
 
 /* The kernel keeps these for threads only. */
 struct sched_totals {

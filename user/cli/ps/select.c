@@ -12,7 +12,6 @@
 #include "cli/cli.h"
 #include "cli/display/ids.h"
 #include "cli/display/names.h"
-#include "cli/display/threads.h"
 #include "ps.h"
 
 #define COMM_MAX	(TASK_DIAG_COMM_LEN - 1)

@@ -3,7 +3,6 @@
 #include "cli/cli.h"
 #include "cli/display/names.h"
 #include "cli/display/text.h"
-#include "cli/display/threads.h"
 #include "cli/out.h"
 #include "page.h"
 
