@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The facts of task_diag, read from procfs instead: the oracle of
- * "taskdiag verify", the benchmark and the tests.
+ * "taskdiag verify" and the tests.
  *
  * A function that fails returns -1 or NULL and sets errno, except that running
  * out of memory ends the program.
@@ -59,14 +59,9 @@ struct procfs_task {
  * Return: the reading, or NULL. ESRCH means that the task is gone or hidden.
  */
 struct procfs_task *procfs_read(int proc, uint32_t pid, uint64_t groups, uint32_t flags);
-
-/* A thread through its process's directory, whose visibility is what counts. */
-struct procfs_task *procfs_read_thread(int proc, uint32_t tgid, uint32_t tid, uint64_t groups);
 void procfs_free(struct procfs_task *reading);
 
-/* False for a member of a struct in a reading, such as sched->vruntime, that procfs lacks. */
-#define PROCFS_KNOWN(facts, member)						\
-	procfs_knows(facts, offsetof(__typeof__(*(facts)), member))
+/* False if procfs lacks the member at @offset of a struct in a reading. */
 bool procfs_knows(const void *facts, size_t offset);
 
 /* The strings last for the call, and hold raw bytes of the task's choosing. */

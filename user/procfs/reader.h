@@ -44,6 +44,9 @@ struct taskdiag_bytes procfs_slurp(struct procfs_task *reading, int fd);
 
 struct task_dir procfs_open_dir(struct procfs_task *reading, int proc, uint32_t tgid, uint32_t tid);
 
+/* A thread through its process's directory, whose visibility is what counts. */
+struct procfs_task *procfs_read_thread(int proc, uint32_t tgid, uint32_t tid, uint64_t groups);
+
 /* text.c */
 
 /* The text of a file, or NULL. That of stat starts at the state. */
