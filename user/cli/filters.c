@@ -127,7 +127,8 @@ void filters_add(struct filters *filters, unsigned int attr, char *text)
 	}
 }
 
-static int set_filter(struct taskdiag_request *req, const struct filters *filters, unsigned int attr)
+static int set_filter(struct taskdiag_request *req, const struct filters *filters,
+		      unsigned int attr)
 {
 	const struct id_list *list;
 
