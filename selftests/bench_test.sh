@@ -107,9 +107,9 @@ table_has_every_column()
 # scripts/vm says how it runs the guest; the CPU has to tell the same story.
 emulation_is_named()
 {
-	run 0 env -u TASK_DIAG_ACCEL taskdiag bench -J -n 1 -r 1 stopped &&
+	run 0 env -u TASK_DIAG_ACCEL taskdiag bench -j -n 1 -r 1 stopped &&
 	has out "\"accel\":\"$TASK_DIAG_ACCEL\",.*\"unit\":\"ns\"" &&
-	run 0 env TASK_DIAG_ACCEL=icount taskdiag bench -J -n 1 -r 1 stopped &&
+	run 0 env TASK_DIAG_ACCEL=icount taskdiag bench -j -n 1 -r 1 stopped &&
 	has out '"emulated":true,"unit":"instructions"'
 }
 
@@ -188,7 +188,7 @@ user_is_told_which_limit()
 
 user_gets_no_cold_run()
 {
-	run 0 as_user "$taskdiag bench -J -n 3 -r 1 vma" &&
+	run 0 as_user "$taskdiag bench -j -n 3 -r 1 vma" &&
 	has out '"name":"file","median":[0-9]+,"spread":null,"per_task":[0-9.]+,"cold":null'
 }
 

@@ -2,6 +2,7 @@
 /* What libtaskdiag adds to the protocol: reopening, restarting, joining and refusing. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include "kselftest_harness.h"
 #include "lib/cast.h"
@@ -49,6 +50,18 @@ CASE(library, nothing_to_read_outside_a_dump)
 	EXPECT_IDS(IDS(1), dump_ids(self->td, TASK_DIAG_DUMP_ONE, 1, 0));
 	EXPECT_EQ(0, taskdiag_next(self->td, &task));
 	EXPECT_EQ(0, taskdiag_next_part(self->td, &task));
+}
+
+CASE(library, another_file_is_not_taken_for_the_view)
+{
+	const char * const paths[] = {
+		"/dev/null", "/proc/self/comm", text_of("/proc/self/fd/%d", memfd_create("", 0)),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		EXPECT_EQ(NULL, taskdiag_open(variant->transport, paths[i]));
+		EXPECT_EQ(ENODEV, errno);
+	}
 }
 
 CASE(library, info_ends_a_dump)

@@ -104,6 +104,10 @@ def bad_usage_is_named():
         "top -o wiat": "unknown column 'wiat'; did you mean 'wait'?",
         "top 12": "unexpected argument '12'",
         "show": "give one pid",
+        "ps --for": "option '--for' is ambiguous: it could be '--format' or '--forest'",
+        "dump -s children -p 1 -T": "the strategy 'children' takes no --threads",
+        "dump --pid-ns /proc/self/ns/mnt": "/proc/self/ns/mnt is not a pid namespace",
+        "dump --view /dev/null": "/dev/null is not the task-diag file of a procfs mount",
     }.items():
         result = subprocess.run([TASKDIAG, *arguments.split()], capture_output=True, text=True)
         same((2, "", f"taskdiag {arguments.split()[0]}: {message}"),

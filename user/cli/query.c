@@ -2,34 +2,20 @@
 /* The library's calls, with their failures turned into messages. */
 #include <errno.h>
 #include <string.h>
-#include <sys/vfs.h>
 #include <unistd.h>
-#include <linux/magic.h>
 
 #include "cli.h"
 #include "display/lack.h"
 
-/* A request is written to the file, which would damage any other. */
-static void check_view(const char *path)
-{
-	struct statfs fs;
-
-	if (!statfs(path, &fs) &&
-	    (fs.f_type != PROC_SUPER_MAGIC || strcmp(basename(path), TASK_DIAG_PROC_NAME)))
-		usage_error("%s is not the %s file of a procfs mount", path, TASK_DIAG_PROC_NAME);
-}
-
 struct taskdiag *query_open(enum taskdiag_transport transport, const char *path)
 {
-	struct taskdiag *td;
-	int err;
+	struct taskdiag *td = taskdiag_open(transport, path);
+	int err = errno;
 
-	if (path)
-		check_view(path);
-	td = taskdiag_open(transport, path);
 	if (td)
 		return td;
-	err = errno;
+	if (err == ENODEV && path)
+		usage_error("%s is not the %s file of a procfs mount", path, TASK_DIAG_PROC_NAME);
 	if (err == ENOENT && access("/sys/module/task_diag", F_OK))
 		fail("the task_diag module is not loaded; as root, run %s",
 		     "'modprobe task_diag' or 'insmod task_diag.ko'");

@@ -119,7 +119,8 @@ struct taskdiag_info {
  * The kernel binds a handle to the credentials that opened it. After they
  * change, as in fork() or setuid(), the next request reopens it by itself.
  *
- * Return: the handle, or NULL. ENOENT means that the module is not loaded.
+ * Return: the handle, or NULL. ENOENT means that the module is not loaded, and
+ * ENODEV that @path is some other file.
  */
 struct taskdiag *taskdiag_open(enum taskdiag_transport transport, const char *path);
 void taskdiag_close(struct taskdiag *td);

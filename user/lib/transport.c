@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Carries messages over the file or a netlink socket. */
 #include <fcntl.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+#include <linux/magic.h>
 
 #include <libmnl/libmnl.h>
 
@@ -52,6 +54,19 @@ static int open_socket(struct channel *channel)
 	return len < 0 ? -1 : mnl_cb_run(buffer, len, 0, 0, keep_family, channel);
 }
 
+/* A request would damage any other file. Procfs's other writable files can seek. */
+static int open_file(const char *path)
+{
+	int fd = open(path, O_RDWR | O_NOCTTY | O_CLOEXEC);
+	struct statfs fs;
+
+	if (fd < 0 || (!fstatfs(fd, &fs) && fs.f_type == PROC_SUPER_MAGIC &&
+		       lseek(fd, 0, SEEK_CUR) < 0))
+		return fd;
+	close(fd);
+	return fail_with(ENODEV);
+}
+
 /* Opens what is not open. The file is kept if it can be: by now @path may be another view. */
 int taskdiag_channel_open(struct channel *channel, const char *path)
 {
@@ -60,7 +75,7 @@ int taskdiag_channel_open(struct channel *channel, const char *path)
 		return -1;
 	}
 	if (channel->file < 0)
-		channel->file = open(path, O_RDWR | O_CLOEXEC);
+		channel->file = open_file(path);
 	return channel->file < 0 ? -1 : 0;
 }
 

@@ -26,7 +26,7 @@ static _Noreturn void print_help(void)
 		   "  -s, --shared       let them share one address space, to save memory\n"
 		   "  -r, --rounds N     time each contender N times (default: %d)\n"
 		   "      --no-peers     leave out procps and BPF\n"
-		   "  -J, --json         print one line of JSON for each scenario\n"
+		   "  -j, --json         print one line of JSON for each scenario\n"
 		   "  -h, --help         print this\n\n"
 		   "SCENARIO is 'main' by default. 'all' runs every one:\n\n", DEFAULT_ROUNDS);
 	for (unsigned int i = 0; scenario_at(i); i++)
@@ -67,14 +67,14 @@ static void parse_settings(int argc, char **argv, struct settings *settings)
 		{ "shared", no_argument, NULL, 's' },
 		{ "rounds", required_argument, NULL, 'r' },
 		{ "no-peers", no_argument, NULL, NO_PEERS },
-		{ "json", no_argument, NULL, 'J' },
+		{ "json", no_argument, NULL, 'j' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
 	struct crowd *crowd = &settings->crowd;
 	int option;
 
-	while ((option = next_option(argc, argv, ":n:t:sr:Jh", options)) != -1) {
+	while ((option = next_option(argc, argv, ":n:t:sr:jh", options)) != -1) {
 		switch (option) {
 		case 'n':
 			crowd->processes = parse_number("--processes", optarg, 1, PID_LIMIT);
@@ -91,7 +91,7 @@ static void parse_settings(int argc, char **argv, struct settings *settings)
 		case NO_PEERS:
 			settings->no_peers = true;
 			break;
-		case 'J':
+		case 'j':
 			settings->json = true;
 			break;
 		default:
