@@ -250,8 +250,8 @@ CASE(base, exit_status_of_a_process_that_outlived_its_leader)
 	start_in(tid, exit_with_42, NULL);
 	MUST(!waitid(P_PID, pid, &info, WEXITED | WNOWAIT));
 	EXPECT_EQ(W_EXITCODE(42, 0), ask(pid, GROUP(EXIT))->exit->code);
-	EXPECT_EQ(0, ask_thread(pid, GROUP(EXIT))->exit->code);
 	EXPECT_TRUE(agrees(pid, GROUP(EXIT)));
+	/* The leader's own code stays 0 in older kernels, and becomes the process's in newer. */
 	EXPECT_TRUE(thread_agrees(pid, GROUP(EXIT)));
 }
 
