@@ -120,10 +120,11 @@ CASE(mem_root, pinned)
 {
 	struct iovec buffer = { map_at(AREA, PAGES(9), READ_WRITE, PRIVATE_ANON, -1), PAGES(9) };
 	int ring = syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){});
-	uint64_t start = mem_of(getpid()).pinned;
+	uint64_t start;
 
 	if (ring < 0)
 		SKIP(return, "no io_uring to pin pages with: %m");
+	start = mem_of(getpid()).pinned;
 	MUST(!syscall(SYS_io_uring_register, ring, IORING_REGISTER_BUFFERS, &buffer, 1));
 	EXPECT_EQ(start + PAGES(9), mem_of(getpid()).pinned);
 	EXPECT_TRUE(agrees(getpid(), GROUP(MEM)));

@@ -176,6 +176,7 @@ CASE(flags, hugetlb)
 	EXPECT_TRUE(maps_agree());
 }
 
+/* [vvar] has them in older kernels, and [vvar_vclock] in newer. */
 CASE(flags, raw_page_frames)
 {
 	const uint64_t want = VM(PFNMAP) | VM(IO) | VM(DONTEXPAND);
@@ -184,13 +185,13 @@ CASE(flags, raw_page_frames)
 	for (size_t i = 0; i < reading->task.nr_vmas; i++) {
 		const struct taskdiag_vma *vma = &reading->vmas[i];
 
-		if (vma->name.len == strlen("[vvar]") && !memcmp(vma->name.data, "[vvar]", 6)) {
+		if (vma->info->vm_flags & VM(PFNMAP)) {
 			EXPECT_EQ(want, flags_at((void *)vma->info->start) & want);
 			EXPECT_TRUE(maps_agree());
 			return;
 		}
 	}
-	SKIP(return, "no [vvar] mapping");
+	SKIP(return, "the vDSO maps no page frames");
 }
 
 /* The window for zero-copy receive, of a socket that is never connected. */
