@@ -112,12 +112,13 @@ CASE(kinds, threads_and_their_process)
 
 CASE(kinds, zombie)
 {
+	bool keeps_a_namespace = exists("/proc/self/ns/pid") || exists("/proc/self/ns/user");
 	pid_t pid = spawn(NULL, NULL);
 
 	make_zombie(pid);
 	if (!variant->uid)
-		expect_absent(_metadata, ask(pid, EVERYTHING),
-			      MM_GROUPS | GROUP(FS) | GROUP(UMASK));
+		expect_absent(_metadata, ask(pid, EVERYTHING), MM_GROUPS | GROUP(FS) |
+			      GROUP(UMASK) | (keeps_a_namespace ? 0 : GROUP(NS)));
 	EXPECT_TRUE(agrees(pid, EVERYTHING));
 	EXPECT_TRUE(thread_agrees(pid, EVERYTHING));
 }

@@ -326,16 +326,20 @@ CASE(exec, its_first_lock_makes_only_delegated_groups_busy)
  * The gate looks a vanished task up again. The rename shows lockdep that a lookup
  * under exec_update_lock could deadlock.
  */
-CASE(exec, a_task_that_goes_while_the_gate_waits_has_no_record)
+CASE(exec, a_task_that_goes_while_the_gate_waits_is_not_read)
 {
 	pid_t holder, waiter;
 
 	EXPECT_EQ(-1, rename("/proc/self/map_files/1000-2000", "/proc/nothing"));
 	holder = hold_lock("exec", self->target);
 	waiter = fork();
-	if (!waiter)
-		_exit(query_one(self->td, self->target, GROUP(NS), TASK_DIAG_F_WAIT) ||
-		      errno != ESRCH);
+	if (!waiter) {
+		const struct taskdiag_task *task;
+
+		/* Netlink has begun the record by then, to say that it continues. */
+		task = query_one(self->td, self->target, GROUP(NS), TASK_DIAG_F_WAIT);
+		_exit(task ? task->status->cut != GROUP(NS) || task->nr_ns : errno != ESRCH);
+	}
 	await_state(waiter, 'D');
 	reap(self->target);
 	reap(holder);

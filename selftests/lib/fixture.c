@@ -195,9 +195,10 @@ const struct taskdiag_task *query_one(struct taskdiag *td, pid_t pid, uint64_t g
 				      uint32_t flags)
 {
 	const struct taskdiag_task *task;
+	int ret;
 
-	if (start_dump(td, TASK_DIAG_DUMP_ONE, pid, groups, flags))
-		return NULL;
-	errno = ESRCH;
-	return taskdiag_next(td, &task) > 0 ? task : NULL;
+	ret = start_dump(td, TASK_DIAG_DUMP_ONE, pid, groups, flags) ?: taskdiag_next(td, &task);
+	if (!ret)
+		errno = ESRCH;
+	return ret > 0 ? task : NULL;
 }
