@@ -106,6 +106,7 @@ every_column()
 	columns=$(taskdiag ps --list-columns | awk '$1 == "rqwait" { exit } { print $1 }')
 	# Without I/O accounting procps prints zeros.
 	[ -e /proc/self/io ] || columns=$(echo "$columns" | grep -vE '^[rw]c?(chars|ops|bytes)$')
+	[ "$wchan" = wchan ] || columns=$(echo "$columns" | grep -vE '^w(chan|name)$')
 	[ "$(echo "$columns" | wc -l)" -gt 100 ] || return
 	# procps overruns an array if it is given them all at once.
 	for list in $(echo "$columns" | grep -vE '^(.cpu|c|etimes?|[pu]ss)$' | xargs -n 35 | tr ' ' ,)
@@ -179,7 +180,7 @@ many_selectors()
 
 as_ordinary_user()
 {
-	prefix=as_user each on_zoo u "-o pid,wchan,exe,netns,cgroup" &&
+	prefix=as_user each on_zoo u "-o pid,$wchan,exe,netns,cgroup" &&
 		prefix=as_user each selects x a ""
 }
 
@@ -212,14 +213,16 @@ in_cgroup()
 }
 
 open_zoo
-prefix='' lists_itself=''
+prefix='' lists_itself='' wchan=wchan
+# On a kernel without it, procps prints "?" for our "-".
+[ -e /proc/self/wchan ] || wchan=tty
 
 check "every column" every_column
 check "every column of threads" every_column -L
 check "pss and uss" shared_memory
 check "formats" each on_zoo "" -f u w "-f w" -L -T -fL -fT "u -L" "u -T" H
 check "headings and widths" each on_zoo "-o pid=,comm=" "-o pid= -o comm" --no-headers "h -o pid" \
-	"-o pid=PROCESS-ID,user:3,uid:2,comm:4=N,pmem:2,c:1,wchan:12,suser,ppid:200,user"
+	"-o pid=PROCESS-ID,user:3,uid:2,comm:4=N,pmem:2,c:1,$wchan:12,suser,ppid:200,user"
 check "columns split by spaces" on_zoo -o "pid ppid,comm"
 check "the C locale" c_locale
 check "narrow screens" narrow_screens
