@@ -267,11 +267,17 @@ void td_put_info(void *message, const struct td_address *to, bool multi)
 {
 	struct td_headers *headers = message;
 	struct td_buf buf = { headers + 1, message + TD_INFO_SIZE };
+	u64 attrs = GENMASK_ULL(NR_ATTRS - 1, 1);
+
+	if (!IS_ENABLED(CONFIG_CGROUPS))
+		attrs &= ~BIT_ULL(TASK_DIAG_REQ_CGROUP);
+	if (!IS_ENABLED(CONFIG_PID_NS))
+		attrs &= ~BIT_ULL(TASK_DIAG_REQ_PID_NS);
 
 	*headers = td_headers(to, TASK_DIAG_CMD_INFO, multi);
 	headers->nlh.nlmsg_len = TD_INFO_SIZE;
 	td_put_u64(&buf, TASK_DIAG_INFO_GROUPS, TD_KNOWN_GROUPS);
 	td_put_u64(&buf, TASK_DIAG_INFO_STRATEGIES, GENMASK_ULL(NR_STRATEGIES - 1, 0));
-	td_put_u64(&buf, TASK_DIAG_INFO_REQ_ATTRS, GENMASK_ULL(NR_ATTRS - 1, 1));
+	td_put_u64(&buf, TASK_DIAG_INFO_REQ_ATTRS, attrs);
 	td_put_u64(&buf, TASK_DIAG_INFO_REQ_FLAGS, KNOWN_FLAGS);
 }

@@ -74,7 +74,7 @@ CASE(library, info_ends_a_dump)
 	ASSERT_NE(NULL, info);
 	EXPECT_EQ(EVERY_GROUP, info->groups);
 	EXPECT_TRUE(info->strategies & TASK_DIAG_BIT(TASK_DIAG_DUMP_DESCENDANTS));
-	EXPECT_TRUE(info->req_attrs & TASK_DIAG_BIT(TASK_DIAG_REQ_PID_NS));
+	EXPECT_TRUE(info->req_attrs & TASK_DIAG_BIT(TASK_DIAG_REQ_STATES));
 	EXPECT_TRUE(info->req_flags & TASK_DIAG_F_WAIT);
 	EXPECT_EQ(-1, taskdiag_next(self->td, &task));
 	EXPECT_EQ(ECANCELED, errno);

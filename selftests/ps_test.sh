@@ -147,7 +147,8 @@ narrow_screens()
 # with_age SECONDS COMMAND...: as if the machine had booted that much earlier.
 with_age()
 {
-	awk -v age="$1" '{ printf "%.2f 0\n", $1 + age }' /proc/uptime > "$tmp/uptime"
+	# Whole seconds, since procps can lose a hundredth in turning them into ticks.
+	awk -v age="$1" '{ printf "%d.00 0\n", $1 + age }' /proc/uptime > "$tmp/uptime"
 	awk -v age="$1" '$1 == "btime" { $2 = sprintf("%d", $2 - age) } 1' /proc/stat > "$tmp/stat"
 	shift
 	mount --bind "$tmp/uptime" /proc/uptime && mount --bind "$tmp/stat" /proc/stat && "$@"
