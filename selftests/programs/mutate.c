@@ -307,6 +307,8 @@ static int run_workers(unsigned long count, uint64_t seed)
 	}
 	for (int i = 0; i < NR_WORKERS; i++) {
 		MUST(wait(&status) > 0);
+		if (WIFSIGNALED(status))
+			printf("a worker was killed by SIG%s\n", sigabbrev_np(WTERMSIG(status)));
 		failed |= status;
 	}
 	summarise(tallies, time(NULL) - start);
