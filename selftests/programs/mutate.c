@@ -144,7 +144,7 @@ static void add_attr(struct nlmsghdr *request)
 /* What lies past the end is the remains of earlier requests. */
 static void resize(struct nlmsghdr *request)
 {
-	length = one_in(2) ? roll(length) : MIN(length + roll_size(LONGEST), LONGEST);
+	length = one_in(2) ? roll(length) : length + roll_size(LONGEST - length);
 }
 
 static void damage(struct raw *raw)
