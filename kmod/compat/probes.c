@@ -110,8 +110,10 @@ void *probe = ksm_might_unmap_zero_page;
 
 /* No header shows this change. Where an older kernel has it, we only show less. */
 #ifdef PROBE_EMPTY_PID_NS_LINK
+#include <linux/build_bug.h>
 #include <linux/version.h>
-_Static_assert(LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0), "");
+static_assert(KERNEL_VERSION(LINUX_VERSION_MAJOR, LINUX_VERSION_PATCHLEVEL, 0) >=
+	      KERNEL_VERSION(7, 3, 0));
 #endif
 
 #ifdef PROBE_SOFTLEAF

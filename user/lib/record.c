@@ -358,7 +358,8 @@ static inline bool next_plain_vma(struct record *record)
 	if (nest == record->unread_vmas.end || !is_vma(nest))
 		return false;
 	end = nest + attr_at(nest)->nla_len;
-	if (end - nest < NLA_HDRLEN + info.nla_len || memcmp(nest + NLA_HDRLEN, &info, sizeof(info)))
+	if (end - nest < NLA_HDRLEN + info.nla_len ||
+	    memcmp(nest + NLA_HDRLEN, &info, sizeof(info)))
 		return false;
 
 	name = nest + NLA_HDRLEN + info.nla_len;
@@ -368,7 +369,8 @@ static inline bool next_plain_vma(struct record *record)
 		if (attr_at(name)->nla_type != TASK_DIAG_VMA_NAME || name_len < NLA_HDRLEN ||
 		    name + NLA_ALIGN(name_len) != end)
 			return false;
-		record->vma.name = (struct taskdiag_bytes){ name + NLA_HDRLEN, name_len - NLA_HDRLEN };
+		record->vma.name.data = name + NLA_HDRLEN;
+		record->vma.name.len = name_len - NLA_HDRLEN;
 	}
 	record->vma.info = aligned_payload(nest + NLA_HDRLEN, info.nla_len,
 					   &record->vma_cells[TASK_DIAG_VMA_INFO]);
