@@ -216,7 +216,7 @@ in_cgroup()
 open_zoo
 prefix='' lists_itself='' wchan=wchan
 # On a kernel without it, procps prints "?" for our "-".
-[ -e /proc/self/wchan ] || wchan=tty
+[ -e /proc/self/wchan ] || wchan='tty'
 
 check "every column" every_column
 check "every column of threads" every_column -L
