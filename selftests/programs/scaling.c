@@ -29,7 +29,6 @@
 #define FIRST_ID	1000
 #define NR_HANDLES	16
 #define ROWS_MAX	256
-/* A dump this short is repeated, since one timer interrupt would distort it. */
 #define SHORT_DUMP	20000000
 #define REPEATS		3
 
@@ -57,6 +56,7 @@ static const struct setting settings[] = {
 struct row {
 	char name[64];
 	uint64_t instructions;
+	unsigned int runs;
 	long handle_bytes;
 };
 
@@ -119,20 +119,29 @@ static uint64_t now(void)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
-static uint64_t count_instructions(struct raw *raw)
+static uint64_t count_once(struct raw *raw)
 {
-	uint64_t least = UINT64_MAX;
-	int runs = 0;
+	uint64_t start = now();
 
-	do {
-		uint64_t start = now(), spent;
+	errno = raw_exchange(raw);
+	MUST(!errno);
+	return now() - start;
+}
 
-		errno = raw_exchange(raw);
-		MUST(!errno);
-		spent = now() - start;
-		least = MIN(least, spent);
-	} while (least < SHORT_DUMP && ++runs < REPEATS);
-	return least;
+/*
+ * A short dump is repeated, since one timer interrupt would distort it. A repeat
+ * finds procfs's caches warm, so the larger size makes as many as the smaller.
+ */
+static void count_instructions(struct row *row, struct raw *raw)
+{
+	row->instructions = count_once(raw);
+	if (!row->runs)
+		row->runs = row->instructions < SHORT_DUMP ? REPEATS : 1;
+	for (unsigned int run = 1; run < row->runs; run++) {
+		uint64_t spent = count_once(raw);
+
+		row->instructions = MIN(row->instructions, spent);
+	}
 }
 
 static void add_row(struct table *table, const struct setting *setting, uint32_t strategy,
@@ -147,7 +156,7 @@ static void add_row(struct table *table, const struct setting *setting, uint32_t
 	raw_get(raw, strategy, target, setting->groups & module_offers()->groups);
 	if (strategy == TASK_DIAG_DUMP_DESCENDANTS)
 		mnl_attr_put_u32(raw->request, TASK_DIAG_REQ_FLAGS, TASK_DIAG_F_THREADS);
-	row->instructions = count_instructions(raw);
+	count_instructions(row, raw);
 	/* The other settings also fill procfs's caches, which are not the handle's. */
 	if (setting == settings)
 		row->handle_bytes = bytes_per_handle(TASKDIAG_FILE, raw->request, NR_HANDLES);
@@ -206,6 +215,8 @@ static bool scales(struct shape shape)
 
 	measure(&shape, &tables[0]);
 	shape.size *= 2;
+	for (unsigned int i = 0; i < tables->nr_rows; i++)
+		tables[1].rows[i].runs = tables[0].rows[i].runs;
 	measure(&shape, &tables[1]);
 
 	printf("\n%-38s %12u %12u %6s %7s\n", shape.name, shape.size / 2, shape.size, "ratio",
