@@ -123,6 +123,18 @@ CASE(kinds, zombie)
 	EXPECT_TRUE(thread_agrees(pid, EVERYTHING));
 }
 
+/* Its parent hears of a zombie before it has left its CPU. On a busy host, 1 in 100 lingers. */
+CASE(kinds_root, a_zombie_at_rest_has_its_system_call)
+{
+	for (unsigned int i = 0; i < population(200); i++) {
+		pid_t pid = spawn(NULL, NULL);
+
+		make_zombie(pid);
+		ASSERT_NE(NULL, ask(pid, GROUP(SYSCALL))->syscall);
+		reap(pid);
+	}
+}
+
 CASE(kinds, zombie_leader_with_a_live_thread)
 {
 	pid_t pid = spawn(NULL, NULL), tid = add_thread(pid);

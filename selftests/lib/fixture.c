@@ -45,23 +45,6 @@ void spawn_ready(void)
 	close(ready_fd);
 }
 
-/*
- * A task is in state S before it has left the run queue, and has no wchan until
- * then. A read of this file waits for that, where the caller may read it.
- */
-static void await_dequeued(pid_t pid)
-{
-	char text[32];
-	int fd;
-
-	snprintf(text, sizeof(text), "/proc/%d/syscall", pid);
-	fd = open(text, O_RDONLY);
-	if (fd < 0)
-		return;
-	(void)!read(fd, text, sizeof(text));
-	close(fd);
-}
-
 pid_t spawn(void (*setup)(void *arg), void *arg)
 {
 	int ready[2];
@@ -84,10 +67,8 @@ pid_t spawn(void (*setup)(void *arg), void *arg)
 	close(ready[1]);
 	MUST(read(ready[0], &word, 1) == 1);
 	close(ready[0]);
-	if (word == 's') {
+	if (word == 's')
 		await_state(pid, 'S');
-		await_dequeued(pid);
-	}
 	return pid;
 }
 
@@ -142,9 +123,33 @@ static char state_of(pid_t tid)
 	return name_end[2];
 }
 
+/* The read itself waits for a sleeper to leave its CPU. False for one who may not read it. */
+static bool still_runs(pid_t tid)
+{
+	char path[32], first = '\0';
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/syscall", tid);
+	fd = open(path, O_RDONLY);
+	if (fd < 0)
+		return false;
+	(void)!read(fd, &first, 1);
+	close(fd);
+	return first == 'r';
+}
+
+/*
+ * A task shows its next state while it still runs: a zombie has the rest of its
+ * exit to do. Until then it has no system call and no wchan.
+ */
+static bool has_reached(pid_t tid, char state)
+{
+	return state_of(tid) == state && (state == 'R' || !still_runs(tid));
+}
+
 void await_state(pid_t tid, char state)
 {
-	for (int polls = 0; state_of(tid) != state; polls++) {
+	for (int polls = 0; !has_reached(tid, state); polls++) {
 		MUST(polls < AWAIT_POLLS);
 		usleep(AWAIT_POLL_US);
 	}

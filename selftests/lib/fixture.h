@@ -56,7 +56,7 @@ void reap(pid_t pid);
 /* Starts a thread that runs @setup, if given, and sleeps. Returns its id. */
 pid_t spawn_thread(void (*setup)(void *arg), void *arg);
 
-/* Waits until procfs shows the thread @tid in @state. */
+/* Waits until procfs shows the thread @tid in @state and, unless that is R, at rest. */
 void await_state(pid_t tid, char state);
 
 /* @full, or a tenth of it on a kernel that KASAN slows down. */

@@ -126,6 +126,7 @@ void make_zombie(pid_t pid)
 
 	MUST(!kill(pid, SIGKILL));
 	MUST(!waitid(P_PID, pid, &info, WEXITED | WNOWAIT));
+	await_state(pid, 'Z');
 }
 
 pid_t spawn_program(const char *path, char *const argv[], char *const envp[])
