@@ -79,10 +79,20 @@ static int run_member(void *arg)
 			break;
 		}
 	}
-	report(pid);
 	if (index < CROWD_STOPPED)
 		syscall(SYS_kill, pid, SIGSTOP);
+	else
+		report(pid);
 	return sleep_for_good(NULL);
+}
+
+/* A member cannot say that it has stopped. */
+static void report_when_stopped(pid_t pid)
+{
+	siginfo_t info = {};
+
+	TEMP_FAILURE_RETRY(waitid(P_PID, pid, &info, WSTOPPED | WEXITED | WNOWAIT));
+	report(info.si_code == CLD_STOPPED ? pid : -ESRCH);
 }
 
 /* Waits for each by its pid: wait() would scan the list of children every time. */
@@ -127,6 +137,8 @@ static void keep(const sigset_t *dismissal)
 			report(-errno);
 			break;
 		}
+		if (count < CROWD_STOPPED)
+			report_when_stopped(pids[count]);
 	}
 	if (count == wanted)
 		TEMP_FAILURE_RETRY(sigwaitinfo(dismissal, NULL));
