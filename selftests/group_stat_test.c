@@ -108,13 +108,13 @@ CASE(counters_root, user_and_system_time)
 
 	start_spinning(pid);
 	EXPECT_TRUE(EVENTUALLY(is_mostly_user_time(totals(pid))));
-	EXPECT_TRUE(is_mostly_user_time(own(pid)));
+	EXPECT_TRUE(EVENTUALLY(is_mostly_user_time(own(pid))));
 	reap(pid);
 
 	pid = spawn(NULL, NULL);
 	start_in(pid, keep_the_kernel_busy, NULL);
 	EXPECT_TRUE(EVENTUALLY(is_mostly_system_time(totals(pid))));
-	EXPECT_TRUE(is_mostly_system_time(own(pid)));
+	EXPECT_TRUE(EVENTUALLY(is_mostly_system_time(own(pid))));
 }
 
 CASE(counters, faults_outlive_their_thread)

@@ -267,8 +267,8 @@ uses_color()
 color_and_quitting()
 {
 	uses_color && press q && sees '^status 0$' &&
-		press "NO_COLOR=1 taskdiag top -d 100" Enter && sees '^processes 1-10 ' &&
-		! uses_color && press q && sees '^status 0$' &&
+		press "NO_COLOR=1 taskdiag top -d 100; echo again \$?" Enter &&
+		sees '^processes 1-10 ' && ! uses_color && press q && sees '^again 0$' &&
 		press "clear; taskdiag top -n 2 -d 0; echo ended \$?" Enter && sees '^ended 0$'
 }
 
