@@ -16,13 +16,23 @@ static void run_holder(void *command)
 	MUST(write(fd, command, strlen(command)) >= 0);
 }
 
-pid_t hold_lock(const char *lock, pid_t target)
+static pid_t start_holder(const char *lock, pid_t target)
 {
 	char command[32];
-	pid_t holder;
 
 	snprintf(command, sizeof(command), "%s %d", lock, target);
-	holder = spawn(run_holder, command);
+	return spawn(run_holder, command);
+}
+
+pid_t hold_lock(const char *lock, pid_t target)
+{
+	pid_t holder = start_holder(lock, target);
+
 	await_state(holder, 'S');
 	return holder;
+}
+
+pid_t lay_ambush(pid_t target)
+{
+	return start_holder("ambush", target);
 }

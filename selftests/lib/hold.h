@@ -11,4 +11,7 @@
  */
 pid_t hold_lock(const char *lock, pid_t target);
 
+/* The same for "exec", but the child waits until somebody else has taken "guard". */
+pid_t lay_ambush(pid_t target);
+
 #endif /* HOLD_H */

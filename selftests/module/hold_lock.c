@@ -5,6 +5,7 @@
  * Writing "mmap PID", "exec PID" or "guard PID" to /dev/hold_lock takes that
  * task's mmap lock, exec_update_lock or cred_guard_mutex for itself alone, and
  * sleeps until a signal comes. The writer is in state S just while it holds the lock.
+ * "ambush PID" is "exec PID" at a moment when another holds cred_guard_mutex.
  */
 #include <linux/capability.h>
 #include <linux/fs.h>
@@ -37,6 +38,20 @@ static int hold_mutex(struct mutex *lock)
 		return -EINTR;
 	await_signal();
 	mutex_unlock(lock);
+	return -EINTR;
+}
+
+/* Landlock, too, takes this lock by a try, and without the mutex. */
+static int ambush(struct signal_struct *signal)
+{
+	while (!mutex_is_locked(&signal->cred_guard_mutex) ||
+	       !down_write_trylock(&signal->exec_update_lock)) {
+		if (signal_pending(current))
+			return -EINTR;
+		cond_resched();
+	}
+	await_signal();
+	up_write(&signal->exec_update_lock);
 	return -EINTR;
 }
 
@@ -81,6 +96,8 @@ static ssize_t hold_lock_write(struct file *file, const char __user *buf, size_t
 		err = hold_rwsem(&task->signal->exec_update_lock);
 	else if (!strcmp(lock, "guard"))
 		err = hold_mutex(&task->signal->cred_guard_mutex);
+	else if (!strcmp(lock, "ambush"))
+		err = ambush(task->signal);
 	else
 		err = -EINVAL;
 	put_task_struct(task);
