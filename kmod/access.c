@@ -6,7 +6,6 @@
 #include <linux/file.h>
 #include <linux/magic.h>
 #include <linux/moduleparam.h>
-#include <linux/proc_fs.h>
 #include <linux/security.h>
 #include <linux/time_namespace.h>
 #include <linux/xattr.h>
@@ -64,10 +63,16 @@ struct file *td_view_file_at(unsigned int fd, struct td_refusal *refusal)
 	return ERR_PTR(err);
 }
 
+/* Anyone with a mount namespace can put any of procfs's files or directories on /proc. */
+static bool is_procfs_root(const struct dentry *dentry)
+{
+	return dentry->d_sb->s_magic == PROC_SUPER_MAGIC && dentry == dentry->d_sb->s_root;
+}
+
 /* Runs under genetlink's global lock, so no file system but procfs is entered. */
 static int find_own_file(struct path *path)
 {
-	unsigned int tries = CACHED_WALK_TRIES;
+	unsigned int tries = CACHED_WALK_TRIES, naps = 0;
 	struct dentry *dentry = ERR_PTR(-ENOENT);
 	int err;
 
@@ -78,8 +83,8 @@ static int find_own_file(struct path *path)
 	if (err)
 		return err;
 
-	if (path->dentry->d_sb->s_magic == PROC_SUPER_MAGIC)
-		dentry = td_lookup_one(path->dentry, TASK_DIAG_PROC_NAME);
+	if (is_procfs_root(path->dentry))
+		dentry = td_lookup(path->dentry, TASK_DIAG_PROC_NAME, &naps);
 	if (IS_ERR(dentry)) {
 		path_put(path);
 		return PTR_ERR(dentry);
@@ -104,6 +109,8 @@ struct file *td_view_file_open(struct td_refusal *refusal)
 
 	if (err == -EAGAIN)
 		return ERR_PTR(td_refuse(refusal, err, "/proc is not cached: pass a view fd"));
+	if (err == -ETIMEDOUT)
+		return ERR_PTR(td_refuse(refusal, err, "another task keeps /proc locked"));
 	if (err)
 		return ERR_PTR(td_refuse(refusal, err, "cannot find /proc/task-diag"));
 
@@ -126,30 +133,37 @@ void td_view_release(struct td_view *view)
 	mntput(view->mnt);
 }
 
+static enum proc_hidepid hidepid_for_caller(const struct proc_fs_info *options)
+{
+	enum proc_hidepid hidepid = READ_ONCE(options->hide_pid);
+
+	if (hidepid == HIDEPID_OFF || hidepid == HIDEPID_NOT_PTRACEABLE)
+		return hidepid;
+	return in_group_p(options->pid_gid) ? HIDEPID_OFF : hidepid;
+}
+
 /* A remount changes the options under an open file, and threads differ in namespaces. */
 int td_view_refresh(struct td_view *view)
 {
 	const struct proc_fs_info *options = proc_sb_info(view->mnt->mnt_sb);
-	enum proc_hidepid hidepid = READ_ONCE(options->hide_pid);
 
 	if (READ_ONCE(options->pidonly) == PROC_PIDONLY_ON)
 		return -ENOENT;
 
 	view->user_ns = current_user_ns();
 	view->boot_offset = timens_add_boottime_ns(0);
-	view->hides = hidepid == HIDEPID_NOT_PTRACEABLE ||
-		      (hidepid != HIDEPID_OFF && !in_group_p(options->pid_gid));
-	view->lists_hidden = hidepid == HIDEPID_NO_ACCESS;
+	view->hidepid = hidepid_for_caller(options);
 	view->strict = READ_ONCE(strict);
 	view->calls++;
 	view->opens = 0;
+	view->naps = 0;
 	return 0;
 }
 
-/* Whether hidepid was on when this call began, or a remount has turned it on since. */
-bool td_view_may_hide(const struct td_view *view)
+/* Whether hidepid was at @least when this call began, or a remount has raised it since. */
+bool td_view_may_hide(const struct td_view *view, enum proc_hidepid least)
 {
-	return view->hides || READ_ONCE(proc_sb_info(view->mnt->mnt_sb)->hide_pid) != HIDEPID_OFF;
+	return max(view->hidepid, hidepid_for_caller(proc_sb_info(view->mnt->mnt_sb))) >= least;
 }
 
 static bool has_callers_ids(const struct cred *cred)
@@ -194,7 +208,7 @@ int td_check_visible(struct td_view *view, struct task_struct *task)
 	struct dentry *dentry;
 	int err = -EACCES;
 
-	if (!view->hides)
+	if (!view->hidepid)
 		return 0;
 
 	rcu_read_lock();
@@ -340,15 +354,16 @@ static bool __init hook_refuses(struct inode *inode)
 int __init td_access_init(struct vfsmount *procfs)
 {
 	struct dentry *other, *fdinfo;
+	unsigned int naps = 0;
 
 	if (strict < 0)
 		strict = security_ismaclabel(XATTR_SELINUX_SUFFIX) ||
 			 security_ismaclabel(XATTR_SMACK_SUFFIX);
 
-	other = td_lookup_one(procfs->mnt_root, task_tgid_vnr(current) == 1 ? "2" : "1");
+	other = td_lookup(procfs->mnt_root, task_tgid_vnr(current) == 1 ? "2" : "1", &naps);
 	if (IS_ERR(other))
 		return PTR_ERR(other);
-	fdinfo = td_lookup_one(other, "fdinfo");
+	fdinfo = td_lookup(other, "fdinfo", &naps);
 	dput(other);
 	if (IS_ERR(fdinfo))
 		return PTR_ERR(fdinfo);

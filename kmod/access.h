@@ -2,7 +2,7 @@
 #ifndef TD_ACCESS_H
 #define TD_ACCESS_H
 
-#include <linux/types.h>
+#include <linux/proc_fs.h>
 
 struct file;
 struct task_struct;
@@ -18,11 +18,11 @@ struct td_view {
 	/* The rest holds for one system call: td_view_refresh() sets it. */
 	struct user_namespace *user_ns;
 	u64 boot_offset;		/* of the caller's time namespace */
-	bool hides;			/* hidepid applies to this caller */
-	bool lists_hidden;		/* and it is hidepid=1 */
+	enum proc_hidepid hidepid;	/* off, too, for a caller whom gid= exempts */
 	bool strict;
 	u32 calls;			/* tells this call from the last */
 	unsigned int opens;		/* of procfs files, which stay until it returns */
+	unsigned int naps;		/* for the locks of its directories */
 };
 
 /* The ->data of /proc/task-diag, by which an open one is recognised. */
@@ -39,7 +39,13 @@ struct file *td_view_file_open(struct td_refusal *refusal);
 void td_view_init(struct td_view *view, const struct file *file);
 void td_view_release(struct td_view *view);
 int td_view_refresh(struct td_view *view);
-bool td_view_may_hide(const struct td_view *view);
+bool td_view_may_hide(const struct td_view *view, enum proc_hidepid least);
+
+/* Whether a process that is hidden from the caller is listed all the same. */
+static inline bool td_view_lists_hidden(const struct td_view *view)
+{
+	return view->hidepid == HIDEPID_NO_ACCESS;
+}
 
 bool td_might_trace(struct task_struct *task);
 bool td_may_see_mount_ids(void);

@@ -86,7 +86,7 @@ size_t td_dump_min_room(const struct td_dump *dump)
 
 int td_dump_enter(struct td_dump *dump, enum td_call call)
 {
-	dump->patience.call = call;
+	td_patience_for_call(&dump->patience, call);
 	return td_view_refresh(&dump->view);
 }
 
@@ -97,7 +97,7 @@ bool td_dump_is_endless(const struct td_dump *dump)
 
 bool td_dump_wants_break(const struct td_dump *dump)
 {
-	return dump->view.opens >= OPENS_PER_CALL;
+	return dump->view.opens >= OPENS_PER_CALL || td_call_is_long(&dump->patience);
 }
 
 /* The fast path: a batch of tasks in one RCU section, with no reference on any. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes a target's sleeping locks without letting a stuck target stall the dump. */
 #include <linux/delay.h>
+#include <linux/fs.h>
 #include <linux/ktime.h>
-#include <linux/sched/signal.h>
 
 #include "compat/task.h"
 #include "patience.h"
@@ -12,10 +12,18 @@
 #define YIELD_PATIENCE_NS	(250 * NSEC_PER_MSEC)
 #define MIN_TRIES		5
 #define NAP_US			100
+#define DIRECTORY_NAP_US	1000
+#define DIRECTORY_NAPS		1000
 
 void td_patience_init(struct td_patience *patience, bool endless)
 {
 	*patience = (struct td_patience){ .dump_ns = DUMP_PATIENCE_NS, .endless = endless };
+}
+
+void td_patience_for_call(struct td_patience *patience, enum td_call call)
+{
+	patience->call = call;
+	patience->steps = 0;
 }
 
 void td_patience_for_record(struct td_patience *patience)
@@ -72,7 +80,7 @@ int td_yield_mmap(struct td_patience *patience, struct mm_struct *mm)
 	int err;
 
 	mmap_read_unlock(mm);
-	if (patience->call == TD_MUST_HURRY && patience->steps >= TD_HURRIED_STEPS)
+	if (patience->call == TD_MUST_HURRY && td_call_is_long(patience))
 		return -EAGAIN;
 	cond_resched();
 	if (fatal_signal_pending(current))
@@ -97,6 +105,24 @@ int td_lock_shared(struct td_patience *patience, struct rw_semaphore *lock)
 }
 
 /*
+ * A rename of /proc/PID/map_files/X holds the locks of two directories while it
+ * waits for that task. The VFS's own lookups would wait with it, unkillably. No
+ * record can say "busy" before its task is known to be visible, so this is no
+ * part of a dump's patience: it waits in any kind of call, and failure is final.
+ */
+int td_lock_directory(struct inode *dir, unsigned int *naps)
+{
+	while (!inode_trylock_shared(dir)) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		if (++*naps > DIRECTORY_NAPS)
+			return -ETIMEDOUT;
+		usleep_range(DIRECTORY_NAP_US, 2 * DIRECTORY_NAP_US);
+	}
+	return 0;
+}
+
+/*
  * Waits out a task that was preempted on its way to sleep. For its system call
  * procfs would wait too, but unkillably, and for as long as the task starves.
  */
@@ -114,7 +140,8 @@ static bool try_hold_off_exec(struct signal_struct *signal)
 	if (!mutex_trylock(&signal->cred_guard_mutex))
 		return false;
 	if (down_read_trylock(&signal->exec_update_lock)) {
-		up_read(&signal->exec_update_lock);
+		/* Lockdep cannot know that no writer will come between us and procfs. */
+		rwsem_release(&signal->exec_update_lock.dep_map, _THIS_IP_);
 		return true;
 	}
 	mutex_unlock(&signal->cred_guard_mutex);
@@ -122,9 +149,9 @@ static bool try_hold_off_exec(struct signal_struct *signal)
 }
 
 /*
- * Makes sure that procfs, called next, will not wait for exec_update_lock.
- * Holding that lock here would deadlock as soon as a writer queued between the
- * two readers. But exec, its only writer, takes cred_guard_mutex first.
+ * Makes sure that procfs, called next, will not wait for exec_update_lock, by
+ * holding it already. That would deadlock if a writer queued between the two
+ * readers. But exec takes cred_guard_mutex first, and Landlock only tries.
  */
 int td_hold_off_exec(struct td_patience *patience, struct task_struct *task, bool *held)
 {
@@ -141,6 +168,8 @@ int td_hold_off_exec(struct td_patience *patience, struct task_struct *task, boo
 
 void td_allow_exec(struct task_struct *task, bool held)
 {
-	if (held)
-		mutex_unlock(&task->signal->cred_guard_mutex);
+	if (!held)
+		return;
+	up_read_non_owner(&task->signal->exec_update_lock);
+	mutex_unlock(&task->signal->cred_guard_mutex);
 }

@@ -82,39 +82,58 @@ static bool take_number(struct td_dir *dir)
 /* What @err, the outcome of a call into procfs, says about the task. */
 int td_dir_verdict(const struct td_dir *dir, int err)
 {
-	if (err == -ENOMEM || err == -ENFILE || err == -EINTR)
+	if (err == -ENOMEM || err == -ENFILE || err == -EINTR || err == -ETIMEDOUT)
 		return err;
 	if (!is_named(dir))
 		return -ESRCH;
 	return err ? -EACCES : 0;
 }
 
-static struct dentry *lookup(struct dentry *parent, const char *name)
+struct dentry *td_lookup(struct dentry *parent, const char *name, unsigned int *naps)
 {
-	struct dentry *dentry = td_lookup_one(parent, name);
+	int err = td_lock_directory(d_inode(parent), naps);
+	struct dentry *dentry;
 
-	/* procfs says -ENOENT for a failed allocation too. */
-	return dentry == ERR_PTR(-ENOENT) ? td_lookup_one(parent, name) : dentry;
+	if (err)
+		return ERR_PTR(err);
+	dentry = td_lookup_one(parent, name);
+	inode_unlock_shared(d_inode(parent));
+	if (IS_ERR(dentry) || d_really_is_positive(dentry))
+		return dentry;
+	dput(dentry);
+	return ERR_PTR(-ENOENT);
 }
 
-/* A live task's file that stays missing is hidden, or else memory has run out. */
-static struct dentry *lookup_failure(const struct td_dir *dir, struct dentry *failure)
+/*
+ * procfs says -ENOENT for a failed allocation too. A live task's entry that stays
+ * missing means just that, unless hidepid may be hiding it: 2 hides what is in a
+ * task's directory, and 4 the directory itself.
+ */
+static struct dentry *lookup(struct td_dir *dir, struct dentry *parent, const char *name)
 {
-	int err = td_dir_verdict(dir, PTR_ERR(failure));
+	enum proc_hidepid hiding = IS_ROOT(parent) ? HIDEPID_NOT_PTRACEABLE : HIDEPID_INVISIBLE;
+	struct dentry *dentry = td_lookup(parent, name, &dir->view->naps);
+	int err;
 
-	if (err == -EACCES && failure == ERR_PTR(-ENOENT) && !td_view_may_hide(dir->view))
+	if (dentry == ERR_PTR(-ENOENT))
+		dentry = td_lookup(parent, name, &dir->view->naps);
+	if (!IS_ERR(dentry))
+		return dentry;
+
+	err = td_dir_verdict(dir, PTR_ERR(dentry));
+	if (err == -EACCES && dentry == ERR_PTR(-ENOENT) && !td_view_may_hide(dir->view, hiding))
 		err = -ENOMEM;
 	return ERR_PTR(err);
 }
 
 /* One step down from @parent, which is given up. */
-static struct dentry *descend(struct dentry *parent, const char *name)
+static struct dentry *descend(struct td_dir *dir, struct dentry *parent, const char *name)
 {
 	struct dentry *child;
 
 	if (IS_ERR(parent))
 		return parent;
-	child = lookup(parent, name);
+	child = lookup(dir, parent, name);
 	dput(parent);
 	return child;
 }
@@ -132,11 +151,11 @@ static const char *format_id(char text[ID_SIZE], u32 id)
 	return digit;
 }
 
-static struct dentry *descend_by_id(struct dentry *parent, u32 id)
+static struct dentry *descend_by_id(struct td_dir *dir, struct dentry *parent, u32 id)
 {
 	char text[ID_SIZE];
 
-	return descend(parent, format_id(text, id));
+	return descend(dir, parent, format_id(text, id));
 }
 
 static struct dentry *find_cached(struct dentry *parent, const char *name, size_t len)
@@ -184,12 +203,13 @@ struct dentry *td_dir_dentry(struct td_dir *dir)
 	if (!dir->nr && !take_number(dir))
 		return ERR_PTR(-ESRCH);
 	dentry = dget(dir->view->mnt->mnt_sb->s_root);
-	if (dir->as_thread)
-		dentry = descend(descend_by_id(dentry, task_tgid_nr_ns(dir->task, ns)), "task");
-	dentry = descend_by_id(dentry, dir->nr);
-	if (IS_ERR(dentry))
-		return lookup_failure(dir, dentry);
-	dir->dentry = dentry;
+	if (dir->as_thread) {
+		dentry = descend_by_id(dir, dentry, task_tgid_nr_ns(dir->task, ns));
+		dentry = descend(dir, dentry, "task");
+	}
+	dentry = descend_by_id(dir, dentry, dir->nr);
+	if (!IS_ERR(dentry))
+		dir->dentry = dentry;
 	return dentry;
 }
 
@@ -199,11 +219,9 @@ struct dentry *td_dir_lookup(struct td_dir *dir, enum td_file file)
 
 	if (IS_ERR(dentry))
 		return dentry;
-	dentry = lookup(dentry, file_names[file]);
+	dentry = lookup(dir, dentry, file_names[file]);
 	/* The links in "ns" are all guarded alike, and "mnt" is always there. */
-	if (file == TD_FILE_NS)
-		dentry = descend(dentry, "mnt");
-	return IS_ERR(dentry) ? lookup_failure(dir, dentry) : dentry;
+	return file == TD_FILE_NS ? descend(dir, dentry, "mnt") : dentry;
 }
 
 /* dentry_open() checks no mode bits, so everything is looked up through here. */

@@ -50,6 +50,9 @@ struct td_dir {
 	bool untraceable;
 };
 
+/* The entry @name of a directory in procfs. @naps is as for td_lock_directory(). */
+struct dentry *td_lookup(struct dentry *parent, const char *name, unsigned int *naps);
+
 void td_dir_release(struct td_dir *dir);
 bool td_file_exists(enum td_file file);
 struct dentry *td_dir_cached_fdinfo(struct td_dir *dir);

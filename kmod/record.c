@@ -166,7 +166,7 @@ bool td_writer_is_quick(const struct td_writer *w)
 {
 	const struct td_visit *v = &w->visit;
 
-	return !w->pid && !w->sleeping && !v->view->hides && !v->view->strict &&
+	return !w->pid && !w->sleeping && !v->view->hidepid && !v->view->strict &&
 	       !td_filter_needs_gate(&v->req->filter);
 }
 
@@ -376,8 +376,8 @@ static bool is_listed_when_hidden(const struct td_writer *w)
 {
 	const struct td_visit *v = &w->visit;
 
-	return v->view->lists_hidden && w->head.pid == w->head.tgid && !v->req->filter.tests &&
-	       !td_select_by_parent(w->sel);
+	return td_view_lists_hidden(v->view) && w->head.pid == w->head.tgid &&
+	       !v->req->filter.tests && !td_select_by_parent(w->sel);
 }
 
 /* The bare record tells what selected the task, and whose thread it is. */

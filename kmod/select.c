@@ -52,7 +52,7 @@ static bool is_below_target(struct td_select *sel, struct task_struct *task)
 			break;
 		}
 		/* A hidden process must not give away its own parent. */
-		if (is_idle_task(task) || (sel->view->hides && !td_might_trace(task)))
+		if (is_idle_task(task) || (sel->view->hidepid && !td_might_trace(task)))
 			break;
 
 		key = ancestor_key(task);
@@ -239,7 +239,7 @@ static int check_target(struct td_select *sel, struct td_view *view, struct task
 
 	if (err != -EACCES)
 		return err;
-	if (!view->lists_hidden)
+	if (!td_view_lists_hidden(view))
 		return -ESRCH;
 	if (sel->req->strategy == TASK_DIAG_DUMP_ONE && pid_has_task(sel->target, PIDTYPE_TGID))
 		return 0;
@@ -296,6 +296,8 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 		return td_refuse(refusal, err, "no task has pid %u", req->pid);
 	if (err == -EPERM)
 		return td_refuse(refusal, err, "hidepid closes pid %u to the caller", req->pid);
+	if (err == -ETIMEDOUT)
+		return td_refuse(refusal, err, "another task keeps /proc locked");
 	return err;
 }
 

@@ -21,6 +21,7 @@
 #define DEBUGFS		"/sys/kernel/debug/"
 #define FAIL_NTH	"/proc/self/fail-nth"
 #define STRICT		"/sys/module/task_diag/parameters/strict"
+#define INODE_CACHE	"/sys/kernel/slab/proc_inode_cache/"
 #define NR_GIDS		10000	/* more than one buffer's worth */
 
 /* By default the kernel spares every allocation that may sleep, and logs each fault. */
@@ -31,6 +32,11 @@ static struct knob {
 } knobs[] = {
 	{ DEBUGFS "failslab/ignore-gfp-wait", "N" },
 	{ DEBUGFS "failslab/verbose", "0" },
+	{ DEBUGFS "failslab/probability", "0" },
+	{ DEBUGFS "failslab/times", "-1" },
+	{ DEBUGFS "failslab/task-filter", "Y" },
+	{ DEBUGFS "failslab/cache-filter", "N" },
+	{ INODE_CACHE "failslab", "1" },
 	{ DEBUGFS "fail_page_alloc/ignore-gfp-wait", "N" },
 	{ DEBUGFS "fail_page_alloc/ignore-gfp-highmem", "N" },
 	{ DEBUGFS "fail_page_alloc/min-order", "0" },
@@ -261,6 +267,25 @@ CASE(fault, every_strategy)
 				 MIN(scene.target, MIN(scene.kin[THREAD], scene.kin[CHILD])));
 		fail_each(_metadata, variant->transport, USER_ID, 0);
 	}
+}
+
+/* Nor may one that fails however often it is tried. */
+CASE(fault, no_inode_to_be_had)
+{
+	int doomed = open("/proc/self/make-it-fail", O_WRONLY);
+	struct raw *raw;
+
+	MUST(!write_file(DEBUGFS "failslab/cache-filter", "Y"));
+	MUST(!write_file(DEBUGFS "failslab/probability", "100"));
+	mount_own_proc("hidepid=2,gid=1");
+	raw = raw_open(variant->transport);
+	MUST(raw && !access(TASKDIAG_PATH, F_OK));
+	raw_get(raw, TASK_DIAG_DUMP_ALL, 0, GROUP(BASE));
+
+	MUST(write(doomed, "1", 1) == 1);
+	EXPECT_EQ(ENOMEM, raw_exchange(raw));
+	MUST(write(doomed, "0", 1) == 1);
+	EXPECT_EQ(0, raw_exchange(raw));
 }
 
 CASE(fault, every_list)

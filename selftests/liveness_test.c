@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
@@ -346,6 +347,57 @@ CASE(exec, a_task_that_goes_while_the_gate_waits_is_not_read)
 	EXPECT_TRUE(succeeds(waiter));
 }
 
+CASE(exec, a_late_writer_does_not_stall_a_delegated_group)
+{
+	for (int round = 0; round < 10; round++) {
+		pid_t holder = lay_ambush(self->target);
+		uint64_t busy = 0;
+
+		for (int i = 0; i < 50 && !busy; i++) {
+			const struct taskdiag_task *task;
+
+			task = query_one(self->td, self->target, GROUP(SYSCALL), 0);
+			ASSERT_NE(NULL, task);
+			busy = task->status->busy;
+			EXPECT_EQ(GROUP(SYSCALL), task->groups ^ busy);
+		}
+		reap(holder);
+	}
+}
+
+/* It waits for the target's mmap lock, and meanwhile holds the lock of /proc. */
+static void rename_a_mapping(void *target)
+{
+	spawn_ready();
+	rename(text_of("/proc/%d/map_files/1000-2000", *(pid_t *)target), "/proc/nothing");
+	pause();
+}
+
+static int outcome_of(struct taskdiag *td, enum task_diag_strategy strategy, pid_t pid)
+{
+	const struct taskdiag_task *task;
+	int ret = start_dump(td, strategy, pid, GROUP(BASE), 0) ?: 1;
+
+	while (ret > 0)
+		ret = taskdiag_next(td, &task);
+	return ret ? errno : 0;
+}
+
+CASE(exec, a_locked_directory_ends_the_dump)
+{
+	pid_t holder = hold_lock("mmap", self->target);
+	struct taskdiag *td;
+
+	mount_proc("hidepid=4");
+	td = taskdiag_open(variant->transport, NULL);
+	ASSERT_NE(NULL, td);
+	spawn(rename_a_mapping, &self->target);
+	EXPECT_TRUE(EVENTUALLY(outcome_of(td, TASK_DIAG_DUMP_ONE, getpid()) == ETIMEDOUT));
+	EXPECT_EQ(ETIMEDOUT, outcome_of(td, TASK_DIAG_DUMP_ALL, 0));
+	reap(holder);
+	EXPECT_EQ(0, outcome_of(td, TASK_DIAG_DUMP_ALL, 0));
+}
+
 FIXTURE(reader) {
 };
 
@@ -394,6 +446,7 @@ FIXTURE_TEARDOWN(walk)
 
 #define WALK_BYTES	(128UL << 20)
 #define WALK_ATTEMPTS	200
+#define WALK_KILLS	20
 
 static void fork_or_reap(int signal)
 {
@@ -468,6 +521,72 @@ CASE(walk, yields_to_a_writer)
 	EXPECT_TRUE(walk_lets_fork_in(td, pid, area, GROUP(VMA_STAT)));
 	EXPECT_TRUE(walk_lets_fork_in(td, pid, area, GROUP(MEM_STAT)));
 	reap(pid);
+}
+
+struct walker {
+	struct raw raw;
+	atomic_bool under_way;
+};
+
+static void walk_for_good(void *shared)
+{
+	struct walker *walker = shared;
+	struct raw *opened = raw_open(TASKDIAG_FILE), *raw = &walker->raw;
+
+	MUST(opened);
+	*raw = *opened;
+	raw_get(raw, TASK_DIAG_DUMP_ONE, getppid(), GROUP(MEM_STAT));
+	spawn_ready();
+	for (;; walker->under_way = true) {
+		memset(raw->buffer, 0, NLMSG_HDRLEN);
+		MUST(!raw_send(raw) && raw_read(raw, raw->buffer, RAW_BUFFER_SIZE) > 0);
+	}
+}
+
+/* The reader spends nearly all its time in a walk. One that finishes leaves its record. */
+CASE(walk, stops_at_a_fatal_signal)
+{
+	void *area = mmap(NULL, WALK_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct walker *walker = shared_memory(sizeof(*walker));
+	const struct nlmsghdr *reply = (void *)walker->raw.buffer;
+	int finished = 0;
+
+	fill_memory(area);
+	MUST(!madvise(area, WALK_BYTES, MADV_DONTFORK));
+	for (int i = 0; i < WALK_KILLS; i++) {
+		pid_t reader;
+
+		walker->under_way = false;
+		reader = spawn(walk_for_good, walker);
+		MUST(EVENTUALLY(walker->under_way));
+		reap(reader);
+		finished += reply->nlmsg_type >= NLMSG_MIN_TYPE;
+	}
+	TH_LOG("%d of %d killed readers finished their walk", finished, WALK_KILLS);
+	EXPECT_LT(finished, WALK_KILLS * 3 / 4);
+}
+
+/* A second request waits for this recv(), and holds genetlink's global lock meanwhile. */
+CASE(walk, only_one_long_one_fills_a_netlink_buffer)
+{
+	struct raw *raw = raw_open(TASKDIAG_NETLINK);
+	const struct nlmsghdr *message;
+	int walks = 0;
+
+	ASSERT_NE(NULL, raw);
+	make_many_mappings(NULL);
+	for (int i = 0; i < 3; i++)
+		spawn(NULL, NULL);
+	raw_get(raw, TASK_DIAG_DUMP_CHILDREN, getpid(), GROUP(MEM_STAT));
+	ASSERT_EQ(0, raw_send(raw));
+	while ((message = raw_next(raw))) {
+		if (!raw_attr(message, TASK_DIAG_MEM_STAT))
+			continue;
+		EXPECT_EQ((void *)raw->buffer, (void *)message);
+		walks++;
+	}
+	EXPECT_EQ(3, walks);
+	EXPECT_EQ(0, raw->error);
 }
 
 TEST_HARNESS_MAIN

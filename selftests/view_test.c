@@ -297,6 +297,18 @@ CASE(default_view, needs_a_procfs_but_a_view_fd_does_not)
 	EXPECT_EQ(0, netlink_outcome(view));
 }
 
+/* A lookup in a file that may be executed would call its ->lookup, which is NULL. */
+CASE(default_view, is_not_sought_in_a_file)
+{
+	ASSERT_EQ(0, chmod(TASKDIAG_PATH, 0777));
+	IN_CHILD {
+		mount_tmp();
+		MUST(creat("/tmp/proc", 0) >= 0);
+		MUST(!mount(TASKDIAG_PATH, "/tmp/proc", NULL, MS_BIND, NULL) && !chroot("/tmp"));
+		EXPECT_EQ(ENOENT, netlink_outcome(-1));
+	}
+}
+
 CASE(default_view, view_fd_may_be_closed_during_the_dump)
 {
 	struct raw *raw = raw_open(TASKDIAG_NETLINK);

@@ -18,14 +18,15 @@
 #define TD_NO_IDMAP	(&init_user_ns)
 #endif
 
+/* The caller holds @dir's lock. */
 static inline struct dentry *td_lookup_one(struct dentry *dir, const char *name)
 {
 #ifdef HAVE_LOOKUP_BY_QSTR
 	struct qstr qname = QSTR_INIT(name, strlen(name));
 
-	return lookup_one_positive_unlocked(TD_NO_IDMAP, &qname, dir);
+	return lookup_one(TD_NO_IDMAP, &qname, dir);
 #else
-	return lookup_one_positive_unlocked(TD_NO_IDMAP, name, dir, strlen(name));
+	return lookup_one(TD_NO_IDMAP, name, dir, strlen(name));
 #endif
 }
 

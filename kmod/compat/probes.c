@@ -17,8 +17,7 @@ int (*probe)(struct mnt_idmap *, struct inode *, int) = inode_permission;
 
 #ifdef PROBE_LOOKUP_BY_QSTR
 #include <linux/namei.h>
-struct dentry *(*probe)(struct mnt_idmap *, struct qstr *, struct dentry *) =
-	lookup_one_positive_unlocked;
+struct dentry *(*probe)(struct mnt_idmap *, struct qstr *, struct dentry *) = lookup_one;
 #endif
 
 #ifdef PROBE_GET_FILE_RCU_BY_ADDRESS
