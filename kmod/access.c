@@ -69,10 +69,10 @@ static bool is_procfs_root(const struct dentry *dentry)
 	return dentry->d_sb->s_magic == PROC_SUPER_MAGIC && dentry == dentry->d_sb->s_root;
 }
 
-/* Runs under genetlink's global lock, so no file system but procfs is entered. */
-static int find_own_file(struct path *path)
+/* Runs under genetlink's global lock, so no name is looked up outside procfs and the cache. */
+static int find_own_file(struct td_patience *patience, struct path *path)
 {
-	unsigned int tries = CACHED_WALK_TRIES, naps = 0;
+	unsigned int tries = CACHED_WALK_TRIES;
 	struct dentry *dentry = ERR_PTR(-ENOENT);
 	int err;
 
@@ -84,7 +84,7 @@ static int find_own_file(struct path *path)
 		return err;
 
 	if (is_procfs_root(path->dentry))
-		dentry = td_lookup(path->dentry, TASK_DIAG_PROC_NAME, &naps);
+		dentry = td_lookup(patience, path->dentry, TASK_DIAG_PROC_NAME);
 	if (IS_ERR(dentry)) {
 		path_put(path);
 		return PTR_ERR(dentry);
@@ -101,16 +101,14 @@ static int find_own_file(struct path *path)
 	return -ENOENT;
 }
 
-struct file *td_view_file_open(struct td_refusal *refusal)
+struct file *td_view_file_open(struct td_patience *patience, struct td_refusal *refusal)
 {
 	struct file *file;
 	struct path path;
-	int err = find_own_file(&path);
+	int err = find_own_file(patience, &path);
 
 	if (err == -EAGAIN)
 		return ERR_PTR(td_refuse(refusal, err, "/proc is not cached: pass a view fd"));
-	if (err == -ETIMEDOUT)
-		return ERR_PTR(td_refuse(refusal, err, "another task keeps /proc locked"));
 	if (err)
 		return ERR_PTR(td_refuse(refusal, err, "cannot find /proc/task-diag"));
 
@@ -156,14 +154,13 @@ int td_view_refresh(struct td_view *view)
 	view->strict = READ_ONCE(strict);
 	view->calls++;
 	view->opens = 0;
-	view->naps = 0;
 	return 0;
 }
 
-/* Whether hidepid was at @least when this call began, or a remount has raised it since. */
-bool td_view_may_hide(const struct td_view *view, enum proc_hidepid least)
+/* Whether hidepid was @mode when this call began, or a remount has made it so since. */
+bool td_view_had_hidepid(const struct td_view *view, enum proc_hidepid mode)
 {
-	return max(view->hidepid, hidepid_for_caller(proc_sb_info(view->mnt->mnt_sb))) >= least;
+	return view->hidepid == mode || hidepid_for_caller(proc_sb_info(view->mnt->mnt_sb)) == mode;
 }
 
 static bool has_callers_ids(const struct cred *cred)
@@ -202,9 +199,9 @@ static int may_enter(struct dentry *dir)
 }
 
 /* hidepid: a thread can be reached if the directory of its process can be entered. */
-int td_check_visible(struct td_view *view, struct task_struct *task)
+int td_check_visible(struct td_view *view, struct td_patience *patience, struct task_struct *task)
 {
-	struct td_dir dir = { .view = view };
+	struct td_dir dir = { .view = view, .patience = patience };
 	struct dentry *dentry;
 	int err = -EACCES;
 
@@ -353,17 +350,17 @@ static bool __init hook_refuses(struct inode *inode)
  */
 int __init td_access_init(struct vfsmount *procfs)
 {
+	struct td_patience patience = { .endless = true, .call = TD_MAY_BLOCK };
 	struct dentry *other, *fdinfo;
-	unsigned int naps = 0;
 
 	if (strict < 0)
 		strict = security_ismaclabel(XATTR_SELINUX_SUFFIX) ||
 			 security_ismaclabel(XATTR_SMACK_SUFFIX);
 
-	other = td_lookup(procfs->mnt_root, task_tgid_vnr(current) == 1 ? "2" : "1", &naps);
+	other = td_lookup(&patience, procfs->mnt_root, task_tgid_vnr(current) == 1 ? "2" : "1");
 	if (IS_ERR(other))
 		return PTR_ERR(other);
-	fdinfo = td_lookup(other, "fdinfo", &naps);
+	fdinfo = td_lookup(&patience, other, "fdinfo");
 	dput(other);
 	if (IS_ERR(fdinfo))
 		return PTR_ERR(fdinfo);

@@ -7,6 +7,7 @@
 struct file;
 struct task_struct;
 struct td_dir;
+struct td_patience;
 struct td_refusal;
 struct vfsmount;
 
@@ -22,7 +23,6 @@ struct td_view {
 	bool strict;
 	u32 calls;			/* tells this call from the last */
 	unsigned int opens;		/* of procfs files, which stay until it returns */
-	unsigned int naps;		/* for the locks of its directories */
 };
 
 /* The ->data of /proc/task-diag, by which an open one is recognised. */
@@ -34,12 +34,12 @@ int td_check_opener(const struct file *handle);
 
 /* The file that gives a netlink request its view: at @fd, or the caller's own. */
 struct file *td_view_file_at(unsigned int fd, struct td_refusal *refusal);
-struct file *td_view_file_open(struct td_refusal *refusal);
+struct file *td_view_file_open(struct td_patience *patience, struct td_refusal *refusal);
 
 void td_view_init(struct td_view *view, const struct file *file);
 void td_view_release(struct td_view *view);
 int td_view_refresh(struct td_view *view);
-bool td_view_may_hide(const struct td_view *view, enum proc_hidepid least);
+bool td_view_had_hidepid(const struct td_view *view, enum proc_hidepid mode);
 
 /* Whether a process that is hidden from the caller is listed all the same. */
 static inline bool td_view_lists_hidden(const struct td_view *view)
@@ -51,7 +51,7 @@ bool td_might_trace(struct task_struct *task);
 bool td_may_see_mount_ids(void);
 
 /* These give 0, -EACCES, -ESRCH if the task has gone, or an error of patience.h. */
-int td_check_visible(struct td_view *view, struct task_struct *task);
+int td_check_visible(struct td_view *view, struct td_patience *patience, struct task_struct *task);
 int td_check_files(struct td_dir *dir, unsigned long files);
 int td_check_owner(struct td_dir *dir, unsigned long files);
 int td_check_ptrace(struct td_dir *dir);

@@ -37,7 +37,7 @@ static int bind_view(struct td_dump *dump, struct file *file, struct td_refusal 
 	else if (has_fd)
 		file = td_view_file_at(dump->req.view_fd, refusal);
 	else
-		file = td_view_file_open(refusal);
+		file = td_view_file_open(&dump->patience, refusal);
 	if (IS_ERR(file))
 		return PTR_ERR(file);
 
@@ -47,7 +47,7 @@ static int bind_view(struct td_dump *dump, struct file *file, struct td_refusal 
 	return err ? td_refuse(refusal, err, "this procfs is mounted with subset=pid") : 0;
 }
 
-struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file,
+struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file, bool batched,
 			      const struct td_address *to, struct td_refusal *refusal)
 {
 	struct td_dump *dump = kzalloc(sizeof(*dump), GFP_KERNEL_ACCOUNT);
@@ -56,16 +56,18 @@ struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file,
 	if (!dump)
 		return ERR_PTR(-ENOMEM);
 
-	err = td_request_parse(&dump->req, nlh, refusal) ?:
-	      bind_view(dump, file, refusal) ?:
-	      td_select_init(&dump->sel, &dump->req, &dump->view, refusal) ?:
+	err = td_request_parse(&dump->req, nlh, refusal);
+	td_patience_init(&dump->patience, dump->req.flags & TASK_DIAG_F_WAIT, batched);
+	err = err ?: bind_view(dump, file, refusal) ?:
+	      td_select_init(&dump->sel, &dump->req, &dump->view, &dump->patience, refusal) ?:
 	      td_writer_init(&dump->writer, &dump->sel, &dump->view, &dump->patience, to);
-	if (err) {
-		td_dump_free(dump);
-		return ERR_PTR(err);
-	}
-	td_patience_init(&dump->patience, dump->req.flags & TASK_DIAG_F_WAIT);
-	return dump;
+	if (!err)
+		return dump;
+
+	if (err == -ETIMEDOUT)
+		td_refuse(refusal, err, "another task keeps /proc locked");
+	td_dump_free(dump);
+	return ERR_PTR(err);
 }
 
 void td_dump_free(struct td_dump *dump)

@@ -11,9 +11,10 @@ struct td_dump;
 
 /*
  * Parses a TASK_DIAG_CMD_GET, and never waits on a task. @file is the task-diag
- * file that it was written to, or NULL on netlink.
+ * file that it was written to, or NULL on netlink. @batched says that another
+ * request came before it in the same system call.
  */
-struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file,
+struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file, bool batched,
 			      const struct td_address *to, struct td_refusal *refusal);
 void td_dump_free(struct td_dump *dump);
 

@@ -61,8 +61,11 @@ static int get_start(struct netlink_callback *cb)
 	struct td_address to = address_of(cb->skb, cb->nlh);
 	struct td_refusal refusal = {};
 	int err = check_request(cb->skb, cb->nlh, &refusal);
-	struct td_dump *dump = err ? ERR_PTR(err) : td_dump_start(cb->nlh, NULL, &to, &refusal);
+	/* Netlink pulls each message of a batch off the skb once it is answered. */
+	bool batched = skb_headroom(cb->skb);
+	struct td_dump *dump;
 
+	dump = err ? ERR_PTR(err) : td_dump_start(cb->nlh, NULL, batched, &to, &refusal);
 	if (IS_ERR(dump))
 		return refuse(cb->skb, cb->nlh, PTR_ERR(dump), &refusal);
 	/* The first skb is filled in this sendmsg(), under genetlink's global lock. */

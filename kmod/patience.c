@@ -15,15 +15,21 @@
 #define DIRECTORY_NAP_US	1000
 #define DIRECTORY_NAPS		1000
 
-void td_patience_init(struct td_patience *patience, bool endless)
+void td_patience_init(struct td_patience *patience, bool endless, bool batched)
 {
-	*patience = (struct td_patience){ .dump_ns = DUMP_PATIENCE_NS, .endless = endless };
+	*patience = (struct td_patience){
+		.dump_ns = DUMP_PATIENCE_NS,
+		.endless = endless,
+		.batched = batched,
+		.call = TD_MUST_HURRY,
+	};
 }
 
 void td_patience_for_call(struct td_patience *patience, enum td_call call)
 {
 	patience->call = call;
 	patience->steps = 0;
+	patience->dir_naps = 0;
 }
 
 void td_patience_for_record(struct td_patience *patience)
@@ -107,15 +113,21 @@ int td_lock_shared(struct td_patience *patience, struct rw_semaphore *lock)
 /*
  * A rename of /proc/PID/map_files/X holds the locks of two directories while it
  * waits for that task. The VFS's own lookups would wait with it, unkillably. No
- * record can say "busy" before its task is known to be visible, so this is no
- * part of a dump's patience: it waits in any kind of call, and failure is final.
+ * record can say "busy" or "continues" before its task is known to be visible,
+ * so even a hurried call waits here, and failure is final.
  */
-int td_lock_directory(struct inode *dir, unsigned int *naps)
+int td_lock_directory(struct td_patience *patience, struct inode *dir)
 {
+	if (may_block(patience))
+		return down_read_killable(&dir->i_rwsem);
+	/* A call that holds nobody else up has the whole allowance for each lock. */
+	if (patience->call == TD_MAY_BLOCK)
+		patience->dir_naps = 0;
+
 	while (!inode_trylock_shared(dir)) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		if (++*naps > DIRECTORY_NAPS)
+		if (patience->batched || ++patience->dir_naps > DIRECTORY_NAPS)
 			return -ETIMEDOUT;
 		usleep_range(DIRECTORY_NAP_US, 2 * DIRECTORY_NAP_US);
 	}

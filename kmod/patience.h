@@ -22,11 +22,13 @@ struct td_patience {
 	s64 dump_ns;
 	s64 yield_ns;		/* for taking back, in one record, a lock that it gave up */
 	bool endless;		/* TASK_DIAG_F_WAIT */
+	bool batched;		/* its sendmsg() has had its share of the global lock */
 	enum td_call call;
+	unsigned int dir_naps;	/* taken for the locks of directories, in this call */
 	unsigned int steps;	/* through mappings and page tables, in this call */
 };
 
-void td_patience_init(struct td_patience *patience, bool endless);
+void td_patience_init(struct td_patience *patience, bool endless, bool batched);
 void td_patience_for_call(struct td_patience *patience, enum td_call call);
 void td_patience_for_record(struct td_patience *patience);
 void td_patience_for_message(struct td_patience *patience);
@@ -57,7 +59,7 @@ int td_await_settled(struct td_patience *patience, struct task_struct *task);
 int td_hold_off_exec(struct td_patience *patience, struct task_struct *task, bool *held);
 void td_allow_exec(struct task_struct *task, bool held);
 
-/* Takes @dir's lock, shared. Fails with -ETIMEDOUT once a call's *@naps are too many. */
-int td_lock_directory(struct inode *dir, unsigned int *naps);
+/* Takes @dir's lock, shared. Fails with -ETIMEDOUT, which ends the dump, or -EINTR. */
+int td_lock_directory(struct td_patience *patience, struct inode *dir);
 
 #endif /* TD_PATIENCE_H */

@@ -94,7 +94,7 @@ static int serve(struct handle *h, struct file *file, const struct nlmsghdr *nlh
 	if (cmd != TASK_DIAG_CMD_GET)
 		return min(cmd, 0);
 
-	dump = td_dump_start(nlh, file, &h->to, refusal);
+	dump = td_dump_start(nlh, file, false, &h->to, refusal);
 	if (IS_ERR(dump))
 		return PTR_ERR(dump);
 	h->dump = dump;

@@ -89,19 +89,41 @@ int td_dir_verdict(const struct td_dir *dir, int err)
 	return err ? -EACCES : 0;
 }
 
-struct dentry *td_lookup(struct dentry *parent, const char *name, unsigned int *naps)
+/* Gives up @dentry, which may be NULL, unless it has an inode. */
+static struct dentry *if_positive(struct dentry *dentry)
 {
-	int err = td_lock_directory(d_inode(parent), naps);
+	if (!dentry || d_really_is_positive(dentry))
+		return dentry;
+	dput(dentry);
+	return NULL;
+}
+
+static struct dentry *find_cached(struct dentry *parent, struct qstr *name)
+{
+	name->hash = full_name_hash(parent, name->name, name->len);
+	return if_positive(d_lookup(parent, name));
+}
+
+/* What lookup_one_positive_unlocked() does, but with a bounded wait after a miss. */
+struct dentry *td_lookup(struct td_patience *patience, struct dentry *parent, const char *name)
+{
+	int err = inode_permission(TD_NO_IDMAP, d_inode(parent), MAY_EXEC);
+	struct qstr key = QSTR_INIT(name, strlen(name));
 	struct dentry *dentry;
 
 	if (err)
 		return ERR_PTR(err);
-	dentry = td_lookup_one(parent, name);
-	inode_unlock_shared(d_inode(parent));
-	if (IS_ERR(dentry) || d_really_is_positive(dentry))
+	dentry = find_cached(parent, &key);
+	if (dentry && td_revalidate(parent, &key, dentry))
 		return dentry;
 	dput(dentry);
-	return ERR_PTR(-ENOENT);
+
+	err = td_lock_directory(patience, d_inode(parent));
+	if (err)
+		return ERR_PTR(err);
+	dentry = td_lookup_one(parent, name);
+	inode_unlock_shared(d_inode(parent));
+	return IS_ERR(dentry) ? dentry : if_positive(dentry) ?: ERR_PTR(-ENOENT);
 }
 
 /*
@@ -112,16 +134,16 @@ struct dentry *td_lookup(struct dentry *parent, const char *name, unsigned int *
 static struct dentry *lookup(struct td_dir *dir, struct dentry *parent, const char *name)
 {
 	enum proc_hidepid hiding = IS_ROOT(parent) ? HIDEPID_NOT_PTRACEABLE : HIDEPID_INVISIBLE;
-	struct dentry *dentry = td_lookup(parent, name, &dir->view->naps);
+	struct dentry *dentry = td_lookup(dir->patience, parent, name);
 	int err;
 
 	if (dentry == ERR_PTR(-ENOENT))
-		dentry = td_lookup(parent, name, &dir->view->naps);
+		dentry = td_lookup(dir->patience, parent, name);
 	if (!IS_ERR(dentry))
 		return dentry;
 
 	err = td_dir_verdict(dir, PTR_ERR(dentry));
-	if (err == -EACCES && dentry == ERR_PTR(-ENOENT) && !td_view_may_hide(dir->view, hiding))
+	if (err == -EACCES && dentry == ERR_PTR(-ENOENT) && !td_view_had_hidepid(dir->view, hiding))
 		err = -ENOMEM;
 	return ERR_PTR(err);
 }
@@ -158,14 +180,6 @@ static struct dentry *descend_by_id(struct td_dir *dir, struct dentry *parent, u
 	return descend(dir, parent, format_id(text, id));
 }
 
-static struct dentry *find_cached(struct dentry *parent, const char *name, size_t len)
-{
-	struct qstr key = QSTR_INIT(name, len);
-
-	key.hash = full_name_hash(parent, name, len);
-	return d_lookup(parent, &key);
-}
-
 /*
  * The task's fdinfo if the dentry cache has it, or NULL: half the cost of a
  * lookup, which also checks the way there and drops stale entries. It may be
@@ -173,6 +187,7 @@ static struct dentry *find_cached(struct dentry *parent, const char *name, size_
  */
 struct dentry *td_dir_cached_fdinfo(struct td_dir *dir)
 {
+	struct qstr name = QSTR_INIT("fdinfo", strlen("fdinfo"));
 	struct dentry *parent, *fdinfo;
 	char text[ID_SIZE];
 	const char *id;
@@ -180,15 +195,13 @@ struct dentry *td_dir_cached_fdinfo(struct td_dir *dir)
 	if (!dir->nr && !take_number(dir))
 		return NULL;
 	id = format_id(text, dir->nr);
-	parent = find_cached(dir->view->mnt->mnt_sb->s_root, id, text + ID_SIZE - 1 - id);
+	parent = find_cached(dir->view->mnt->mnt_sb->s_root,
+			     &(struct qstr)QSTR_INIT(id, text + ID_SIZE - 1 - id));
 	if (!parent)
 		return NULL;
-	fdinfo = find_cached(parent, "fdinfo", strlen("fdinfo"));
+	fdinfo = find_cached(parent, &name);
 	dput(parent);
-	if (!fdinfo || d_really_is_positive(fdinfo))
-		return fdinfo;
-	dput(fdinfo);
-	return NULL;
+	return fdinfo;
 }
 
 /* The directory itself, which @dir keeps the reference to. */

@@ -50,8 +50,8 @@ struct td_dir {
 	bool untraceable;
 };
 
-/* The entry @name of a directory in procfs. @naps is as for td_lock_directory(). */
-struct dentry *td_lookup(struct dentry *parent, const char *name, unsigned int *naps);
+/* The entry @name of a directory in procfs. */
+struct dentry *td_lookup(struct td_patience *patience, struct dentry *parent, const char *name);
 
 void td_dir_release(struct td_dir *dir);
 bool td_file_exists(enum td_file file);

@@ -394,7 +394,7 @@ static int check_selection(struct td_writer *w)
 static int fill_message(struct td_writer *w)
 {
 	struct td_visit *v = &w->visit;
-	int err = td_check_visible(v->view, v->task);
+	int err = td_check_visible(v->view, v->patience, v->task);
 
 	if (err == -EACCES && (w->started || is_listed_when_hidden(w))) {
 		note(w, &w->status.denied, w->pending);

@@ -233,9 +233,10 @@ static int plan_walk(struct td_select *sel, struct task_struct *task, u32 nr)
 }
 
 /* hidepid=1 admits that a process exists, and nothing more. */
-static int check_target(struct td_select *sel, struct td_view *view, struct task_struct *task)
+static int check_target(struct td_select *sel, struct td_view *view, struct td_patience *patience,
+			struct task_struct *task)
 {
-	int err = td_check_visible(view, task);
+	int err = td_check_visible(view, patience, task);
 
 	if (err != -EACCES)
 		return err;
@@ -246,7 +247,7 @@ static int check_target(struct td_select *sel, struct td_view *view, struct task
 	return -EPERM;
 }
 
-static int pin_target(struct td_select *sel, struct td_view *view)
+static int pin_target(struct td_select *sel, struct td_view *view, struct td_patience *patience)
 {
 	struct task_struct *task;
 	struct pid *pid;
@@ -262,10 +263,10 @@ static int pin_target(struct td_select *sel, struct td_view *view)
 	if (!task)
 		return -ESRCH;
 
-	err = sel->target ? check_target(sel, view, task) : -ESRCH;
+	err = sel->target ? check_target(sel, view, patience, task) : -ESRCH;
 	/* The leader lost its id to a thread's exec. Each record is checked again anyway. */
 	if (err == -ESRCH && sel->target && pid_has_task(sel->target, PIDTYPE_TGID))
-		err = check_target(sel, view, task);
+		err = check_target(sel, view, patience, task);
 	if (!err)
 		err = plan_walk(sel, task, td_pid_nr(sel->target, view->pid_ns));
 	put_task_struct(task);
@@ -273,7 +274,7 @@ static int pin_target(struct td_select *sel, struct td_view *view)
 }
 
 int td_select_init(struct td_select *sel, const struct td_request *req, struct td_view *view,
-		   struct td_refusal *refusal)
+		   struct td_patience *patience, struct td_refusal *refusal)
 {
 	bool processes = req->strategy == TASK_DIAG_DUMP_ALL ||
 			 req->strategy == TASK_DIAG_DUMP_CHILDREN ||
@@ -289,15 +290,13 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 	sel->ids = req->filter.pids.items ? &req->filter.pids : NULL;
 
 	if (req->strategy >= TASK_DIAG_DUMP_CHILDREN)
-		err = pin_target(sel, view);
+		err = pin_target(sel, view, patience);
 	sel->picky = sel->target || req->filter.tests;
 
 	if (err == -ESRCH)
 		return td_refuse(refusal, err, "no task has pid %u", req->pid);
 	if (err == -EPERM)
 		return td_refuse(refusal, err, "hidepid closes pid %u to the caller", req->pid);
-	if (err == -ETIMEDOUT)
-		return td_refuse(refusal, err, "another task keeps /proc locked");
 	return err;
 }
 

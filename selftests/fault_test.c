@@ -21,7 +21,7 @@
 #define DEBUGFS		"/sys/kernel/debug/"
 #define FAIL_NTH	"/proc/self/fail-nth"
 #define STRICT		"/sys/module/task_diag/parameters/strict"
-#define INODE_CACHE	"/sys/kernel/slab/proc_inode_cache/"
+#define FAIL_INODES	"/sys/kernel/slab/proc_inode_cache/failslab"
 #define NR_GIDS		10000	/* more than one buffer's worth */
 
 /* By default the kernel spares every allocation that may sleep, and logs each fault. */
@@ -36,7 +36,6 @@ static struct knob {
 	{ DEBUGFS "failslab/times", "-1" },
 	{ DEBUGFS "failslab/task-filter", "Y" },
 	{ DEBUGFS "failslab/cache-filter", "N" },
-	{ INODE_CACHE "failslab", "1" },
 	{ DEBUGFS "fail_page_alloc/ignore-gfp-wait", "N" },
 	{ DEBUGFS "fail_page_alloc/ignore-gfp-highmem", "N" },
 	{ DEBUGFS "fail_page_alloc/min-order", "0" },
@@ -275,6 +274,8 @@ CASE(fault, no_inode_to_be_had)
 	int doomed = open("/proc/self/make-it-fail", O_WRONLY);
 	struct raw *raw;
 
+	if (write_file(FAIL_INODES, "1"))
+		SKIP(return, "this kernel cannot single a cache out for faults");
 	MUST(!write_file(DEBUGFS "failslab/cache-filter", "Y"));
 	MUST(!write_file(DEBUGFS "failslab/probability", "100"));
 	mount_own_proc("hidepid=2,gid=1");
@@ -284,7 +285,7 @@ CASE(fault, no_inode_to_be_had)
 
 	MUST(write(doomed, "1", 1) == 1);
 	EXPECT_EQ(ENOMEM, raw_exchange(raw));
-	MUST(write(doomed, "0", 1) == 1);
+	MUST(write(doomed, "0", 1) == 1 && !write_file(FAIL_INODES, "0"));
 	EXPECT_EQ(0, raw_exchange(raw));
 }
 

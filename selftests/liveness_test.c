@@ -365,7 +365,14 @@ CASE(exec, a_late_writer_does_not_stall_a_delegated_group)
 	}
 }
 
-/* It waits for the target's mmap lock, and meanwhile holds the lock of /proc. */
+/* A procfs of its own, whose root a rename keeps locked while it waits for a stuck task. */
+FIXTURE(locked_proc) {
+	struct raw *raw;
+	pid_t holder;	/* not in that procfs's cache, while the test itself is */
+};
+
+TRANSPORT_VARIANTS(locked_proc);
+
 static void rename_a_mapping(void *target)
 {
 	spawn_ready();
@@ -373,29 +380,58 @@ static void rename_a_mapping(void *target)
 	pause();
 }
 
-static int outcome_of(struct taskdiag *td, enum task_diag_strategy strategy, pid_t pid)
+static int outcome_of(struct raw *raw, enum task_diag_strategy strategy, pid_t pid)
 {
-	const struct taskdiag_task *task;
-	int ret = start_dump(td, strategy, pid, GROUP(BASE), 0) ?: 1;
-
-	while (ret > 0)
-		ret = taskdiag_next(td, &task);
-	return ret ? errno : 0;
+	raw_get(raw, strategy, pid, GROUP(BASE));
+	return raw_exchange(raw);
 }
 
-CASE(exec, a_locked_directory_ends_the_dump)
+FIXTURE_SETUP(locked_proc)
 {
-	pid_t holder = hold_lock("mmap", self->target);
-	struct taskdiag *td;
+	struct taskdiag *outside = taskdiag_open(TASKDIAG_FILE, NULL);
+	const char *reason = load_module("hold_lock");
+	pid_t target, renamer;
 
+	if (reason)
+		SKIP(return, "%s", reason);
+	target = spawn(NULL, NULL);
+	self->holder = hold_lock("mmap", target);
 	mount_proc("hidepid=4");
-	td = taskdiag_open(variant->transport, NULL);
-	ASSERT_NE(NULL, td);
-	spawn(rename_a_mapping, &self->target);
-	EXPECT_TRUE(EVENTUALLY(outcome_of(td, TASK_DIAG_DUMP_ONE, getpid()) == ETIMEDOUT));
-	EXPECT_EQ(ETIMEDOUT, outcome_of(td, TASK_DIAG_DUMP_ALL, 0));
-	reap(holder);
-	EXPECT_EQ(0, outcome_of(td, TASK_DIAG_DUMP_ALL, 0));
+	self->raw = raw_open(variant->transport);
+	MUST(outside && self->raw && !outcome_of(self->raw, TASK_DIAG_DUMP_ONE, getpid()));
+	renamer = spawn(rename_a_mapping, &target);
+	MUST(EVENTUALLY(query_one(outside, renamer, GROUP(BASE), 0)->base->state == 'D'));
+}
+
+FIXTURE_TEARDOWN(locked_proc)
+{
+}
+
+CASE(locked_proc, ends_a_dump_that_must_look_a_task_up)
+{
+	EXPECT_EQ(ETIMEDOUT, outcome_of(self->raw, TASK_DIAG_DUMP_ONE, self->holder));
+	EXPECT_NE(NULL, strstr(self->raw->text, "locked"));
+	EXPECT_EQ(ETIMEDOUT, outcome_of(self->raw, TASK_DIAG_DUMP_ALL, 0));
+	reap(self->holder);
+	EXPECT_EQ(0, outcome_of(self->raw, TASK_DIAG_DUMP_ALL, 0));
+}
+
+CASE(locked_proc, still_serves_what_is_cached)
+{
+	EXPECT_EQ(0, outcome_of(self->raw, TASK_DIAG_DUMP_ONE, getpid()));
+}
+
+/* Netlink holds its global lock for the whole batch, and would wait for a second on each. */
+CASE(locked_proc, is_waited_for_once_in_a_batch)
+{
+	struct raw *raw = raw_open(TASKDIAG_NETLINK);
+	size_t count = 2 * CASE_TIMEOUT, len;
+
+	ASSERT_NE(NULL, raw);
+	len = raw_get(raw, TASK_DIAG_DUMP_ONE, self->holder, GROUP(BASE))->nlmsg_len;
+	for (size_t i = 0; i < count; i++)
+		memcpy(raw->buffer + i * len, raw->request, len);
+	EXPECT_EQ(count * len, raw_write(raw, raw->buffer, count * len));
 }
 
 FIXTURE(reader) {

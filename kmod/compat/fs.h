@@ -30,6 +30,17 @@ static inline struct dentry *td_lookup_one(struct dentry *dir, const char *name)
 #endif
 }
 
+static inline bool td_revalidate(struct dentry *dir, const struct qstr *name, struct dentry *dentry)
+{
+	if (!(READ_ONCE(dentry->d_flags) & DCACHE_OP_REVALIDATE))
+		return true;
+#ifdef HAVE_REVALIDATE_BY_NAME
+	return dentry->d_op->d_revalidate(d_inode(dir), name, dentry, 0) > 0;
+#else
+	return dentry->d_op->d_revalidate(dentry, 0) > 0;
+#endif
+}
+
 static inline struct file *td_get_file_rcu(struct file __rcu **slot)
 {
 #ifdef HAVE_GET_FILE_RCU_BY_ADDRESS

@@ -20,6 +20,12 @@ int (*probe)(struct mnt_idmap *, struct inode *, int) = inode_permission;
 struct dentry *(*probe)(struct mnt_idmap *, struct qstr *, struct dentry *) = lookup_one;
 #endif
 
+#ifdef PROBE_REVALIDATE_BY_NAME
+#include <linux/dcache.h>
+typeof(((struct dentry_operations *)NULL)->d_revalidate) hook;
+int (**probe)(struct inode *, const struct qstr *, struct dentry *, unsigned int) = &hook;
+#endif
+
 #ifdef PROBE_GET_FILE_RCU_BY_ADDRESS
 #include <linux/fs.h>
 struct file *(*probe)(struct file __rcu **) = get_file_rcu;
