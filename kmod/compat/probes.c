@@ -22,7 +22,7 @@ struct dentry *(*probe)(struct mnt_idmap *, struct qstr *, struct dentry *) = lo
 
 #ifdef PROBE_REVALIDATE_BY_NAME
 #include <linux/dcache.h>
-typeof(((struct dentry_operations *)NULL)->d_revalidate) hook;
+typeof(((const struct dentry_operations *)NULL)->d_revalidate) hook;
 int (**probe)(struct inode *, const struct qstr *, struct dentry *, unsigned int) = &hook;
 #endif
 
