@@ -8,6 +8,7 @@
 #include <linux/userfaultfd.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
@@ -323,15 +324,23 @@ CASE(exec, its_first_lock_makes_only_delegated_groups_busy)
 	EXPECT_EQ(available & ~delegated, arrived(task));
 }
 
-/*
- * The gate looks a vanished task up again. The rename shows lockdep that a lookup
- * under exec_update_lock could deadlock.
- */
+/* procfs revalidates a link in map_files under exec_update_lock, inside the directory's lock. */
+static void show_lockdep_the_order(void)
+{
+	const char *maps = contents("/proc/self/maps");
+	const char *link = text_of("/proc/self/map_files/%lx-%lx", strtoul(maps, NULL, 16),
+				   strtoul(strchr(maps, '-') + 1, NULL, 16));
+
+	MUST(open(link, O_PATH | O_NOFOLLOW) >= 0 && open(link, O_RDONLY | O_CREAT, 0) >= 0);
+}
+
+/* The gate looks a task up again when its cached entry has died, but not under that lock. */
 CASE(exec, a_task_that_goes_while_the_gate_waits_is_not_read)
 {
 	pid_t holder, waiter;
 
-	EXPECT_EQ(-1, rename("/proc/self/map_files/1000-2000", "/proc/nothing"));
+	show_lockdep_the_order();
+	ASSERT_NE(NULL, query_one(self->td, self->target, GROUP(NS), 0));
 	holder = hold_lock("exec", self->target);
 	waiter = fork();
 	if (!waiter) {
