@@ -157,10 +157,10 @@ int td_view_refresh(struct td_view *view)
 	return 0;
 }
 
-/* Whether hidepid was @mode when this call began, or a remount has made it so since. */
-bool td_view_had_hidepid(const struct td_view *view, enum proc_hidepid mode)
+/* Whether procfs, at this moment, denies that a hidden task has a directory. */
+bool td_view_hides_names(const struct td_view *view)
 {
-	return view->hidepid == mode || hidepid_for_caller(proc_sb_info(view->mnt->mnt_sb)) == mode;
+	return READ_ONCE(proc_sb_info(view->mnt->mnt_sb)->hide_pid) == HIDEPID_NOT_PTRACEABLE;
 }
 
 static bool has_callers_ids(const struct cred *cred)

@@ -39,7 +39,7 @@ struct file *td_view_file_open(struct td_patience *patience, struct td_refusal *
 void td_view_init(struct td_view *view, const struct file *file);
 void td_view_release(struct td_view *view);
 int td_view_refresh(struct td_view *view);
-bool td_view_had_hidepid(const struct td_view *view, enum proc_hidepid mode);
+bool td_view_hides_names(const struct td_view *view);
 
 /* Whether a process that is hidden from the caller is listed all the same. */
 static inline bool td_view_lists_hidden(const struct td_view *view)

@@ -11,6 +11,7 @@
 #include "task.h"
 
 #define ID_SIZE		sizeof("4294967295")
+#define LOOKUP_TRIES	16
 
 /* The files whose ->open, and those whose ->read, waits for exec_update_lock. */
 #define OPEN_WAITS	(TD_FILE(MAPS) | TD_FILE(SMAPS) | TD_FILE(SMAPS_ROLLUP))
@@ -111,8 +112,9 @@ struct dentry *td_lookup(struct td_patience *patience, struct dentry *parent, co
 	struct qstr key = QSTR_INIT(name, strlen(name));
 	struct dentry *dentry;
 
+	/* hidepid=2 refuses with -ENOENT. */
 	if (err)
-		return ERR_PTR(err);
+		return ERR_PTR(err == -ENOENT ? -EACCES : err);
 	dentry = find_cached(parent, &key);
 	if (dentry && td_revalidate(parent, &key, dentry))
 		return dentry;
@@ -128,24 +130,23 @@ struct dentry *td_lookup(struct td_patience *patience, struct dentry *parent, co
 
 /*
  * procfs says -ENOENT for a failed allocation too. A live task's entry that stays
- * missing means just that, unless hidepid may be hiding it: 2 hides what is in a
- * task's directory, and 4 the directory itself.
+ * missing means just that, unless it is a directory that hidepid=4 may be hiding.
+ * Remounts can set that option and clear it again during any one try.
  */
 static struct dentry *lookup(struct td_dir *dir, struct dentry *parent, const char *name)
 {
-	enum proc_hidepid hiding = IS_ROOT(parent) ? HIDEPID_NOT_PTRACEABLE : HIDEPID_INVISIBLE;
-	struct dentry *dentry = td_lookup(dir->patience, parent, name);
-	int err;
+	unsigned int tries;
 
-	if (dentry == ERR_PTR(-ENOENT))
-		dentry = td_lookup(dir->patience, parent, name);
-	if (!IS_ERR(dentry))
-		return dentry;
+	for (tries = 0; tries < LOOKUP_TRIES; tries++) {
+		struct dentry *dentry = td_lookup(dir->patience, parent, name);
 
-	err = td_dir_verdict(dir, PTR_ERR(dentry));
-	if (err == -EACCES && dentry == ERR_PTR(-ENOENT) && !td_view_had_hidepid(dir->view, hiding))
-		err = -ENOMEM;
-	return ERR_PTR(err);
+		if (!IS_ERR(dentry))
+			return dentry;
+		if (dentry != ERR_PTR(-ENOENT) || !is_named(dir) ||
+		    (tries && IS_ROOT(parent) && td_view_hides_names(dir->view)))
+			return ERR_PTR(td_dir_verdict(dir, PTR_ERR(dentry)));
+	}
+	return ERR_PTR(-ENOMEM);
 }
 
 /* One step down from @parent, which is given up. */

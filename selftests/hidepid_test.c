@@ -317,6 +317,33 @@ CASE(remount, applies_within_a_record)
 	EXPECT_EQ(0, last.flags);
 }
 
+static void keep_remounting(void *unused)
+{
+	spawn_ready();
+	for (;;) {
+		remount_proc("hidepid=4");
+		remount_proc("hidepid=2");
+		remount_proc("hidepid=1");
+	}
+}
+
+static void be_undumpable(void *unused)
+{
+	MUST(!prctl(PR_SET_DUMPABLE, 0));
+}
+
+/* procfs says ENOENT for both, and the option that hid a task may be gone by the next instant. */
+CASE(remount, a_hidden_task_never_passes_for_a_lack_of_memory)
+{
+	for (int i = 0; i < 50; i++)
+		spawn(be_undumpable, NULL);
+	remount_proc("hidepid=1");
+	spawn(keep_remounting, NULL);
+	raw_get(self->raw, TASK_DIAG_DUMP_CHILDREN, getpid(), GROUP(BASE));
+	for (unsigned int i = 0; i < population(300); i++)
+		ASSERT_EQ(0, raw_exchange(self->raw));
+}
+
 CASE(remount, to_subset_pid_ends_a_dump_and_refuses_more)
 {
 	self->raw->read_size = TASK_DIAG_MESSAGE_MAX;
