@@ -6,6 +6,7 @@
 #include <linux/mount.h>
 
 #include "groups/groups.h"
+#include "proc_inode.h"
 #include "transport.h"
 
 /* As nobody in particular, and whatever confines the program that loads us. */
@@ -21,7 +22,7 @@ static int __init study_as_stranger(struct vfsmount *procfs)
 	stranger->cap_effective = CAP_EMPTY_SET;
 
 	own = override_creds(stranger);
-	err = td_access_init(procfs) ?: td_ns_init(procfs);
+	err = td_proc_inode_init(procfs) ?: td_access_init(procfs) ?: td_ns_init(procfs);
 	revert_creds(own);
 	put_cred(stranger);
 	return err;

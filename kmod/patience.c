@@ -29,7 +29,9 @@ void td_patience_for_call(struct td_patience *patience, enum td_call call)
 {
 	patience->call = call;
 	patience->steps = 0;
-	patience->dir_naps = 0;
+	/* The hurried call is the one that started the dump. */
+	if (call != TD_MUST_HURRY)
+		patience->dir_naps = 0;
 }
 
 void td_patience_for_record(struct td_patience *patience)

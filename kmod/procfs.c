@@ -7,6 +7,7 @@
 #include "access.h"
 #include "compat/fs.h"
 #include "patience.h"
+#include "proc_inode.h"
 #include "procfs.h"
 #include "task.h"
 
@@ -129,34 +130,49 @@ struct dentry *td_lookup(struct td_patience *patience, struct dentry *parent, co
 }
 
 /*
+ * A lookup that races with a thread's exec can bind that thread's number to its
+ * process for good. The next task with the number would be judged by that entry.
+ */
+static bool is_entry_of(const struct td_dir *dir, const struct dentry *dentry, u32 nr)
+{
+	return td_pid_nr(td_proc_pid(d_inode(dentry)), dir->view->pid_ns) == nr;
+}
+
+/*
+ * Finds an entry that belongs to the task with the number @nr.
+ *
  * procfs says -ENOENT for a failed allocation too. A live task's entry that stays
  * missing means just that, unless it is a directory that hidepid=4 may be hiding.
  * Remounts can set that option and clear it again during any one try.
  */
-static struct dentry *lookup(struct td_dir *dir, struct dentry *parent, const char *name)
+static struct dentry *lookup(struct td_dir *dir, struct dentry *parent, const char *name, u32 nr)
 {
 	unsigned int tries;
 
-	for (tries = 0; tries < LOOKUP_TRIES; tries++) {
+	for (tries = 0; tries < LOOKUP_TRIES && is_named(dir); tries++) {
 		struct dentry *dentry = td_lookup(dir->patience, parent, name);
 
-		if (!IS_ERR(dentry))
-			return dentry;
-		if (dentry != ERR_PTR(-ENOENT) || !is_named(dir) ||
-		    (tries && IS_ROOT(parent) && td_view_hides_names(dir->view)))
+		if (!IS_ERR(dentry)) {
+			if (likely(is_entry_of(dir, dentry, nr)))
+				return dentry;
+			d_invalidate(dentry);
+			dput(dentry);
+		} else if (dentry != ERR_PTR(-ENOENT) ||
+			   (tries && IS_ROOT(parent) && td_view_hides_names(dir->view))) {
 			return ERR_PTR(td_dir_verdict(dir, PTR_ERR(dentry)));
+		}
 	}
-	return ERR_PTR(-ENOMEM);
+	return ERR_PTR(is_named(dir) ? -ENOMEM : -ESRCH);
 }
 
 /* One step down from @parent, which is given up. */
-static struct dentry *descend(struct td_dir *dir, struct dentry *parent, const char *name)
+static struct dentry *descend(struct td_dir *dir, struct dentry *parent, const char *name, u32 nr)
 {
 	struct dentry *child;
 
 	if (IS_ERR(parent))
 		return parent;
-	child = lookup(dir, parent, name);
+	child = lookup(dir, parent, name, nr);
 	dput(parent);
 	return child;
 }
@@ -178,7 +194,7 @@ static struct dentry *descend_by_id(struct td_dir *dir, struct dentry *parent, u
 {
 	char text[ID_SIZE];
 
-	return descend(dir, parent, format_id(text, id));
+	return descend(dir, parent, format_id(text, id), id);
 }
 
 /*
@@ -202,7 +218,10 @@ struct dentry *td_dir_cached_fdinfo(struct td_dir *dir)
 		return NULL;
 	fdinfo = find_cached(parent, &name);
 	dput(parent);
-	return fdinfo;
+	if (!fdinfo || is_entry_of(dir, fdinfo, dir->nr))
+		return fdinfo;
+	dput(fdinfo);
+	return NULL;
 }
 
 /* The directory itself, which @dir keeps the reference to. */
@@ -218,8 +237,9 @@ struct dentry *td_dir_dentry(struct td_dir *dir)
 		return ERR_PTR(-ESRCH);
 	dentry = dget(dir->view->mnt->mnt_sb->s_root);
 	if (dir->as_thread) {
-		dentry = descend_by_id(dir, dentry, task_tgid_nr_ns(dir->task, ns));
-		dentry = descend(dir, dentry, "task");
+		u32 tgid = task_tgid_nr_ns(dir->task, ns);
+
+		dentry = descend(dir, descend_by_id(dir, dentry, tgid), "task", tgid);
 	}
 	dentry = descend_by_id(dir, dentry, dir->nr);
 	if (!IS_ERR(dentry))
@@ -233,9 +253,9 @@ struct dentry *td_dir_lookup(struct td_dir *dir, enum td_file file)
 
 	if (IS_ERR(dentry))
 		return dentry;
-	dentry = lookup(dir, dentry, file_names[file]);
+	dentry = lookup(dir, dentry, file_names[file], dir->nr);
 	/* The links in "ns" are all guarded alike, and "mnt" is always there. */
-	return file == TD_FILE_NS ? descend(dir, dentry, "mnt") : dentry;
+	return file == TD_FILE_NS ? descend(dir, dentry, "mnt", dir->nr) : dentry;
 }
 
 /* dentry_open() checks no mode bits, so everything is looked up through here. */

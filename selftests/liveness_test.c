@@ -323,7 +323,7 @@ CASE(exec, its_first_lock_makes_only_delegated_groups_busy)
 	EXPECT_EQ(available & ~delegated, arrived(task));
 }
 
-/* procfs revalidates a link in map_files under exec_update_lock, inside the directory's lock. */
+/* procfs takes exec_update_lock inside the lock of map_files: to look up, or to revalidate. */
 static void show_lockdep_the_order(void)
 {
 	const char *maps = contents("/proc/self/maps");

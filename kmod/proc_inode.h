@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_PROC_INODE_H
+#define TD_PROC_INODE_H
+
+#include <linux/fs.h>
+
+extern long td_proc_pid_offset;
+
+int td_proc_inode_init(struct vfsmount *procfs);
+
+/* Whom an inode in /proc/PID answers for. The inode keeps the pid alive. */
+static inline const struct pid *td_proc_pid(const struct inode *inode)
+{
+	return *(struct pid * const *)((const void *)inode + td_proc_pid_offset);
+}
+
+#endif /* TD_PROC_INODE_H */
