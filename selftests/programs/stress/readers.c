@@ -221,7 +221,7 @@ static void check_error(const struct dump *dump, int error)
 	const struct session *session = dump->session;
 	bool hidden = !session->full_view && (error == ESRCH || error == EPERM);
 	bool gone = error == ESRCH && dump->plan.target && !dump->target;
-	bool unloaded = error == EIO || error == ENOENT ||
+	bool unloaded = error == EIO || error == ENOENT || error == EPROTONOSUPPORT ||
 			(error == EINVAL && session->view_fd >= 0);
 
 	invariant(hidden || gone || (unloaded && met_unloading(session->loads)), dump,
