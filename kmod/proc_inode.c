@@ -41,6 +41,7 @@ static bool __init has_pid_at(const struct sample *sample, long offset)
 
 static int __init find_offset(const struct sample *one, const struct sample *other)
 {
+	unsigned int matches = 0;
 	long word, offset;
 
 	for (word = 0; word < 2 * OTHER_WORDS; word++) {
@@ -49,16 +50,21 @@ static int __init find_offset(const struct sample *one, const struct sample *oth
 			offset = -(word + 1) * sizeof(long);
 		else
 			offset = sizeof(struct inode) + (word - OTHER_WORDS) * sizeof(long);
-		if (has_pid_at(one, offset) && has_pid_at(other, offset)) {
-			td_proc_pid_offset = offset;
-			return 0;
-		}
+		if (!has_pid_at(one, offset) || !has_pid_at(other, offset))
+			continue;
+		td_proc_pid_offset = offset;
+		matches++;
+		/* Unshuffled, the pid precedes the inode, so no neighbour's is nearer. */
+		if (!IS_ENABLED(CONFIG_RANDSTRUCT))
+			break;
 	}
+	if (matches == 1)
+		return 0;
 	pr_err("cannot tell which task a procfs inode belongs to on this kernel\n");
 	return -EOPNOTSUPP;
 }
 
-/* Two tasks, so that the word cannot be a neighbouring inode's by chance. */
+/* Two tasks, so that a neighbouring inode's pid is unlikely to match as well. */
 int __init td_proc_inode_init(struct vfsmount *procfs)
 {
 	pid_t own_nr = task_tgid_vnr(current);

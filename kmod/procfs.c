@@ -155,7 +155,8 @@ static struct dentry *lookup(struct td_dir *dir, struct dentry *parent, const ch
 		if (!IS_ERR(dentry)) {
 			if (likely(is_entry_of(dir, dentry, nr)))
 				return dentry;
-			d_invalidate(dentry);
+			/* d_invalidate() would make us detach whatever is mounted below it. */
+			d_drop(dentry);
 			dput(dentry);
 		} else if (dentry != ERR_PTR(-ENOENT) ||
 			   (tries && IS_ROOT(parent) && td_view_hides_names(dir->view))) {

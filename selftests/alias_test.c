@@ -16,7 +16,6 @@
 
 /* Each has a cache of its own, and so gives one more lookup to race with. */
 #define NR_MOUNTS	64
-#define ROUNDS		2000
 
 struct cue {
 	atomic_int tid;
@@ -71,6 +70,9 @@ static int race_once(const int *mounts, struct cue *cue, long *delay_us)
 	pid = spawn(start_thread, cue);
 	MUST(EVENTUALLY(cue->tid));
 	tid = text_of("%d", cue->tid);
+	/* Looked up now, or it could fall victim to the same race. */
+	comm = text_of("/proc/%d/comm", pid);
+	MUST(exists(comm));
 	cue->go = true;
 	usleep(*delay_us);
 	found = look_up(mounts, tid);
@@ -81,7 +83,6 @@ static int race_once(const int *mounts, struct cue *cue, long *delay_us)
 	else if (!found)
 		*delay_us -= *delay_us / 4;
 
-	comm = text_of("/proc/%d/comm", pid);
 	MUST(EVENTUALLY(!strcmp(contents(comm), "idler\n")));
 	if (found && !faccessat(mounts[found - 1], text_of("%s/stat", tid), F_OK, 0))
 		return found - 1;
@@ -92,13 +93,14 @@ static int race_once(const int *mounts, struct cue *cue, long *delay_us)
 static void be_undumpable(void *unused)
 {
 	become(USER_ID);
-	MUST(!prctl(PR_SET_DUMPABLE, 0));
+	MUST(!prctl(PR_SET_DUMPABLE, 0) && !prctl(PR_SET_PDEATHSIG, SIGKILL));
 }
 
 FIXTURE_SETUP(alias)
 {
 	struct cue *cue = shared_memory(sizeof(*cue));
-	int mounts[NR_MOUNTS], aliased = -1;
+	int mounts[NR_MOUNTS], aliased;
+	uint64_t start = clock_ns(CLOCK_MONOTONIC);
 	long delay_us = 100;
 
 	self->strict = read_setting(STRICT_PARAMETER);
@@ -109,8 +111,9 @@ FIXTURE_SETUP(alias)
 		MUST(!mkdir(dir, 0755) && !mount("proc", dir, "proc", 0, NULL));
 		mounts[i] = open(dir, O_PATH);
 	}
-	for (unsigned int i = 0; i < population(ROUNDS) && aliased < 0; i++)
+	do
 		aliased = race_once(mounts, cue, &delay_us);
+	while (aliased < 0 && poll_again(start));
 	if (aliased < 0)
 		SKIP(return, "this kernel's procfs made no alias");
 
