@@ -34,6 +34,8 @@ static void *exec_on_cue(void *shared)
 {
 	struct cue *cue = shared;
 
+	/* The leader's setting ends with the leader. */
+	MUST(!prctl(PR_SET_PDEATHSIG, SIGKILL));
 	cue->tid = gettid();
 	while (!cue->go)
 		;
