@@ -117,6 +117,20 @@ static inline long td_get_resident_page(struct mm_struct *mm, unsigned long addr
 #endif
 }
 
+/* Whether a present entry maps the zero page, or memory that is not the kernel's to count. */
+static inline bool td_pte_is_special(const struct vm_area_struct *vma, pte_t pte)
+{
+#ifdef CONFIG_ARCH_HAS_PTE_SPECIAL
+	return pte_special(pte);
+#else
+	unsigned long pfn = pte_pfn(pte);
+
+	if (is_zero_pfn(pfn) || !pfn_valid(pfn))
+		return true;
+	return (vma->vm_flags & VM_PFNMAP) && !folio_test_anon(page_folio(pte_page(pte)));
+#endif
+}
+
 #define TD_SMAPS_HAS_KSM	__is_defined(HAVE_SMAPS_KSM)
 
 /* smaps took a migrating page for private while it still had page_mapcount(). */

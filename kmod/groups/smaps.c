@@ -84,8 +84,7 @@ static void add_pte(struct td_smaps *smaps, const struct vm_area_struct *vma, pt
 	struct mapped m = { .nr_pages = 1 };
 
 	if (pte_present(pte)) {
-		/* The zero page, or memory that is not the kernel's to count. */
-		if (pte_special(pte))
+		if (td_pte_is_special(vma, pte))
 			return;
 		m.page = pte_page(pte);
 		m.young = pte_young(pte);
