@@ -8,6 +8,7 @@
 
 taskdiag=$(command -v taskdiag)
 sysctl=/proc/sys/kernel
+small="children descendants cgroup hidepid one"
 work=$(mktemp -d)
 chmod 755 "$work"
 pid_max=$(cat "$sysctl/pid_max") threads_max=$(cat "$sysctl/threads-max")
@@ -80,7 +81,8 @@ scenarios_run()
 every_scenario_agrees()
 {
 	run 0 taskdiag bench --json -n 12 -r 1 all &&
-	same "main stat stopped monitor vma vma_stat groups ps ps_aux top perf" "$(scenarios_run)" &&
+	same "main stat stopped monitor vma vma_stat groups ps ps_aux top perf dump $small" \
+		"$(scenarios_run)" &&
 	has out '"scenario":"perf".*"processes":12,"threads":5,"shared":false' &&
 	same 0 "$(sleepers)"
 }

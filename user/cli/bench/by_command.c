@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The contenders that are whole commands: ps and top, from procps and from this client. */
+/* The contenders that are whole commands: those of procps, and those of this client. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -14,6 +14,8 @@
 
 #define MAX_WORDS	32
 #define SYS_ENTER_ID	"/events/raw_syscalls/sys_enter/id"
+
+const char *command_client = "/proc/self/exe";
 
 /* Runs @command, split at spaces. Returns its wait status, or -1 if it cannot be run. */
 static int spawn(const char *command, int output, bool with_errors)
@@ -33,7 +35,7 @@ static int spawn(const char *command, int output, bool with_errors)
 	if (with_errors)
 		posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
 	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	if (!posix_spawnp(&pid, strcmp(argv[0], "taskdiag") ? argv[0] : "/proc/self/exe",
+	if (!posix_spawnp(&pid, strcmp(argv[0], "taskdiag") ? argv[0] : command_client,
 			  &actions, NULL, argv, environ))
 		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
 	posix_spawn_file_actions_destroy(&actions);
@@ -174,7 +176,7 @@ static void consume_row(struct tally *tally, const struct layout *layout, char *
 }
 
 /* Of several tables, as top prints, the last counts. */
-static void consume_output(struct tally *tally, FILE *output)
+static void consume_table(struct tally *tally, FILE *output)
 {
 	char *line = NULL, *words[MAX_WORDS];
 	struct layout layout = {};
@@ -192,7 +194,53 @@ static void consume_output(struct tally *tally, FILE *output)
 	free(line);
 }
 
-uint64_t command_read(struct entry *entry, struct tally *tally)
+/* Inside a string every quote is escaped, so a key cannot be mistaken. */
+static const char *json_value(const char *line, const char *key)
+{
+	char quoted[32];
+	int len = snprintf(quoted, sizeof(quoted), "\"%s\":", key);
+	const char *at = strstr(line, quoted);
+
+	return at ? at + len + (at[len] == '"') : "";
+}
+
+static uint64_t json_number(const char *line, const char *key)
+{
+	return strtoull(json_value(line, key), NULL, 10);
+}
+
+/* The keys of "taskdiag dump" are also the names of the fields. */
+static void consume_record(struct tally *tally, const char *line)
+{
+	static const enum tally_field counts[] = {
+		FIELD_PPID, FIELD_PGID, FIELD_SID, FIELD_MINOR_FAULTS, FIELD_MAJOR_FAULTS,
+		FIELD_THREADS,
+	};
+	static const enum tally_field times[] = { FIELD_START_TIME, FIELD_UTIME, FIELD_STIME };
+	const char *comm = json_value(line, "comm");
+
+	tally_task(tally, json_number(line, "tgid"), json_number(line, "pid"));
+	tally_comm_text(tally, comm, strcspn(comm, "\""));
+	tally_add(tally, FIELD_STATE, *json_value(line, "state"));
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		tally_add(tally, counts[i], json_number(line, field_name(counts[i])));
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
+		tally_add(tally, times[i], to_ticks(json_number(line, field_name(times[i]))));
+}
+
+static void consume_records(struct tally *tally, FILE *output)
+{
+	char *line = NULL;
+	size_t size = 0;
+
+	rewind(output);
+	while (getline(&line, &size, output) > 0)
+		consume_record(tally, line);
+	free(line);
+}
+
+static uint64_t read_output(struct entry *entry, struct tally *tally,
+			    void (*consume)(struct tally *tally, FILE *output))
 {
 	const struct contender *contender = &entry->contender;
 	int counter = open_syscall_counter();
@@ -208,7 +256,17 @@ uint64_t command_read(struct entry *entry, struct tally *tally)
 	if (counter >= 0)
 		close(counter);
 
-	consume_output(tally, output);
+	consume(tally, output);
 	fclose(output);
 	return calls;
+}
+
+uint64_t command_read(struct entry *entry, struct tally *tally)
+{
+	return read_output(entry, tally, consume_table);
+}
+
+uint64_t command_read_json(struct entry *entry, struct tally *tally)
+{
+	return read_output(entry, tally, consume_records);
 }

@@ -10,11 +10,13 @@
 #include <unistd.h>
 
 #include "bench.h"
+#include "cli/out.h"
 #include "procfs/fields.h"
 
 #define TEXT_SIZE	(256 * 1024)
 #define DIRENTS_SIZE	(64 * 1024)
 #define KIB		1024
+#define NAME_SIZE	48
 
 enum smaps_detail { NO_COUNTERS, COUNTERS };
 
@@ -76,9 +78,9 @@ static void walk(struct tally *tally, int dir, visit_fn *visit)
 	close_file(dir);
 }
 
-static uint64_t walk_processes(struct tally *tally, visit_fn *visit)
+static uint64_t walk_mount(struct tally *tally, int dir, const char *path, visit_fn *visit)
 {
-	int proc = open("/proc", O_RDONLY | O_DIRECTORY);
+	int proc = openat(dir, path, O_RDONLY | O_DIRECTORY);
 
 	if (proc < 0)
 		fail("cannot open /proc: %m");
@@ -88,6 +90,11 @@ static uint64_t walk_processes(struct tally *tally, visit_fn *visit)
 	calls = 1;
 	walk(tally, proc, visit);
 	return calls;
+}
+
+static uint64_t walk_processes(struct tally *tally, visit_fn *visit)
+{
+	return walk_mount(tally, AT_FDCWD, "/proc", visit);
 }
 
 /* These two step over a number and the character after it. */
@@ -358,6 +365,66 @@ static void visit_threads(struct tally *tally, int dir, const char *name)
 		walk(tally, threads, visit_thread);
 }
 
+/* Visits the pids in a short file that lists them. */
+static void visit_listed(struct tally *tally, int proc, size_t len, visit_fn *visit)
+{
+	/* The visits overwrite "text". */
+	char *list = strndupa(text, len);
+
+	for (char *name = list, *end; *name; name = end + 1) {
+		for (end = name; *end > ' ';)
+			end++;
+		if (!*end)
+			break;
+		*end = '\0';
+		visit(tally, proc, name);
+	}
+}
+
+/* It trusts that the process has one thread, which spares procfs a listing of "task". */
+static size_t read_children(int proc, const char *name)
+{
+	char path[NAME_SIZE];
+
+	strcpy(stpcpy(stpcpy(path, "task/"), name), "/children");
+	return read_file(proc, name, path);
+}
+
+static void visit_tree(struct tally *tally, int proc, const char *name)
+{
+	visit_ids(tally, proc, name);
+	visit_listed(tally, proc, read_children(proc, name), visit_tree);
+}
+
+static const char *target_name(const struct entry *entry, const char *prefix)
+{
+	static char name[NAME_SIZE];
+
+	*format_u64(stpcpy(name, prefix), entry->subjects->target) = '\0';
+	return name;
+}
+
+static void count_task(struct tally *tally, int dir, const char *name)
+{
+	tally->tasks++;
+}
+
+static void count_threads(struct tally *tally, int dir, const char *name)
+{
+	int threads = open_in(dir, name, "task");
+
+	if (threads >= 0)
+		walk(tally, threads, count_task);
+}
+
+unsigned int proc_count(bool threads)
+{
+	struct tally tally = {};
+
+	walk_processes(&tally, threads ? count_threads : count_task);
+	return tally.tasks;
+}
+
 uint64_t proc_ids(struct entry *entry, struct tally *tally)
 {
 	return walk_processes(tally, visit_ids);
@@ -396,4 +463,42 @@ uint64_t proc_smaps(struct entry *entry, struct tally *tally)
 uint64_t proc_perf(struct entry *entry, struct tally *tally)
 {
 	return walk_processes(tally, visit_threads);
+}
+
+uint64_t proc_children(struct entry *entry, struct tally *tally)
+{
+	int proc = entry->subjects->proc;
+
+	calls = 0;
+	visit_listed(tally, proc, read_children(proc, target_name(entry, "")), visit_ids);
+	return calls;
+}
+
+uint64_t proc_descendants(struct entry *entry, struct tally *tally)
+{
+	calls = 0;
+	visit_tree(tally, entry->subjects->proc, target_name(entry, ""));
+	return calls;
+}
+
+uint64_t proc_cgroup(struct entry *entry, struct tally *tally)
+{
+	const struct subjects *subjects = entry->subjects;
+
+	calls = 0;
+	visit_listed(tally, subjects->proc, read_file(subjects->cgroup, ".", "cgroup.procs"),
+		     visit_ids);
+	return calls;
+}
+
+uint64_t proc_hidepid(struct entry *entry, struct tally *tally)
+{
+	return walk_mount(tally, entry->subjects->proc, ".", visit_ids);
+}
+
+uint64_t proc_one(struct entry *entry, struct tally *tally)
+{
+	calls = 0;
+	visit_ids(tally, AT_FDCWD, target_name(entry, "/proc/"));
+	return calls;
 }

@@ -1,11 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The contenders that read task_diag, through the library's public calls. */
+/*
+ * The contenders that read task_diag. They use only calls of the first release,
+ * so that scripts/bench-native can link them with the library of any commit.
+ */
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <linux/genetlink.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include <libmnl/libmnl.h>
 
 #include "bench.h"
 
 #define DELETED		" (deleted)"
+
+/* As much as the library reads at a time. */
+#define BUFFER_SIZE	(256 * 1024)
 
 typedef void consume_fn(struct tally *tally, const struct taskdiag_task *task);
 
@@ -175,4 +187,85 @@ uint64_t diag_perf(struct entry *entry, struct tally *tally)
 	if (taskdiag_request_set(req, TASK_DIAG_REQ_VMA_SET, TASK_DIAG_VM_EXEC))
 		fail("cannot build the request: %m");
 	return dump(entry, req, tally, consume_thread);
+}
+
+static struct nlmsghdr *put_plain_request(void *buffer, uint64_t groups)
+{
+	struct nlmsghdr *nlh = mnl_nlmsg_put_header(buffer);
+	struct genlmsghdr *genl = mnl_nlmsg_put_extra_header(nlh, sizeof(*genl));
+
+	nlh->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
+	genl->cmd = TASK_DIAG_CMD_GET;
+	genl->version = TASK_DIAG_GENL_VERSION;
+	mnl_attr_put_u64(nlh, TASK_DIAG_REQ_GROUPS, groups);
+	return nlh;
+}
+
+/* A client that writes its own request gets one message for each task. */
+uint64_t diag_plain(struct entry *entry, struct tally *tally)
+{
+	static uint64_t buffer[BUFFER_SIZE / sizeof(uint64_t)];
+	struct nlmsghdr *nlh = put_plain_request(buffer, entry->contender.groups);
+	struct taskdiag_decoder *dec = taskdiag_decoder_new();
+	int fd = open(TASKDIAG_PATH, O_RDWR | O_CLOEXEC), ret;
+	const struct taskdiag_task *task;
+	uint64_t calls = 3;
+
+	if (!dec || fd < 0 || write(fd, nlh, nlh->nlmsg_len) < 0)
+		fail("cannot send a request to %s: %m", TASKDIAG_PATH);
+	do {
+		ssize_t len = read(fd, buffer, sizeof(buffer));
+
+		calls++;
+		if (len <= 0)
+			fail("cannot read %s: %s", TASKDIAG_PATH, strerror(len ? errno : EBADMSG));
+		taskdiag_decoder_feed(dec, buffer, len);
+		while ((ret = taskdiag_decoder_next(dec, &task)) > 0) {
+			tally_task(tally, task->tgid, task->pid);
+			consume_ids(tally, task);
+		}
+	} while (ret && errno == EAGAIN);
+	if (ret)
+		fail("%s", taskdiag_decoder_error(dec));
+	taskdiag_decoder_free(dec);
+	close(fd);
+	return calls;
+}
+
+static uint64_t dump_target(struct entry *entry, enum task_diag_strategy strategy,
+			    struct tally *tally)
+{
+	return dump(entry, query_new(strategy, entry->subjects->target, entry->contender.groups),
+		    tally, consume_ids);
+}
+
+uint64_t diag_children(struct entry *entry, struct tally *tally)
+{
+	return dump_target(entry, TASK_DIAG_DUMP_CHILDREN, tally);
+}
+
+uint64_t diag_descendants(struct entry *entry, struct tally *tally)
+{
+	return dump_target(entry, TASK_DIAG_DUMP_DESCENDANTS, tally);
+}
+
+uint64_t diag_cgroup(struct entry *entry, struct tally *tally)
+{
+	struct taskdiag_request *req = all_processes(entry);
+
+	if (taskdiag_request_set(req, TASK_DIAG_REQ_CGROUP, entry->subjects->cgroup_id))
+		fail("cannot build the request: %m");
+	return dump(entry, req, tally, consume_ids);
+}
+
+/* The library does not count the system calls that open and close a handle. */
+uint64_t diag_one(struct entry *entry, struct tally *tally)
+{
+	struct taskdiag *kept = entry->td;
+
+	entry->td = query_open(entry->contender.transport, NULL);
+	dump_target(entry, TASK_DIAG_DUMP_ONE, tally);
+	taskdiag_close(entry->td);
+	entry->td = kept;
+	return UNKNOWN_CALLS;
 }

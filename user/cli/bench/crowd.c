@@ -228,6 +228,15 @@ static void gather(struct crowd *crowd, int reports)
 	}
 }
 
+static bool *new_members(void)
+{
+	bool *members = map_anonymous(PID_LIMIT);
+
+	if (members == MAP_FAILED)
+		fail("out of memory");
+	return members;
+}
+
 void crowd_start(struct crowd *crowd)
 {
 	pid_t parent = getpid(), child;
@@ -256,11 +265,27 @@ void crowd_start(struct crowd *crowd)
 	sigprocmask(SIG_SETMASK, &before, NULL);
 
 	close(reports[1]);
-	crowd->members = map_anonymous(PID_LIMIT);
-	if (crowd->members == MAP_FAILED)
-		fail("out of memory");
+	crowd->keeper = child;
+	crowd->members = new_members();
 	gather(crowd, reports[0]);
 	close(reports[0]);
+}
+
+void crowd_join(struct crowd *crowd)
+{
+	struct taskdiag_request *req = query_new(TASK_DIAG_DUMP_CHILDREN, crowd->keeper, 0);
+	struct taskdiag *td = query_open(TASKDIAG_FILE, NULL);
+	const struct taskdiag_task *task;
+	unsigned int count = 0;
+
+	crowd->members = new_members();
+	if (start_unless_gone(td, req))
+		for (; (task = query_next(td)); count++)
+			crowd->members[task->pid] = true;
+	if (count != crowd->processes)
+		fail("process %d has %u children, not %u", crowd->keeper, count, crowd->processes);
+	taskdiag_close(td);
+	taskdiag_request_free(req);
 }
 
 void crowd_stop(struct crowd *crowd)

@@ -7,13 +7,15 @@
 
 #define ERASE_LINE	"\r\033[K"
 
-static bool on_screen;
+static bool on_screen, silent;
 
 void progress(const char *format, ...)
 {
 	char line[80];
 	va_list args;
 
+	if (silent)
+		return;
 	va_start(args, format);
 	vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
@@ -27,4 +29,9 @@ void progress_clear(void)
 	if (on_screen)
 		fputs(ERASE_LINE, stderr);
 	on_screen = false;
+}
+
+void progress_silence(void)
+{
+	silent = true;
 }

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "bench.h"
@@ -15,11 +14,6 @@
 
 /* Emulated, procps can take a minute a run. Past this, a command sits the rounds out. */
 #define COMMAND_BUDGET_NS	(20 * NSEC_PER_SEC)
-
-/* Before each run, for the kernel to finish what the one before left to RCU and workqueues. */
-#define SETTLE_US		40000
-/* The peers free a file for each task, or tear an iterator down, well after they return. */
-#define PEER_SETTLE_US		400000
 
 static const char *why_missing(const struct contender *contender)
 {
@@ -40,49 +34,35 @@ static struct entry *next_runner(const struct race *race, struct entry *entry)
 	return NULL;
 }
 
-static void enter(struct race *race, const struct contender *contender)
+static bool module_has(struct taskdiag *td, uint64_t groups)
 {
-	if (contender->outside && race->no_peers)
-		return;
-	race->entries = xreallocarray(race->entries, race->nr_entries + 1, sizeof(struct entry));
-	race->entries[race->nr_entries++] = (struct entry){
-		.contender = *contender,
-		.missing = why_missing(contender),
-		.td = contender->task_diag ? query_open(contender->transport, NULL) : NULL,
-		.cold = NAN,
-		.median = NAN,
-		.times = xreallocarray(NULL, race->rounds, sizeof(double)),
-	};
-}
-
-static void enter_each_group(struct race *race)
-{
-	struct contender contender = race->entries->contender;
-	const struct taskdiag_info *info = taskdiag_info(race->entries->td);
+	const struct taskdiag_info *info = taskdiag_info(td);
 
 	if (!info)
-		fail("%s", taskdiag_error(race->entries->td));
-	for (unsigned int group = 0; taskdiag_group_name(group); group++) {
-		contender.name = taskdiag_group_name(group);
-		contender.groups = TASK_DIAG_BIT(group);
-		if (info->groups & contender.groups)
-			enter(race, &contender);
-	}
+		fail("%s", taskdiag_error(td));
+	return (info->groups & groups) == groups;
 }
 
-static unsigned int count_tasks(bool threads)
+static struct entry *enter(struct race *race, const struct contender *contender)
 {
-	struct taskdiag *td = query_open(TASKDIAG_FILE, NULL);
-	struct taskdiag_request *req;
-	unsigned int tasks = 0;
+	struct entry *entry;
 
-	req = query_new(threads ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL, 0, 0);
-	query_start(td, req);
-	while (query_next(td))
-		tasks++;
-	taskdiag_request_free(req);
-	taskdiag_close(td);
-	return tasks;
+	race->entries = xreallocarray(race->entries, race->nr_entries + 1, sizeof(*entry));
+	entry = &race->entries[race->nr_entries++];
+	*entry = (struct entry){
+		.contender = *contender,
+		.missing = race->missing ?: why_missing(contender),
+		.subjects = &race->subjects,
+		.cold = NAN,
+		.median = NAN,
+		.times = xreallocarray(NULL, MAX_ROUNDS, sizeof(double)),
+	};
+	if (contender->task_diag && !entry->missing) {
+		entry->td = query_open(contender->transport, race->subjects.view);
+		if (!module_has(entry->td, contender->groups))
+			entry->missing = "not in this kernel";
+	}
+	return entry;
 }
 
 static void check_count(const struct race *race, const struct entry *entry)
@@ -93,6 +73,8 @@ static void check_count(const struct race *race, const struct entry *entry)
 		expected *= race->crowd->threads;
 	if (race->scenario->stopped_only)
 		expected = MIN(expected, CROWD_STOPPED);
+	if (race->scenario->answer)
+		expected = race->scenario->answer;
 	if (entry->answer.tasks != expected)
 		fail("%s: '%s' found %" PRIu64 " of the benchmark's %" PRIu64 " tasks",
 		     race->scenario->name, entry->contender.name, entry->answer.tasks, expected);
@@ -105,23 +87,9 @@ static void read_tasks(const struct race *race, struct entry *entry)
 	check_count(race, entry);
 }
 
-static double now(void)
+static double time_command(const struct race *race, const char *command)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
-
-static double start_timing(void)
-{
-	usleep(SETTLE_US);
-	return now();
-}
-
-static double time_command(const char *command)
-{
-	double start = start_timing();
+	double start = race->loop_seconds ? now() : start_timing();
 
 	command_run(command);
 	return now() - start;
@@ -133,9 +101,9 @@ static double time_entry(const struct race *race, struct entry *entry)
 	double start;
 
 	if (contender->command)
-		return time_command(contender->command) -
-		       (contender->minus ? time_command(contender->minus) : 0);
-	start = start_timing();
+		return time_command(race, contender->command) -
+		       (contender->minus ? time_command(race, contender->minus) : 0);
+	start = race->loop_seconds ? now() : start_timing();
 	read_tasks(race, entry);
 	return now() - start;
 }
@@ -174,16 +142,20 @@ static bool agree(const struct race *race, const struct entry *a, const struct e
 	return !fields;
 }
 
-/* A member may still be on its way to sleep, so one disagreement is not final. */
-static void reach_agreement(struct race *race)
+/*
+ * The entries up to @last_read, if any, have their answers already. A member may
+ * still be on its way to sleep, so one disagreement is not final.
+ */
+static void reach_agreement(struct race *race, struct entry *last_read)
 {
 	bool agreed = false;
 
 	for (int attempt = 1; !agreed; attempt++) {
 		progress("%s: comparing answers", race->scenario->name);
-		usleep(SETTLE_US);
-		for (struct entry *entry = NULL; (entry = next_runner(race, entry));)
+		settle();
+		for (struct entry *entry = last_read; (entry = next_runner(race, entry));)
 			read_tasks(race, entry);
+		last_read = NULL;
 		agreed = true;
 		for (struct entry *a = NULL; (a = next_runner(race, a));)
 			for (struct entry *b = a; (b = next_runner(race, b));)
@@ -191,7 +163,7 @@ static void reach_agreement(struct race *race)
 	}
 }
 
-/* Every other round runs backwards, so that none always inherits the same CPU caches. */
+/* Every other round runs backwards, so that none always follows the same rival. */
 static void run_round(struct race *race, unsigned int round)
 {
 	progress("%s: round %u of %u", race->scenario->name, round + 1, race->rounds);
@@ -204,8 +176,33 @@ static void run_round(struct race *race, unsigned int round)
 		entry->times[entry->rounds++] = time_entry(race, entry);
 		entry->total += entry->times[round];
 		if (entry->contender.outside)
-			usleep(PEER_SETTLE_US);
+			settle_after_peer();
 	}
+}
+
+/* A profiler starts and stops at the two words. The last MAX_ROUNDS times are kept. */
+static void run_loop(struct race *race)
+{
+	double end = now() + race->loop_seconds * NSEC_PER_SEC;
+	uint64_t round = 0;
+
+	progress_clear();
+	fputs("looping\n", stderr);
+	do {
+		race->rounds = MIN(round + 1, MAX_ROUNDS);
+		for (struct entry *entry = NULL; (entry = next_runner(race, entry));) {
+			entry->times[round % MAX_ROUNDS] = time_entry(race, entry);
+			entry->rounds = race->rounds;
+		}
+		round++;
+	} while (now() < end && next_runner(race, NULL));
+	fputs("done\n", stderr);
+}
+
+static void run_rounds(struct race *race)
+{
+	for (unsigned int round = 0; round < race->rounds; round++)
+		run_round(race, round);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -215,19 +212,30 @@ static int compare_times(const void *a, const void *b)
 	return (*first > *second) - (*first < *second);
 }
 
+void race_begin(struct race *race)
+{
+	const struct scenario *scenario = race->scenario;
+
+	race->tasks = scenario->answer ?: proc_count(scenario->per_thread);
+	if (scenario->answer)
+		race->missing = subjects_start(&race->subjects, &scenario->subjects, race->crowd);
+}
+
 void race_run(struct race *race)
 {
-	for (const struct contender *next = race->scenario->contenders; next->name; next++)
-		enter(race, next);
-	if (race->scenario->each_group)
-		enter_each_group(race);
-	race->tasks = count_tasks(race->scenario->per_thread);
+	struct contender contender;
 
-	if (race->scenario->cold)
+	for (unsigned int i = 0; contender_at(race->scenario, i, &contender); i++)
+		if (is_chosen(&contender))
+			enter(race, &contender);
+
+	if (race->scenario->cold && !race->loop_seconds)
 		run_cold(race);
-	reach_agreement(race);
-	for (unsigned int round = 0; round < race->rounds; round++)
-		run_round(race, round);
+	reach_agreement(race, NULL);
+	if (race->loop_seconds)
+		run_loop(race);
+	else
+		run_rounds(race);
 
 	for (struct entry *entry = NULL; (entry = next_runner(race, entry));) {
 		unsigned int rounds = entry->rounds;
@@ -238,7 +246,31 @@ void race_run(struct race *race)
 	progress_clear();
 }
 
-void race_free(struct race *race)
+const struct entry *race_time(struct race *race, const struct contender *contender, double *time)
+{
+	struct entry *entry = NULL;
+
+	for (size_t i = 0; i < race->nr_entries; i++)
+		if (!strcmp(race->entries[i].contender.name, contender->name))
+			entry = &race->entries[i];
+	if (!entry) {
+		entry = enter(race, contender);
+		reach_agreement(race, entry == race->entries ? NULL : entry - 1);
+	}
+
+	*time = NAN;
+	if (entry->missing)
+		return entry;
+	/* If the module was reloaded, this reopens the handle before the clock starts. */
+	if (entry->td)
+		module_has(entry->td, 0);
+	*time = time_entry(race, entry);
+	if (contender->outside)
+		settle_after_peer();
+	return entry;
+}
+
+void race_end(struct race *race)
 {
 	for (size_t i = 0; i < race->nr_entries; i++) {
 		if (race->entries[i].td)
@@ -246,4 +278,5 @@ void race_free(struct race *race)
 		free(race->entries[i].times);
 	}
 	free(race->entries);
+	subjects_stop();
 }

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The results of a race, as a table or as one line of JSON. */
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -13,54 +10,6 @@
 
 #define NAME_WIDTH	19
 #define BAR_WIDTH	16
-
-struct accel {
-	const char *name;
-	const char *signature;		/* in CPUID */
-	const char *description;
-	bool emulated;
-	bool counts_instructions;
-};
-
-enum { ACCEL_UNKNOWN, ACCEL_NONE };
-
-static const struct accel accels[] = {
-	[ACCEL_UNKNOWN] = { .name = "unknown", .description = "not known to be emulated" },
-	[ACCEL_NONE] = { .name = "none", .description = "on bare metal" },
-	{ .name = "kvm", .signature = "KVMKVMKVM", .description = "a KVM guest, not emulated" },
-	{ .name = "tcg", .signature = "TCGTCGTCGTCG", .emulated = true,
-	  .description = "an emulated guest (QEMU TCG)" },
-	{ .name = "icount", .emulated = true, .counts_instructions = true,
-	  .description = "an emulated guest; 1 ns is 1 instruction" },
-};
-
-static const struct accel *ask_cpu(void)
-{
-#ifdef __x86_64__
-	const unsigned int has_hypervisor = 1U << 31, hypervisor_leaf = 0x40000000;
-	unsigned int eax, words[4] = {};
-
-	__cpuid(1, eax, words[0], words[1], words[2]);
-	if (!(words[1] & has_hypervisor))
-		return &accels[ACCEL_NONE];
-	__cpuid(hypervisor_leaf, eax, words[0], words[1], words[2]);
-	for (size_t i = 0; i < ARRAY_SIZE(accels); i++)
-		if (accels[i].signature && !strcmp(accels[i].signature, (char *)words))
-			return &accels[i];
-#endif
-	return &accels[ACCEL_UNKNOWN];
-}
-
-/* Only whoever started QEMU knows that it counts instructions. */
-static const struct accel *find_accel(void)
-{
-	const char *name = getenv("TASK_DIAG_ACCEL");
-
-	for (size_t i = 0; name && i < ARRAY_SIZE(accels); i++)
-		if (!strcmp(accels[i].name, name))
-			return &accels[i];
-	return ask_cpu();
-}
 
 /* Noise can leave the difference of two commands' times at or below zero. */
 static double median(const struct entry *entry)
@@ -135,6 +84,7 @@ static void print_row(const struct race *race, const struct entry *entry, double
 static void print_heading(const struct race *race)
 {
 	const struct crowd *crowd = race->crowd;
+	const struct accel *accel = find_accel();
 	size_t runners = 0;
 	struct utsname system;
 	static bool printed;
@@ -142,7 +92,10 @@ static void print_heading(const struct race *race)
 	if (!printed && !uname(&system)) {
 		out_str("Linux ");
 		out_escaped(system.release, strlen(system.release), ESCAPE_TEXT);
-		out_printf(", %s\n", find_accel()->description);
+		out_printf(", %s\n", accel->description);
+		if (accel->emulated && !accel->counts_instructions)
+			out_str("Emulated times rank the contenders, but "
+				"overstate the ratios of a real CPU.\n");
 	}
 	printed = true;
 
@@ -152,7 +105,8 @@ static void print_heading(const struct race *race)
 		out_printf(" of %u threads", crowd->threads);
 	for (size_t i = 0; i < race->nr_entries; i++)
 		runners += !race->entries[i].missing;
-	out_printf(", %u tasks in all, %u round%s; %s\n\n", race->tasks, race->rounds,
+	out_printf(", %u %s, %u round%s; %s\n\n", race->tasks,
+		   race->scenario->answer ? "in the answer" : "tasks in all", race->rounds,
 		   race->rounds == 1 ? "" : "s",
 		   runners > 1 ? "the answers agree" : "nothing to compare with");
 }
@@ -210,7 +164,7 @@ void report_json(const struct race *race)
 		   race->scenario->job);
 	out_json_string(system.release, strlen(system.release));
 	out_printf(",\"accel\":\"%s\",\"emulated\":%s,\"unit\":\"%s\"", accel->name,
-		   accel == &accels[ACCEL_UNKNOWN] ? "null" : accel->emulated ? "true" : "false",
+		   accel->unknown ? "null" : accel->emulated ? "true" : "false",
 		   accel->counts_instructions ? "instructions" : "ns");
 	out_printf(",\"processes\":%u,\"threads\":%u,\"shared\":%s,\"tasks\":%u,\"rounds\":%u",
 		   race->crowd->processes, race->crowd->threads,
@@ -229,4 +183,18 @@ void report_json(const struct race *race)
 		json_entry(race, &race->entries[i]);
 	}
 	out_str("]}\n");
+}
+
+void report_run(const struct race *race, const struct entry *entry, double time)
+{
+	out_printf("{\"scenario\":\"%s\",\"name\":\"%s\",\"keeper\":%d", race->scenario->name,
+		   entry->contender.name, race->crowd->keeper);
+	if (entry->missing) {
+		out_printf(",\"missing\":\"%s\"}\n", entry->missing);
+		return;
+	}
+	json_number("time", 0, time);
+	json_number("tasks", 0, race->tasks);
+	json_number("syscalls", 0, syscalls(entry));
+	out_str("}\n");
 }

@@ -14,8 +14,8 @@
 #define CGROUP_ROOT	"/sys/fs/cgroup"
 #define UNLIMITED	UINT64_MAX
 
-/* For the benchmark's own processes, and the low pids that the kernel never reuses. */
-#define SPARE_TASKS	400
+/* For the benchmark's own processes and subjects, and the low pids that are never reused. */
+#define SPARE_TASKS	600
 
 /* Measured on x86-64, with the entries that reading procfs leaves in its caches. */
 #define TASK_KIB	36
@@ -70,18 +70,25 @@ static void check_cgroup(const struct crowd *crowd, uint64_t tasks, const char *
 		     "the cgroup's memory.max");
 }
 
-static void check_cgroups(const struct crowd *crowd, uint64_t tasks)
+void own_cgroup(char dir[PATH_MAX])
 {
 	FILE *file = fopen("/proc/self/cgroup", "re");
-	char line[PATH_MAX], dir[sizeof(CGROUP_ROOT) + PATH_MAX] = "";
+	char line[PATH_MAX - sizeof(CGROUP_ROOT)];
 
+	*dir = '\0';
 	if (!file)
 		return;
 	while (fgets(line, sizeof(line), file))
 		if (!strncmp(line, "0::", 3))
-			snprintf(dir, sizeof(dir), CGROUP_ROOT "%s", strtok(line + 3, "\n"));
+			snprintf(dir, PATH_MAX, CGROUP_ROOT "%s", strtok(line + 3, "\n"));
 	fclose(file);
+}
 
+static void check_cgroups(const struct crowd *crowd, uint64_t tasks)
+{
+	char dir[PATH_MAX];
+
+	own_cgroup(dir);
 	for (; strlen(dir) >= strlen(CGROUP_ROOT); *strrchr(dir, '/') = '\0')
 		check_cgroup(crowd, tasks, dir);
 }

@@ -14,8 +14,8 @@
 	{ .name = "procps " label, .read = command_read, .outside = true,	\
 	  .command = line, __VA_ARGS__ }
 
-#define CLIENT(label, line, ...)						\
-	{ .name = "taskdiag " label, .read = command_read,			\
+#define CLIENT(label, reader, line, ...)					\
+	{ .name = "taskdiag " label, .read = reader,				\
 	  .command = "taskdiag " line, __VA_ARGS__ }
 
 #define REQUEST(label, by, reader, mask)					\
@@ -26,15 +26,18 @@
 
 #define CONTENDERS(...)	.contenders = (const struct contender[]){ __VA_ARGS__, {} }
 
+#define SMALL(reader)	BY_FILE("", reader, GROUP(BASE)), BY_NETLINK("", reader, GROUP(BASE))
+
 #define PS_IDS		"ps -e -o pid,ppid,pgid,sid,comm"
 #define SMAPS		"/proc/self/smaps"
+#define CHILDREN	"/proc/thread-self/children"
 
 #define USAGE_GROUPS	(GROUP(BASE) | GROUP(STAT) | GROUP(MEM) | GROUP(SCHED))
 
 #define IDS		(FIELD(PID) | FIELD(PPID) | FIELD(PGID) | FIELD(SID) | FIELD(COMM))
-#define USAGE		(FIELD(STATE) | FIELD(START_TIME) | FIELD(UTIME) | FIELD(STIME) |	\
-			 FIELD(MINOR_FAULTS) | FIELD(MAJOR_FAULTS) | FIELD(THREADS) |		\
-			 FIELD(PRIORITY) | FIELD(NICE) | FIELD(CPU) | FIELD(SIZE))
+#define COUNTERS	(FIELD(STATE) | FIELD(START_TIME) | FIELD(UTIME) | FIELD(STIME) |	\
+			 FIELD(MINOR_FAULTS) | FIELD(MAJOR_FAULTS) | FIELD(THREADS))
+#define USAGE		(COUNTERS | FIELD(PRIORITY) | FIELD(NICE) | FIELD(CPU) | FIELD(SIZE))
 #define MAPPINGS	(FIELD(PID) | FIELD(RANGE) | FIELD(PERMISSIONS) | FIELD(OFFSET) |	\
 			 FIELD(DEVICE) | FIELD(INODE) | FIELD(PATH))
 
@@ -52,6 +55,7 @@ static const struct scenario scenarios[] = {
 			   PROCPS("ps", PS_IDS),
 			   BPF("task", bpf_ids, "dump_tasks"),
 			   BY_FILE(" BASE", diag_ids, GROUP(BASE)),
+			   BY_FILE(" BASE plain", diag_plain, GROUP(BASE)),
 			   BY_NETLINK(" BASE", diag_ids, GROUP(BASE)),
 			   BY_FILE(" BASE+STAT", diag_ids, GROUP(BASE) | GROUP(STAT)),
 			   BY_NETLINK(" BASE+STAT", diag_ids, GROUP(BASE) | GROUP(STAT))),
@@ -109,20 +113,21 @@ static const struct scenario scenarios[] = {
 		.name = "ps",
 		.job = PS_IDS,
 		.processes = 10000, .threads = 1, .fields = IDS,
-		CONTENDERS(PROCPS("ps", PS_IDS), CLIENT("ps", PS_IDS)),
+		CONTENDERS(PROCPS("ps", PS_IDS), CLIENT("ps", command_read, PS_IDS)),
 	}, {
 		.name = "ps_aux",
 		.job = "ps aux",
 		.processes = 10000, .threads = 1,
 		.fields = FIELD(PID) | FIELD(STATE) | FIELD(SIZE) | FIELD(COMM),
-		CONTENDERS(PROCPS("ps", "ps aux"), CLIENT("ps", "ps aux")),
+		CONTENDERS(PROCPS("ps", "ps aux"), CLIENT("ps", command_read, "ps aux")),
 	}, {
 		.name = "top",
 		.job = "one refresh of top",
 		.processes = 10000, .threads = 1,
 		.fields = FIELD(PID) | FIELD(STATE) | FIELD(COMM),
 		CONTENDERS(PROCPS("top", "top -b -d 0 -n 2", .minus = "top -b -d 0 -n 1"),
-			   CLIENT("top", "top -b -d 0 -n 2", .minus = "taskdiag top -b -d 0 -n 1")),
+			   CLIENT("top", command_read, "top -b -d 0 -n 2",
+				  .minus = "taskdiag top -b -d 0 -n 1")),
 	}, {
 		.name = "perf",
 		.job = "perf's start-up: every thread's ids and name, and executable mappings",
@@ -131,10 +136,59 @@ static const struct scenario scenarios[] = {
 		CONTENDERS(PROCFS("status+maps", proc_perf),
 			   BY_FILE("", diag_perf, GROUP(BASE) | GROUP(VMA)),
 			   BY_NETLINK("", diag_perf, GROUP(BASE) | GROUP(VMA))),
+	}, {
+		.name = "dump",
+		.job = "taskdiag dump -g base,stat",
+		.processes = 10000, .threads = 1, .fields = IDS | COUNTERS,
+		CONTENDERS(PROCFS("stat", proc_stat),
+			   CLIENT("dump", command_read_json, "dump -g base,stat")),
+	}, {
+		.name = "children",
+		.job = "the 3 children of one process",
+		.processes = 20000, .threads = 1, .fields = IDS,
+		.answer = 3, .subjects = { .children = 3 },
+		CONTENDERS(PROCFS("children", proc_children, .path = CHILDREN),
+			   SMALL(diag_children)),
+	}, {
+		.name = "descendants",
+		.job = "a tree of 4 processes",
+		.processes = 20000, .threads = 1, .fields = IDS,
+		.answer = 4, .subjects = { .children = 2, .grandchild = true },
+		CONTENDERS(PROCFS("children", proc_descendants, .path = CHILDREN),
+			   SMALL(diag_descendants)),
+	}, {
+		.name = "cgroup",
+		.job = "the 10 members of a cgroup",
+		.processes = 20000, .threads = 1, .fields = IDS,
+		.answer = 10, .subjects = { .children = 10, .cgroup = true },
+		CONTENDERS(PROCFS("cgroup.procs", proc_cgroup), SMALL(diag_cgroup)),
+	}, {
+		.name = "hidepid",
+		.job = "the 200 processes of a user under hidepid=2",
+		.processes = 20000, .threads = 1, .fields = IDS,
+		.answer = 200, .subjects = { .children = 200, .hidepid = true },
+		CONTENDERS(PROCFS("stat", proc_hidepid), SMALL(diag_ids)),
+	}, {
+		.name = "one",
+		.job = "open, read one process, close",
+		.processes = 20000, .threads = 1, .fields = IDS, .answer = 1,
+		CONTENDERS(PROCFS("stat", proc_one), SMALL(diag_one)),
 	},
 };
 
 const struct scenario *scenario_at(unsigned int index)
 {
 	return index < ARRAY_SIZE(scenarios) ? &scenarios[index] : NULL;
+}
+
+bool contender_at(const struct scenario *scenario, unsigned int index, struct contender *contender)
+{
+	if (!scenario->each_group || !index) {
+		*contender = scenario->contenders[index];
+	} else {
+		*contender = scenario->contenders[0];
+		contender->name = taskdiag_group_name(index - 1);
+		contender->groups = TASK_DIAG_BIT(index - 1);
+	}
+	return contender->name;
 }
