@@ -74,6 +74,15 @@ def every_character_passes_unless_it_is_a_control():
 
 
 @case
+def each_byte_at_each_place_among_plain_ones() -> None:
+    for style, byte in itertools.product((TEXT, PS, JSON), range(256)):
+        alone = escape(bytes([byte]), style)
+        for before, after in itertools.product(range(18), (0, 1, 7, 8, 9)):
+            same("a" * before + alone + "z" * after,
+                 escape(b"a" * before + bytes([byte]) + b"z" * after, style))
+
+
+@case
 def a_name_cut_inside_a_character():
     same("a\\udce2\\udc82", escape("a€".encode()[:3], JSON))
     same("a\\xe2\\x82", escape("a€".encode()[:3], TEXT))

@@ -53,15 +53,19 @@ static char *put_hex(char *to, char letter, uint32_t value, int digits)
 
 char *escape(char *to, const char *from, size_t len, enum escape_style style)
 {
+	enum plain_rule rule = style == ESCAPE_JSON ? PLAIN_JSON : PLAIN_TEXT;
 	const unsigned char *s = (const unsigned char *)from;
 
 	for (size_t i = 0; i < len;) {
+		size_t size = copy_plain(to, from + i, len - i, rule);
 		uint32_t code;
-		size_t size;
 
-		if (likely(s[i] >= ' ' && s[i] <= '~')) {
-			if (style == ESCAPE_JSON && (s[i] == '"' || s[i] == '\\'))
-				*to++ = '\\';
+		to += size;
+		i += size;
+		if (likely(i == len))
+			break;
+		if (s[i] == '"' || s[i] == '\\') {
+			*to++ = '\\';
 			*to++ = s[i++];
 			continue;
 		}

@@ -28,7 +28,7 @@ void out_flush(void)
 	}
 }
 
-void out_bytes(const void *data, size_t len)
+void out_long_bytes(const void *data, size_t len)
 {
 	while (len) {
 		size_t part = MIN(len, OUT_SIZE);
@@ -61,34 +61,6 @@ void out_spaces(size_t count)
 {
 	while (count--)
 		out_char(' ');
-}
-
-char *format_u64(char *to, uint64_t value)
-{
-	char *end = to + 1;
-
-	for (uint64_t limit = 10; value >= limit && end < to + U64_DIGITS; limit *= 10)
-		end++;
-	for (char *digit = end; digit > to; value /= 10)
-		*--digit = '0' + value % 10;
-	return end;
-}
-
-char *format_s64(char *to, int64_t value)
-{
-	if (value >= 0)
-		return format_u64(to, value);
-	*to = '-';
-	return format_u64(to + 1, -(uint64_t)value);
-}
-
-char *format_hex(char *to, uint64_t value, int min_digits)
-{
-	int digits = MAX(min_digits, (67 - __builtin_clzll(value | 1)) / 4);
-
-	for (int i = digits; i--; value >>= 4)
-		to[i] = "0123456789abcdef"[value & 0xf];
-	return to + digits;
 }
 
 void out_u64(uint64_t value)

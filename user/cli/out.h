@@ -11,10 +11,10 @@
 #include <string.h>
 
 #include "escape.h"
+#include "number.h"
 #include "util.h"
 
 #define OUT_SIZE	65536
-#define U64_DIGITS	20
 
 extern char out_buffer[OUT_SIZE];
 extern char *out_pos;
@@ -22,21 +22,40 @@ extern char *out_pos;
 /* Exits quietly if the reader has gone, and with a message on other errors. */
 void out_flush(void);
 
+/* Like out_room(), for a caller that has written up to @pos and not yet set out_pos. */
+static inline char *out_room_at(char *pos, size_t len)
+{
+	if (likely(pos <= out_buffer + OUT_SIZE - len))
+		return pos;
+	out_pos = pos;
+	out_flush();
+	return out_buffer;
+}
+
 /* Returns room for @len <= OUT_SIZE bytes. Set out_pos past those written. */
 static inline char *out_room(size_t len)
 {
-	if (unlikely((size_t)(out_buffer + OUT_SIZE - out_pos) < len))
-		out_flush();
-	return out_pos;
+	return out_room_at(out_pos, len);
 }
 
 static inline void out_char(char c)
 {
-	*out_room(1) = c;
-	out_pos++;
+	char *to = out_room(1);
+
+	*to = c;
+	out_pos = to + 1;
 }
 
-void out_bytes(const void *data, size_t len);
+void out_long_bytes(const void *data, size_t len);
+
+/* Inline, so that a literal is copied without a call. */
+static inline void out_bytes(const void *data, size_t len)
+{
+	if (likely(len && len <= OUT_SIZE))
+		out_pos = mempcpy(out_room(len), data, len);
+	else
+		out_long_bytes(data, len);
+}
 
 /* For the program's own strings. What a task chose goes through out_escaped(). */
 static inline void out_str(const char *string)
@@ -51,11 +70,6 @@ void out_u64(uint64_t value);
 void out_s64(int64_t value);
 void out_hex(uint64_t value, int min_digits);
 void out_printf(const char *format, ...) __printf(1, 2);
-
-/* These write at @to, with no terminator, and return the end. */
-char *format_u64(char *to, uint64_t value);
-char *format_s64(char *to, int64_t value);
-char *format_hex(char *to, uint64_t value, int min_digits);
 
 /* True on a terminal, unless NO_COLOR is set. */
 bool out_wants_color(void);

@@ -44,7 +44,9 @@ static int safe_width(const char *bytes, size_t size, wchar_t character)
 	return memcmp(escaped, bytes, size) ? -1 : wcwidth(character);
 }
 
-static char *fit_characters(char *to, const char *from, const char *end, size_t *room, bool words)
+/* Not inline, so that fit_text() saves no registers for plain text. */
+static __attribute__((__noinline__)) char *
+fit_characters(char *to, const char *from, const char *end, size_t *room, bool words)
 {
 	bool decode;
 
@@ -85,37 +87,22 @@ static char *fit_characters(char *to, const char *from, const char *end, size_t 
 
 char *fit_text(char *to, struct taskdiag_bytes text, size_t *room, bool words)
 {
-	size_t done, len = MIN(text.len, *room);
+	size_t len = MIN(text.len, *room);
+	size_t done = words ? copy_plain(to, text.data, len, PLAIN_WORDS) :
+			      copy_plain(to, text.data, len, PLAIN_TEXT);
 
-	for (done = 0; done < len; done++) {
-		char byte = text.data[done];
-
-		if (unlikely(!is_plain(byte))) {
-			if (!words || !is_separator(byte))
-				break;
-			byte = ' ';
-		}
-		to[done] = byte;
-	}
 	*room -= done;
 	if (likely(done == len))
 		return to + done;
 	return fit_characters(to + done, text.data + done, text.data + text.len, room, words);
 }
 
-size_t out_text(struct taskdiag_bytes text, size_t room, bool words)
+void out_long_text(struct taskdiag_bytes text, size_t *room, bool words)
 {
-	size_t left = room;
-	char *large;
+	char *large = xreallocarray(NULL, text.len, 1);
 
-	if (likely(text.len <= OUT_SIZE)) {
-		out_pos = fit_text(out_room(text.len), text, &left, words);
-		return room - left;
-	}
-	large = xreallocarray(NULL, text.len, 1);
-	out_bytes(large, fit_text(large, text, &left, words) - large);
+	out_bytes(large, fit_text(large, text, room, words) - large);
 	free(large);
-	return room - left;
 }
 
 void out_json_words(struct taskdiag_bytes text)

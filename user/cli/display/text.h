@@ -8,6 +8,8 @@
 
 #include <taskdiag.h>
 
+#include "cli/out.h"
+
 static inline struct taskdiag_bytes bytes_of(const char *string)
 {
 	return (struct taskdiag_bytes){ string, strlen(string) };
@@ -23,8 +25,19 @@ void need_locale(void);
  */
 char *fit_text(char *to, struct taskdiag_bytes text, size_t *room, bool words);
 
-/* The same, to standard output. Returns the cells that it filled. */
-size_t out_text(struct taskdiag_bytes text, size_t room, bool words);
+void out_long_text(struct taskdiag_bytes text, size_t *room, bool words);
+
+/* Like fit_text(), to standard output. Returns the cells that it filled. */
+static inline size_t out_text(struct taskdiag_bytes text, size_t room, bool words)
+{
+	size_t left = room;
+
+	if (likely(text.len <= OUT_SIZE))
+		out_pos = fit_text(out_room(text.len), text, &left, words);
+	else
+		out_long_text(text, &left, words);
+	return room - left;
+}
 
 /* A JSON string of all of @text, with spaces for its NULs. */
 void out_json_words(struct taskdiag_bytes text);
