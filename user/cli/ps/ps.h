@@ -46,6 +46,18 @@ size_t scan_tasks(struct taskdiag *td, const struct scan *scan);
 
 /* table.c */
 
+/* procps pads by no more than this, however wide a field is. */
+#define GAP_MAX		144
+
+/* The text of a number, with the gap before it, in a row that had reached "at". */
+struct cell {
+	int64_t number;
+	int at;
+	int next_at;
+	size_t len;
+	char text[GAP_MAX + CELL_MAX];
+};
+
 struct field {
 	const struct column *column;
 	const char *name;
@@ -56,6 +68,7 @@ struct field {
 	enum shape shape;
 	int start;	/* where it begins if nothing before it overflows */
 	int align;	/* the width to right-align in, or 0 */
+	struct cell cell;	/* the last that was printed */
 };
 
 struct table {

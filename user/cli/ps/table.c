@@ -3,7 +3,6 @@
  * Lays rows out as procps does. A value too wide for its field pushes the rest
  * of the row to the right, until padding has made up for it.
  */
-#include <endian.h>
 #include <sys/param.h>
 
 #include "cli/cli.h"
@@ -12,8 +11,6 @@
 #include "cli/out.h"
 #include "ps.h"
 
-/* procps pads by no more than this, however wide a field is. */
-#define GAP_MAX		144
 #define SHORT_SIGNALS	9
 #define LONG_SIGNALS	16
 /* What a last field of long text counts for in the width of a row. */
@@ -86,11 +83,10 @@ static bool widen_for_fields(struct table *table)
 	return needed + signal_fields * (LONG_SIGNALS - SHORT_SIGNALS) <= table->width;
 }
 
-/* Pads a row that has reached @at for a cell of @len, and leaves room for CELL_MAX. */
-static inline int put_gap(const struct field *field, int at, int len)
+/* Pads a row that has reached @at for a cell of @len, and returns the number of spaces. */
+static inline int format_gap(char *to, const struct field *field, int at, int len)
 {
 	int gap = field->start - at + MAX(field->align - len, 0);
-	char *to = out_room(GAP_MAX + CELL_MAX);
 
 	if (gap < 1)
 		gap = field->start > 0;
@@ -99,6 +95,14 @@ static inline int put_gap(const struct field *field, int at, int len)
 		gap = MIN(gap, GAP_MAX);
 		memset(to, ' ', gap);
 	}
+	return gap;
+}
+
+static inline int put_gap(const struct field *field, int at, int len)
+{
+	char *to = out_room(GAP_MAX);
+	int gap = format_gap(to, field, at, len);
+
 	out_pos = to + gap;
 	return at + gap;
 }
@@ -133,6 +137,7 @@ void table_start(struct table *table, bool headings)
 		field->print = field->column->style->print;
 		field->shape = field->column->style->shape;
 		field->start = start;
+		field->cell.at = -1;
 		start += field->width + 1;
 
 		if (field->shape == SHAPE_RIGHT) {
@@ -168,26 +173,75 @@ size_t table_room(const struct table *table, const struct field *field)
 	return room_at(table, field, 0);
 }
 
-static int put_name(const struct table *table, const struct field *field, int at, int64_t id)
+/* Writes a name in at most @room cells, and adds those that it fills to @at. */
+static char *format_name(char *to, const struct field *field, int64_t id, size_t room, int *at)
 {
-	size_t room = room_at(table, field, at), left = CELL_MAX;
-	char cell[CELL_MAX];
-	struct taskdiag_bytes name = { cell, field->print(cell, id) - cell };
-	char *end;
+	char text[CELL_MAX];
+	struct taskdiag_bytes name = { text, field->print(text, id) - text };
+	size_t left = CELL_MAX;
+	char *end = fit_text(to, name, &left, false);
 
-	at = put_gap(field, at, 0);
-	end = fit_text(out_pos, name, &left, false);
 	if (likely(CELL_MAX - left <= room)) {
-		out_pos = end;
-		return at + CELL_MAX - left;
+		*at += CELL_MAX - left;
+		return end;
 	}
-	if (!room) {
-		out_u64(id);
-		return at;
+	if (!room)
+		return format_u64(to, id);
+	left = room - 1;
+	end = fit_text(to, name, &left, false);
+	*end = '+';
+	*at += room - left;
+	return end + 1;
+}
+
+static inline void copy_cell(char *to, const char *from, size_t len)
+{
+	memcpy(to, from, SMALL);
+	if (unlikely(len > SMALL))
+		memcpy(to, from, len);
+}
+
+static inline void make_cell(const struct table *table, struct field *field, int at, int64_t number)
+{
+	struct cell *cell = &field->cell;
+	char text[CELL_MAX], *to = cell->text;
+	int len, gap;
+
+	cell->number = number;
+	cell->at = at;
+	if (field->shape == SHAPE_NAME) {
+		gap = format_gap(to, field, at, 0);
+		cell->next_at = at + gap;
+		cell->len = format_name(to + gap, field, number, room_at(table, field, at),
+					&cell->next_at) - to;
+		return;
 	}
-	at += out_text(name, room - 1, false);
-	out_char('+');
-	return at + 1;
+
+	/* The length of a plain number is known beforehand, so it is written in place. */
+	if (field->print == format_s64 && number >= 0) {
+		len = count_digits(number);
+		gap = format_gap(to, field, at, len);
+		format_digits(to + gap, number, len);
+	} else {
+		len = field->print(text, number) - text;
+		gap = format_gap(to, field, at, len);
+		copy_cell(to + gap, text, len);
+	}
+	cell->len = gap + len;
+	cell->next_at = at + gap + len;
+}
+
+/* Neighbouring tasks tend to share most values, so a cell is made only if it has changed. */
+static inline int put_number(const struct table *table, struct field *field, int at, int64_t number)
+{
+	const struct cell *cell = &field->cell;
+	char *to = out_room(sizeof(cell->text));
+
+	if (cell->number != number || cell->at != at)
+		make_cell(table, field, at, number);
+	copy_cell(to, cell->text, cell->len);
+	out_pos = to + cell->len;
+	return cell->next_at;
 }
 
 static size_t put_branch(const struct branch *branch, size_t room)
@@ -205,8 +259,6 @@ static int put_other(const struct table *table, const struct field *field, int a
 
 	if (value->lack && !value->text.data)
 		return put_string(field, at, value->lack == LACK_BUSY ? "busy" : "-");
-	if (field->shape == SHAPE_NAME)
-		return put_name(table, field, at, value->number);
 
 	room = room_at(table, field, at);
 	at = put_gap(field, at, 0);
@@ -215,54 +267,21 @@ static int put_other(const struct table *table, const struct field *field, int a
 	return at + drawn + out_text(value->text, room - drawn, field->shape == SHAPE_ARGS);
 }
 
-/*
- * Most cells are small whole numbers. This splits one below 10^8 into halves,
- * quarters and digits, each step on all the parts of one word at once.
- */
-static inline int put_small_number(const struct field *field, int at, uint32_t number)
-{
-	uint64_t word = number / 10000 | (uint64_t)(number % 10000) << 32, high;
-	int zeros;
-
-	high = (word * 10486 >> 20) & 0x0000007f0000007f;	/* each divided by 100 */
-	word = high | (word - high * 100) << 16;
-	high = (word * 103 >> 10) & 0x000f000f000f000f;		/* each divided by 10 */
-	word = high | (word - high * 10) << 8;
-
-	zeros = __builtin_ctzll(word | 1ULL << 56) / 8;
-	word = htole64((word | 0x3030303030303030) >> 8 * zeros);
-	at = put_gap(field, at, 8 - zeros);
-	memcpy(out_pos, &word, sizeof(word));
-	out_pos += 8 - zeros;
-	return at + 8 - zeros;
-}
-
 void table_print(const struct table *table, const struct value *values,
 		 const struct branch *branch)
 {
-	const struct field *field = table->fields, *end = field + table->nr_fields;
-	char cell[CELL_MAX];
-	int at = 0, len;
+	struct field *field = table->fields, *end = field + table->nr_fields;
+	int at = 0;
 
 	if (table->json) {
 		json_print(table, values);
 		return;
 	}
 	for (; field < end; field++, values++) {
-		if (field->shape >= SHAPE_NAME || values->lack) {
+		if (field->shape <= SHAPE_NAME && likely(!values->lack))
+			at = put_number(table, field, at, values->number);
+		else
 			at = put_other(table, field, at, values, branch);
-			continue;
-		}
-		if (field->print == format_s64 && (uint64_t)values->number < 100000000) {
-			at = put_small_number(field, at, values->number);
-			continue;
-		}
-		len = field->print(cell, values->number) - cell;
-		at = put_gap(field, at, len) + len;
-		memcpy(out_pos, cell, SMALL);
-		if (unlikely(len > SMALL))
-			memcpy(out_pos, cell, CELL_MAX);
-		out_pos += len;
 	}
 	out_char('\n');
 }
