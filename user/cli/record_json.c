@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli.h"
+#include "fields_json.h"
 #include "out.h"
-#include "procfs/fields.h"
 #include "record_json.h"
 
 /* Mappings are printed as they come. The other long groups are joined first. */
@@ -16,6 +16,8 @@ static struct {
 	uint64_t groups;
 	struct task_diag_status status;
 } record;
+
+static const struct member_plan *task_plans, *vma_plans;
 
 /* True if the object or array being printed has something in it. */
 static bool needs_comma;
@@ -67,78 +69,9 @@ static void print_string(const char *data, size_t len)
 	out_json_string(data, len);
 }
 
-/* The names of the bits. One that a newer module has added shows as its number. */
-static void print_flags(uint64_t flags, const char *const *names)
+static char *format_struct(char *to, const struct member_plan *plan, const void *facts)
 {
-	begin('[');
-	for (unsigned int bit = 0; flags; flags >>= 1, bit++, names += !!*names) {
-		if (flags & 1 && *names)
-			print_name(*names);
-		else if (flags & 1)
-			print_unsigned(bit);
-	}
-	end(']');
-}
-
-static void print_enum(uint64_t value, const char *const *names)
-{
-	for (uint64_t i = 0; i < value && *names; i++)
-		names++;
-	if (*names)
-		print_name(*names);
-	else
-		print_unsigned(value);
-}
-
-static void print_number(const struct field *field, uint64_t value)
-{
-	if (field->format == FORMAT_FLAGS) {
-		print_flags(value, field->names);
-	} else if (field->format == FORMAT_ENUM) {
-		print_enum(value, field->names);
-	} else if (field->format == FORMAT_HEX) {
-		/* A string, since many readers keep only 53 bits of a number. */
-		separate();
-		out_str("\"0x");
-		out_hex(value, 1);
-		out_char('"');
-	} else if (field->format == FORMAT_SIGNED) {
-		separate();
-		out_s64(value);
-	} else if (field->format == FORMAT_LIMIT && value == TASK_DIAG_UNLIMITED) {
-		print_name("unlimited");
-	} else {
-		print_unsigned(value);
-	}
-}
-
-static void print_fields(const struct member *member, const void *facts)
-{
-	for_each_field(field, member) {
-		if (!field_sent(member, field, facts))
-			continue;
-		if (field->name)
-			print_key(field->name);
-
-		if (field->format == FORMAT_TEXT) {
-			print_string(facts + field->offset,
-				     strnlen(facts + field->offset, field->size));
-		} else if (field->elements) {
-			begin('[');
-			for (unsigned int i = 0; i < field->elements; i++)
-				print_number(field, field_value(field, facts, i));
-			end(']');
-		} else {
-			print_number(field, field_value(field, facts, 0));
-		}
-	}
-}
-
-static void print_struct(const struct member *member, const void *facts)
-{
-	begin('{');
-	print_fields(member, facts);
-	end('}');
+	return enclose(to, format_fields(to, plan, facts), "{}");
 }
 
 static void print_path(const struct taskdiag_path *path)
@@ -149,43 +82,64 @@ static void print_path(const struct taskdiag_path *path)
 		print_string(path->name.data, path->name.len);
 	}
 	print_key("flags");
-	print_flags(path->flags, path_flag_names);
+	out_pos = format_flags(out_room(flags_room(path_flag_names)), path->flags, path_flag_names);
 	end('}');
 }
 
-static void print_list(const struct member *member, const void *list, size_t count)
+static void print_list(const struct member_plan *plan, const void *list, size_t count)
 {
 	const void *const *structs = list;
 	const uint32_t *words = list;
 
 	begin('[');
 	for (size_t i = 0; i < count; i++) {
-		if (member->shape == SHAPE_STRUCTS)
-			print_struct(member, structs[i]);
-		else if (member->shape == SHAPE_IDS)
+		if (plan->member->shape == SHAPE_STRUCTS) {
+			separate();
+			out_pos = format_struct(out_room(plan->room), plan, structs[i]);
+		} else if (plan->member->shape == SHAPE_IDS) {
 			print_unsigned(words[i]);
-		else
+		} else {
 			for (uint32_t cpus = words[i]; cpus; cpus &= cpus - 1)
 				print_unsigned(32 * i + __builtin_ctz(cpus));
+		}
 	}
 	end(']');
 }
 
-static void print_member(const struct member *member, const void *owner)
+/* Prints the value of a member whose size has no bound. */
+static void print_unbounded(const struct member_plan *plan, const void *owner)
 {
+	const struct member *member = plan->member;
 	const void *data = member_data(member, owner);
 
-	print_key(member->name);
-	if (member->shape == SHAPE_STRUCT)
-		print_struct(member, data);
-	else if (member->shape == SHAPE_NUMBER)
-		print_fields(member, data);
-	else if (member->shape == SHAPE_PATH)
+	needs_comma = false;
+	if (member->shape == SHAPE_PATH)
 		print_path(data);
 	else if (member->shape == SHAPE_BYTES)
 		print_string(data, member_count(member, owner));
 	else
-		print_list(member, data, member_count(member, owner));
+		print_list(plan, data, member_count(member, owner));
+}
+
+static inline void print_member(const struct member_plan *plan, const void *owner)
+{
+	const void *data = member_data(plan->member, owner);
+	char *to = out_room(plan->room);
+
+	/* A key starts with a comma. Only a mapping without any field has nothing before it. */
+	if (likely(needs_comma))
+		to = format_key(to, &plan->key);
+	else
+		to = mempcpy(to, plan->key.text + 1, plan->key.len - 1);
+	needs_comma = true;
+	if (plan->member->shape == SHAPE_STRUCT) {
+		out_pos = format_struct(to, plan, data);
+	} else if (plan->member->shape == SHAPE_NUMBER) {
+		out_pos = format_fields(to, plan, data);
+	} else {
+		out_pos = to;
+		print_unbounded(plan, owner);
+	}
 }
 
 static void end_vmas(void)
@@ -197,10 +151,10 @@ static void end_vmas(void)
 
 static void print_members(const struct taskdiag_task *task)
 {
-	for_each_member(member, task_members) {
-		if (member_data(member, task)) {
+	for_each_plan(plan, task_plans) {
+		if (member_data(plan->member, task)) {
 			end_vmas();
-			print_member(member, task);
+			print_member(plan, task);
 		}
 	}
 }
@@ -214,18 +168,28 @@ static void begin_vmas(void)
 	record.in_vmas = true;
 }
 
+static void print_vma(const struct taskdiag_vma *vma)
+{
+	char *start;
+
+	separate();
+	start = out_room(vma_plans->room);
+	/* The other members go in the same object, so it is left open. */
+	out_pos = format_struct(start, vma_plans, vma->info) - 1;
+	needs_comma = out_pos > start + 1;
+	for_each_plan(plan, vma_plans + 1)
+		if (member_data(plan->member, vma))
+			print_member(plan, vma);
+	end('}');
+}
+
 static void print_vmas(const struct taskdiag_task *part)
 {
 	const struct taskdiag_vma *vma;
 
 	while (part->nr_vmas && (vma = query_next_vma(part))) {
 		begin_vmas();
-		begin('{');
-		print_fields(vma_members, vma->info);
-		for_each_member(member, vma_members + 1)
-			if (member_data(member, vma))
-				print_member(member, vma);
-		end('}');
+		print_vma(vma);
 	}
 }
 
@@ -260,7 +224,6 @@ static void end_record(const struct taskdiag_task *part, uint64_t groups)
 		end('}');
 	}
 	out_str("}\n");
-	needs_comma = false;
 	memset(&record, 0, sizeof(record));
 }
 
@@ -281,7 +244,7 @@ static const void *join(struct pieces *pieces, const void *data, size_t *len, bo
 	return pieces->data;
 }
 
-static void print_part(const struct taskdiag_task *part)
+static void print_joined(const struct taskdiag_task *part)
 {
 	static struct pieces cmdline, gids;
 	struct taskdiag_task joined = *part;
@@ -298,16 +261,33 @@ static void print_part(const struct taskdiag_task *part)
 	print_members(&joined);
 }
 
+static inline void print_part(const struct taskdiag_task *part)
+{
+	if (record.groups & (GROUP(CMDLINE) | GROUP(GROUPS)))
+		print_joined(part);
+	else
+		print_members(part);
+}
+
+static void begin_record(const struct taskdiag_task *part, uint64_t groups)
+{
+	static const struct key pid = KEY("{\"pid\":"), tgid = KEY(",\"tgid\":");
+	char *to = out_room(2 * (KEY_MAX + U64_DIGITS));
+
+	if (unlikely(!task_plans)) {
+		task_plans = plan_members(task_members, groups);
+		vma_plans = plan_members(vma_members, groups);
+	}
+	to = format_u64(format_key(to, &pid), part->pid);
+	out_pos = format_u64(format_key(to, &tgid), part->tgid);
+	needs_comma = true;
+	record.begun = true;
+}
+
 void print_record_json(const struct taskdiag_task *part, uint64_t groups)
 {
-	if (!record.begun) {
-		begin('{');
-		print_key("pid");
-		print_unsigned(part->pid);
-		print_key("tgid");
-		print_unsigned(part->tgid);
-	}
-	record.begun = true;
+	if (!record.begun)
+		begin_record(part, groups);
 	record.groups |= part->groups;
 	add_status(&record.status, part);
 

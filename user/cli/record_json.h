@@ -7,7 +7,7 @@
 
 #include <taskdiag.h>
 
-/* Takes each result of taskdiag_next_part(). @groups are those of the request. */
+/* Takes each result of taskdiag_next_part(). @groups are those of the one request. */
 void print_record_json(const struct taskdiag_task *part, uint64_t groups);
 
 /* The statuses of a record's parts, together. */

@@ -120,12 +120,22 @@ static inline size_t member_count(const struct member *member, const void *recor
 	return *(const size_t *)(record + member->count_offset);
 }
 
+/* How many bytes of @facts, which @member points at, the module sent. */
+static inline size_t member_length(const struct member *member, const void *facts)
+{
+	return member->shape == SHAPE_NUMBER ? member->size : taskdiag_length(facts);
+}
+
+static inline size_t field_end(const struct field *field)
+{
+	return field->offset + field->size * (field->elements ?: 1);
+}
+
 /* False if a module sent @facts, and is older than @field. */
 static inline bool field_sent(const struct member *member, const struct field *field,
 			      const void *facts)
 {
-	return member->shape == SHAPE_NUMBER ||
-	       field->offset + field->size * (field->elements ?: 1) <= taskdiag_length(facts);
+	return field_end(field) <= member_length(member, facts);
 }
 
 static inline uint64_t field_value(const struct field *field, const void *facts,
