@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # The benchmark, and its BPF peers. Nothing else needs clang or libbpf.
 
-.PHONY: bench bench-figures peers
+.PHONY: bench bench-compare bench-figures peers
 
-bench: ## run the benchmark in a guest; takes ARGS, KERNEL, MEM and ICOUNT=1
+bench: ## run the benchmark in a guest; takes ARGS, KERNEL (or two), MEM and ICOUNT=1
 	@scripts/bench $(addprefix -k ,$(KERNEL)) $(addprefix -m ,$(MEM)) \
 		$(if $(filter-out 0,$(ICOUNT)),--icount) -- $(ARGS)
+
+bench-compare: ## compare two saved results; takes BEFORE and AFTER
+	$(if $(and $(BEFORE),$(AFTER)),,$(error name two saved results: BEFORE=FILE AFTER=FILE))
+	@scripts/bench-compare -- $(foreach side,BEFORE AFTER,"$(patsubst ~/%,$(HOME)/%,$($(side)))")
 
 bench-figures: ## run every scenario, and redo the figures in Documentation
 	@scripts/bench-figures

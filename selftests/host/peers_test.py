@@ -3,12 +3,13 @@
 """make bench with its outside peers, and the figures that are drawn from its JSON."""
 
 import json
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
 
 sys.dont_write_bytecode = True
-from tap import TOP, case, output, run, same
+from tap import BUILD, TOP, case, output, run, same
 
 RENDER = TOP / "scripts/bench-render"
 DOCS = TOP / "Documentation"
@@ -21,7 +22,8 @@ def render(what, lines):
 
 def race(**costs):
     return json.dumps({
-        "scenario": "stat", "job": "a <job>", "kernel": "6.12", "emulated": True,
+        "scenario": "stat", "job": "a <job>", "kernel": "6.12", "accel": "icount",
+        "emulated": True,
         "unit": "instructions", "processes": 10, "threads": 1, "shared": False, "tasks": 10,
         "contenders": [{"name": "BPF task", "missing": "not loaded"}] + [
             {"name": name.replace("_", " "), "median": 10 * cost, "per_task": cost, "cold": None,
@@ -42,6 +44,16 @@ def every_peer_takes_part_and_agrees():
     assert abs(calls["procfs stat"] - 3 * main["tasks"]) < 30, calls
     assert calls["procps ps"] > calls["procfs stat"], calls
     same(13, len(ElementTree.fromstring(render("chart", lines)).findall(SVG + "circle")))
+
+
+@case
+def two_kernels_are_compared():
+    make = ("make", "-sC", TOP)
+    table = output(*make, "bench", "MEM=512M", "KERNEL=6.1 6.12", "ARGS=--no-peers -n 10 -r 2")
+    sides = re.match(r"before: Linux 6\.1\..*\((.*)\)\nafter:  Linux 6\.12\..*\((.*)\)\n", table)
+    assert sides and re.search(r"^  file BASE +[\d,.]+ +[\d,.]+ +[-+]\S+% +\S+%", table, re.M), table
+    before, after = (BUILD / "bench" / name for name in sides.groups())
+    same(table, output(*make, "bench-compare", f"BEFORE={before}", f"AFTER={after}"))
 
 
 @case

@@ -1,0 +1,156 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Load and check the saved output of "taskdiag bench --json"."""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterator, NoReturn, Optional
+
+TIME, INSTRUCTIONS = "ns", "instructions"
+NOT_OURS = "not the output of 'taskdiag bench --json'"
+
+
+@dataclass
+class Contender:
+    name: str
+    median: float
+    per_task: float
+    cold: Optional[float]
+    spread: Optional[float]
+    syscalls: Optional[float]
+    ratio: Optional[float]
+
+    def is_peer(self) -> bool:
+        return self.name.startswith(("procfs", "procps", "BPF"))
+
+
+@dataclass
+class Run:
+    """One scenario on one kernel."""
+
+    line: int
+    scenario: str
+    job: str
+    kernel: str
+    accel: str
+    emulated: bool
+    unit: str
+    processes: int
+    threads: int
+    shared: bool
+    tasks: int
+    contenders: dict[str, Contender]
+    # The reason for each contender that has no result.
+    missing: dict[str, str]
+
+    def setup(self) -> tuple[object, ...]:
+        """Two runs can be compared only if this is equal."""
+        return self.scenario, self.unit, self.accel, self.processes, self.threads, self.shared
+
+
+class Fields:
+    """A JSON object whose getters raise ValueError for a value of the wrong kind."""
+
+    def __init__(self, value: object) -> None:
+        if not isinstance(value, dict):
+            raise ValueError(f"expected an object, found {json.dumps(value):.40}")
+        self.values: dict[str, object] = value
+
+    def refuse(self, key: str, wanted: str) -> NoReturn:
+        if key not in self.values:
+            raise ValueError(f'"{key}" is missing')
+        raise ValueError(f'"{key}" must be {wanted}, not {json.dumps(self.values[key]):.40}')
+
+    def is_null(self, key: str) -> bool:
+        return key in self.values and self.values[key] is None
+
+    def text(self, key: str) -> str:
+        value = self.values.get(key)
+        if not isinstance(value, str) or not value.isprintable():
+            self.refuse(key, "printable text")
+        return value
+
+    def flag(self, key: str) -> bool:
+        value = self.values.get(key)
+        if not isinstance(value, bool):
+            self.refuse(key, "true or false")
+        return value
+
+    def number(self, key: str, least: int = 0) -> float:
+        value = self.values.get(key)
+        # NaN fails every comparison, and a bool is an int to Python.
+        if (isinstance(value, bool) or not isinstance(value, (int, float))
+                or not least <= value < 2**64):
+            self.refuse(key, f"a number from {least} to 2^64")
+        return value
+
+    def number_or_null(self, key: str) -> Optional[float]:
+        return None if self.is_null(key) else self.number(key)
+
+    def count(self, key: str) -> int:
+        value = self.number(key, 1)
+        if value != int(value):
+            self.refuse(key, "a whole number")
+        return int(value)
+
+    def objects(self, key: str) -> list["Fields"]:
+        value = self.values.get(key)
+        if not isinstance(value, list):
+            self.refuse(key, "a list")
+        return [Fields(each) for each in value]
+
+
+def add_contender(run: Run, entry: Fields) -> None:
+    name = entry.text("name")
+    if name in run.contenders or name in run.missing:
+        raise ValueError(f"two contenders are named '{name}'")
+    if "missing" in entry.values:
+        run.missing[name] = entry.text("missing")
+    elif entry.is_null("median") and entry.is_null("per_task"):
+        # A refresh of top is the difference of two times, which can be negative.
+        run.missing[name] = "lost in the noise"
+    else:
+        run.contenders[name] = Contender(
+            name, entry.number("median", 1), entry.number("per_task"),
+            *map(entry.number_or_null, ("cold", "spread", "syscalls", "ratio")))
+
+
+def read_run(line: int, fields: Fields) -> Run:
+    run = Run(line=line, scenario=fields.text("scenario"), job=fields.text("job"),
+              kernel=fields.text("kernel"), accel=fields.text("accel"),
+              emulated=not fields.is_null("emulated") and fields.flag("emulated"),
+              unit=fields.text("unit"), processes=fields.count("processes"),
+              threads=fields.count("threads"), shared=fields.flag("shared"),
+              tasks=fields.count("tasks"), contenders={}, missing={})
+    if run.unit not in (TIME, INSTRUCTIONS):
+        fields.refuse("unit", f'"{TIME}" or "{INSTRUCTIONS}"')
+    for entry in fields.objects("contenders"):
+        add_contender(run, entry)
+    return run
+
+
+def read_runs(path: str, data: bytes) -> Iterator[Run]:
+    for number, line in enumerate(data.splitlines(), 1):
+        try:
+            if text := line.decode("utf-8-sig").strip():
+                yield read_run(number, Fields(json.loads(text)))
+        except UnicodeDecodeError:
+            sys.exit(f"{path}:{number}: {NOT_OURS}: this is not UTF-8 text")
+        except (json.JSONDecodeError, RecursionError):
+            sys.exit(f"{path}:{number}: {NOT_OURS}: expected a whole JSON object on "
+                     f"each line, found {text[:40]!a}")
+        except ValueError as error:
+            sys.exit(f"{path}:{number}: {NOT_OURS}: {error}")
+
+
+def load(path: str) -> list[Run]:
+    """Return the runs in a file, or in standard input for "-". Exit if it is not ours."""
+    try:
+        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+    except OSError as error:
+        sys.exit(f"{path}: {error.strerror}")
+    runs = list(read_runs(path, data))
+    if not runs:
+        sys.exit(f"{path}:1: {NOT_OURS}: it is empty")
+    return runs
