@@ -52,6 +52,7 @@ struct entry {
 	struct taskdiag *td;
 	struct tally answer;
 	uint64_t syscalls;
+	double length;			/* of the run that gave the answer */
 	double cold;
 	double *times;			/* room for MAX_ROUNDS; ascending in the end */
 	unsigned int rounds;		/* how many of them there are */

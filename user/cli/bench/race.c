@@ -12,6 +12,10 @@
 
 #define AGREEMENT_ATTEMPTS	3
 
+/* See warm_up(). A run that takes longer than this gets none. */
+#define WARM_UP_NS		40e6
+#define WARM_UP_RUNS		4
+
 /* Emulated, procps can take a minute a run. Past this, a command sits the rounds out. */
 #define COMMAND_BUDGET_NS	(20 * NSEC_PER_SEC)
 
@@ -108,6 +112,32 @@ static double time_entry(const struct race *race, struct entry *entry)
 	return now() - start;
 }
 
+/*
+ * Idling does not finish all that a rival left. The pages that ps freed wait on
+ * a list of the CPU, and whoever next frees two large blocks pays to return them
+ * all. After a few runs, a contender meets only what it has left itself.
+ */
+static void warm_up(const struct race *race, struct entry *entry)
+{
+	for (int run = 1; run <= WARM_UP_RUNS && run * entry->length < WARM_UP_NS; run++) {
+		if (entry->contender.command)
+			command_run(entry->contender.command);
+		else
+			read_tasks(race, entry);
+	}
+}
+
+static double time_round(const struct race *race, struct entry *entry)
+{
+	double time;
+
+	warm_up(race, entry);
+	time = time_entry(race, entry);
+	if (entry->contender.outside)
+		settle_after_peer();
+	return time;
+}
+
 /* Reconfiguring a mount, even with no change, frees its dentries. It takes root. */
 static bool empty_procfs_caches(void)
 {
@@ -153,8 +183,12 @@ static void reach_agreement(struct race *race, struct entry *last_read)
 	for (int attempt = 1; !agreed; attempt++) {
 		progress("%s: comparing answers", race->scenario->name);
 		settle();
-		for (struct entry *entry = last_read; (entry = next_runner(race, entry));)
+		for (struct entry *entry = last_read; (entry = next_runner(race, entry));) {
+			double start = now();
+
 			read_tasks(race, entry);
+			entry->length = now() - start;
+		}
 		last_read = NULL;
 		agreed = true;
 		for (struct entry *a = NULL; (a = next_runner(race, a));)
@@ -173,10 +207,8 @@ static void run_round(struct race *race, unsigned int round)
 		if (entry->missing ||
 		    (entry->contender.command && entry->total > COMMAND_BUDGET_NS))
 			continue;
-		entry->times[entry->rounds++] = time_entry(race, entry);
+		entry->times[entry->rounds++] = time_round(race, entry);
 		entry->total += entry->times[round];
-		if (entry->contender.outside)
-			settle_after_peer();
 	}
 }
 
@@ -264,9 +296,7 @@ const struct entry *race_time(struct race *race, const struct contender *contend
 	/* If the module was reloaded, this reopens the handle before the clock starts. */
 	if (entry->td)
 		module_has(entry->td, 0);
-	*time = time_entry(race, entry);
-	if (contender->outside)
-		settle_after_peer();
+	*time = time_round(race, entry);
 	return entry;
 }
 

@@ -58,10 +58,25 @@ static void empty_cpu_caches(void)
 		(void)memory[at];
 }
 
+/* A tick takes some 4,000 instructions. Starting just after one, a short run meets none. */
+static void wait_for_tick(void)
+{
+	struct timespec before, after;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &before);
+	do
+		clock_gettime(CLOCK_MONOTONIC_COARSE, &after);
+	while (after.tv_nsec == before.tv_nsec);
+}
+
 double start_timing(void)
 {
+	const struct accel *accel = find_accel();
+
 	settle();
-	if (!find_accel()->emulated)
+	if (accel->counts_instructions)
+		wait_for_tick();
+	if (!accel->emulated)
 		empty_cpu_caches();
 	return now();
 }
