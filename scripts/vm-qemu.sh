@@ -31,10 +31,19 @@ exec_guest()
 	# five-level address for a wild one.
 	! has_option KASAN || cmdline+=" no5lvl"
 	[[ -z $command ]] || output=file,id=out,path=$work/out
+	[[ -z $gdb ]] || qemu+=(-gdb "unix:gdb.socket,server=on,wait=off")
 
+	# The name of a socket must be short, so it is relative.
+	cd "$work" || exit
 	exec setpriv --pdeathsig KILL "${qemu[@]}" -append "$cmdline TASK_DIAG_ACCEL=$1$append" \
 		-serial "file:$work/console" -chardev "$output" -serial chardev:out \
 		-serial "file:$work/err" -serial "pipe:$work/control"
+}
+
+gdb_attach_commands()
+{
+	[[ ! -e $kdir/vmlinux ]] || echo "file $kdir/vmlinux"
+	printf '%s\n' "cd $work" "target remote ./gdb.socket" "cd $top"
 }
 
 run_guest()

@@ -63,10 +63,17 @@ relay_terminal()
 {
 	if [[ -t 0 ]]; then
 		terminal_modes=$(stty -g)
-		stty raw -echo
+		stty raw -echo opost
 	fi
 	relay_stdin "$work/keys"
 	cat "$work/out" &
+}
+
+# Signals are this kernel's interrupts and page faults.
+gdb_attach_commands()
+{
+	printf '%s\n' "set sysroot /" "file $image" "handle all nostop noprint pass" \
+		      "attach $guest_pid"
 }
 
 run_guest()
