@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The benchmark, and its BPF peers. Nothing else needs clang or libbpf.
 
-.PHONY: bench bench-compare bench-figures peers
+.PHONY: bench bench-compare bench-figures profile peers
 
 bench: ## run the benchmark in a guest; takes ARGS, KERNEL (or two), MEM and ICOUNT=1
 	@scripts/bench $(addprefix -k ,$(KERNEL)) $(addprefix -m ,$(MEM)) \
@@ -13,6 +13,9 @@ bench-compare: ## compare two saved results; takes BEFORE and AFTER
 
 bench-figures: ## run every scenario, and redo the figures in Documentation
 	@scripts/bench-figures
+
+profile: ## show where a contender's native time goes; takes CONTENDER, ARGS and MEM
+	@scripts/profile $(if $(CONTENDER),-c "$(CONTENDER)") $(addprefix -m ,$(MEM)) -- $(ARGS)
 
 peers: $(BUILD)/peers/pin-iterators $(BUILD)/peers/iterators.bpf.o
 
