@@ -1,25 +1,47 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Load and check the saved output of "taskdiag bench --json"."""
+"""Load and check the saved output of "taskdiag bench --json" or "bench-native --json"."""
 
 import json
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator, NoReturn, Optional
+from typing import Iterator, NamedTuple, NoReturn, Optional
 
 TIME, INSTRUCTIONS = "ns", "instructions"
 NOT_OURS = "not the output of 'taskdiag bench --json'"
 
 
+class Ratio(NamedTuple):
+    """Over the rounds of bench-native, in each of which both sides ran."""
+
+    median: float
+    low: float
+    high: float
+
+
+class Host(NamedTuple):
+    """Where bench-native ran procfs and procps."""
+
+    kernel: str
+    processes: int
+
+
 @dataclass
 class Contender:
     name: str
+    tasks: int
     median: float
     per_task: float
     cold: Optional[float]
     spread: Optional[float]
     syscalls: Optional[float]
     ratio: Optional[float]
+    over_first_row: Optional[Ratio]
+    over_baseline: Optional[Ratio]
+
+    def cost(self) -> float:
+        """Return per_task before it was rounded."""
+        return self.median / self.tasks
 
     def is_peer(self) -> bool:
         return self.name.startswith(("procfs", "procps", "BPF"))
@@ -40,13 +62,16 @@ class Run:
     threads: int
     shared: bool
     tasks: int
+    host: Optional[Host]
+    baseline: Optional[str]
     contenders: dict[str, Contender]
     # The reason for each contender that has no result.
     missing: dict[str, str]
 
     def setup(self) -> tuple[object, ...]:
         """Two runs can be compared only if this is equal."""
-        return self.scenario, self.unit, self.accel, self.processes, self.threads, self.shared
+        return (self.scenario, self.unit, self.accel, self.processes, self.threads, self.shared,
+                self.host and self.host.processes)
 
 
 class Fields:
@@ -64,6 +89,9 @@ class Fields:
 
     def is_null(self, key: str) -> bool:
         return key in self.values and self.values[key] is None
+
+    def has(self, key: str) -> bool:
+        return self.values.get(key) is not None
 
     def text(self, key: str) -> str:
         value = self.values.get(key)
@@ -94,6 +122,16 @@ class Fields:
             self.refuse(key, "a whole number")
         return int(value)
 
+    def ratio(self, key: str) -> Optional[Ratio]:
+        range_key = f"{key}_range"
+        if not self.has(range_key):
+            return None
+        ends = self.values[range_key]
+        if not isinstance(ends, list) or len(ends) != 2:
+            self.refuse(range_key, "a list of two numbers")
+        low, high = (Fields({range_key: end}).number(range_key) for end in ends)
+        return Ratio(self.number(key), low, high)
+
     def objects(self, key: str) -> list["Fields"]:
         value = self.values.get(key)
         if not isinstance(value, list):
@@ -112,8 +150,11 @@ def add_contender(run: Run, entry: Fields) -> None:
         run.missing[name] = "lost in the noise"
     else:
         run.contenders[name] = Contender(
-            name, entry.number("median", 1), entry.number("per_task"),
-            *map(entry.number_or_null, ("cold", "spread", "syscalls", "ratio")))
+            name=name, tasks=entry.count("tasks") if entry.has("tasks") else run.tasks,
+            median=entry.number("median", 1), per_task=entry.number("per_task"),
+            cold=entry.number_or_null("cold"), spread=entry.number_or_null("spread"),
+            syscalls=entry.number_or_null("syscalls"), ratio=entry.number_or_null("ratio"),
+            over_first_row=entry.ratio("ratio"), over_baseline=entry.ratio("gain"))
 
 
 def read_run(line: int, fields: Fields) -> Run:
@@ -122,7 +163,11 @@ def read_run(line: int, fields: Fields) -> Run:
               emulated=not fields.is_null("emulated") and fields.flag("emulated"),
               unit=fields.text("unit"), processes=fields.count("processes"),
               threads=fields.count("threads"), shared=fields.flag("shared"),
-              tasks=fields.count("tasks"), contenders={}, missing={})
+              tasks=fields.count("tasks"), host=None, baseline=None, contenders={}, missing={})
+    if fields.has("host_kernel"):
+        run.host = Host(fields.text("host_kernel"), fields.count("host_processes"))
+    if fields.has("baseline"):
+        run.baseline = fields.text("baseline")
     if run.unit not in (TIME, INSTRUCTIONS):
         fields.refuse("unit", f'"{TIME}" or "{INSTRUCTIONS}"')
     for entry in fields.objects("contenders"):

@@ -30,6 +30,25 @@ def race(**costs):
              "spread": None, "syscalls": None, "ratio": None} for name, cost in costs.items()]})
 
 
+def native(baseline="a7f1935", gain=2.3):
+    def entry(name, per_task, tasks, **more):
+        return {"name": name, "median": per_task * tasks, "per_task": per_task, "tasks": tasks,
+                "cold": None, "spread": 0.1, "syscalls": None, "ratio": 1, **more}
+
+    return json.dumps({
+        **json.loads(race()), "scenario": "main", "kernel": "7.3", "accel": "uml", "unit": "ns",
+        "emulated": False, "processes": 500, "tasks": 500, "shared": True, "baseline": baseline,
+        "host_kernel": "6.1", "host_processes": 100, "contenders": [
+            entry("procfs stat", 8000, 100, ratio_range=[1, 1]),
+            entry("file BASE", 200, 500, ratio=41, ratio_range=[30, 50], gain=gain,
+                  gain_range=[2, 3]),
+            entry(f"file BASE @{baseline}", 450, 500, ratio=18, ratio_range=[15, 20])]})
+
+
+def rows(tables):
+    return [re.split("  +", line) for line in tables.splitlines()]
+
+
 @case
 def every_peer_takes_part_and_agrees():
     # Enough mappings to overflow an iterator's buffer several times.
@@ -43,7 +62,8 @@ def every_peer_takes_part_and_agrees():
     # An open, a read and a close for each, and the listing.
     assert abs(calls["procfs stat"] - 3 * main["tasks"]) < 30, calls
     assert calls["procps ps"] > calls["procfs stat"], calls
-    same(13, len(ElementTree.fromstring(render("chart", lines)).findall(SVG + "circle")))
+    same(len(entries),
+         len(ElementTree.fromstring(render("chart", lines)).findall(SVG + "circle")))
 
 
 @case
@@ -51,7 +71,7 @@ def two_kernels_are_compared():
     make = ("make", "-sC", TOP)
     table = output(*make, "bench", "MEM=512M", "KERNEL=6.1 6.12", "ARGS=--no-peers -n 10 -r 2")
     sides = re.match(r"before: Linux 6\.1\..*\((.*)\)\nafter:  Linux 6\.12\..*\((.*)\)\n", table)
-    assert sides and re.search(r"^  file BASE +[\d,.]+ +[\d,.]+ +[-+]\S+% +\S+%", table, re.M), table
+    assert sides and re.search(r"\n  file BASE +[\d,.]+ +[\d,.]+ +[-+]\S+% +\S+%", table), table
     before, after = (BUILD / "bench" / name for name in sides.groups())
     same(table, output(*make, "bench-compare", f"BEFORE={before}", f"AFTER={after}"))
 
@@ -60,6 +80,39 @@ def two_kernels_are_compared():
 def targets_are_judged():
     assert " 14.0×\n" in render("tables", race(procfs_stat=1400, file=100))
     assert " 13.9×, **missed**\n" in render("tables", race(procfs_stat=1390, file=100))
+
+
+@case
+def a_ceiling_is_judged():
+    for cost, verdict in ((5000, "50,000"), (5001, "50,010, **missed**")):
+        line = json.dumps({**json.loads(race(file=cost)), "scenario": "one"})
+        assert ["one", "file", "at most", "instructions", "50,000", verdict] in \
+            rows(render("tables", line))
+
+
+@case
+def native_targets_take_native_runs_and_the_release():
+    def verdicts(line):
+        return [row[-1] for row in rows(render("tables", line))
+                if row[:2] == ["main", "file BASE"] and "native time" in row]
+
+    same(["41.0×", "2.30×"], verdicts(native()))
+    same(["41.0×", "2.29×, **missed**"], verdicts(native(gain=2.29)))
+    same(["41.0×", "not run"], verdicts(native(baseline="1234567")))
+    same(["not run", "not run"], verdicts(json.dumps({**json.loads(native()), "emulated": True})))
+
+
+@case
+def the_native_result_leads():
+    lines = race(procfs_stat=1400, file=100) + "\n" + native()
+    tables = render("tables", lines)
+    assert tables.startswith("Native time") and "Two kernels" in tables, tables
+    assert ["main", "procfs stat", "host", "100 shared", "8,000", "10%"] in rows(tables), tables
+    assert ["main", "file BASE", "UML", "500 shared", "200", "10%", "41.0× (30.0–50.0)", "450",
+            "2.30× (2.00–3.00)"] in rows(tables), tables
+    procfs, today, release = ElementTree.fromstring(render("chart", lines)).findall(SVG + "circle")
+    same(today.get("cy"), release.get("cy"))
+    assert float(today.get("cx")) < float(release.get("cx")) < float(procfs.get("cx"))
 
 
 @case
