@@ -18,6 +18,7 @@
 #include "crowd.h"
 
 #define STACK_SIZE	1024
+#define FORK_BATCH	32U
 #define KILL_BATCH	256U
 #define GATHER_US	50000
 #define PROGRESS_STEPS	5
@@ -130,7 +131,8 @@ static void keep(const sigset_t *dismissal)
 	}
 
 	for (; count < wanted; count++) {
-		if (sigtimedwait(dismissal, NULL, &(struct timespec){}) > 0)
+		if (!(count % FORK_BATCH) &&
+		    sigtimedwait(dismissal, NULL, &(struct timespec){}) > 0)
 			break;
 		pids[count] = clone(run_member, stack_top(count, 0), flags, (void *)count);
 		if (pids[count] < 0) {

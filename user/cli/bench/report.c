@@ -11,6 +11,8 @@
 #define NAME_WIDTH	19
 #define BAR_WIDTH	16
 
+#define EMULATED_NOTE	"Emulated times rank the contenders, but a real CPU has other ratios.\n"
+
 /* Noise can leave the difference of two commands' times at or below zero. */
 static double median(const struct entry *entry)
 {
@@ -94,8 +96,7 @@ static void print_heading(const struct race *race)
 		out_escaped(system.release, strlen(system.release), ESCAPE_TEXT);
 		out_printf(", %s\n", accel->description);
 		if (accel->emulated && !accel->counts_instructions)
-			out_str("Emulated times rank the contenders, but "
-				"overstate the ratios of a real CPU.\n");
+			out_str(EMULATED_NOTE);
 	}
 	printed = true;
 
