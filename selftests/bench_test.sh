@@ -80,7 +80,9 @@ scenarios_run()
 
 every_scenario_agrees()
 {
-	run 0 taskdiag bench --json -n 12 -r 1 all &&
+	# In UML, procps 4.0.2 cannot make sense of /proc/cpuinfo.
+	ps u > /dev/null || set -- --no-peers
+	run 0 taskdiag bench --json -n 12 -r 1 "$@" all &&
 	same "main stat stopped monitor vma vma_stat groups ps ps_aux top perf dump $small" \
 		"$(scenarios_run)" &&
 	has out '"scenario":"perf".*"processes":12,"threads":5,"shared":false' &&
@@ -106,6 +108,94 @@ table_has_every_column()
 	has err '^started 3 of 3 processes$' && has err '^main: round 2 of 2$'
 }
 
+contenders_run()
+{
+	grep -o '"name":"[^"]*"' "$work/out" | cut -d '"' -f 4 | tr '\n' ,
+}
+
+only_the_named_run()
+{
+	run 0 taskdiag bench -j -n 3 -r 1 --only ' FILE  base-Plain;,' \
+		--only 'taskdiag_dump, procfs stat' main monitor dump &&
+	same "main dump" "$(scenarios_run)" &&
+	same "procfs stat,file BASE plain,procfs stat,taskdiag dump," "$(contenders_run)"
+}
+
+loop_is_marked()
+{
+	run 0 taskdiag bench -j -n 3 --loop 1 --only file stopped &&
+	same "looping done" "$(grep -xE 'looping|done' "$work/err" | xargs)" &&
+	has out '"name":"file","median":[0-9]+,' && ! grep round "$work/err"
+}
+
+# drive LINES OPTION...
+drive()
+{
+	printf '%b' "$1" | (shift; taskdiag bench --driven "$@")
+}
+
+driven_runs_share_a_crowd()
+{
+	mkfifo "$work/orders"
+	taskdiag bench --driven -n 4 < "$work/orders" > "$work/first" &
+	{
+		echo 'MAIN procfs stat' >&3
+		await grep -q keeper "$work/first"
+		keeper=$(sed 's/.*"keeper":\([0-9]*\).*/\1/' "$work/first")
+		run 0 drive 'main file base\r\n\n one netlink\n' -n 4 --keeper "$keeper" &&
+		same "file BASE,netlink," "$(contenders_run)" &&
+		has out "\"keeper\":$keeper,\"time\":[0-9]+,\"tasks\":1," &&
+		refused 1 'has 4 children, not 5' \
+			drive 'main file base\n' -n 5 --keeper "$keeper" &&
+		same 5 "$(sleepers)"
+	} 3> "$work/orders"
+	result=$?
+	wait $! && same 0 "$(sleepers)" && return "$result"
+}
+
+# A client whose dump passes through sed.
+wrong_dump_gets_no_time()
+{
+	printf '#!/bin/sh\n"%s" "$@" | sed "s/threads.:/&1/"\n' "$taskdiag" > "$work/client"
+	chmod +x "$work/client"
+	run 1 taskdiag bench -n 3 --client "$work/client" dump &&
+	has err "'procfs stat' and 'taskdiag dump' disagree on threads" &&
+	run 1 drive 'dump procfs stat\ndump taskdiag dump\n' -n 3 --client "$work/client" &&
+	has err "disagree on threads" && same "procfs stat," "$(contenders_run)"
+}
+
+# Any other process in an answer would be one too many for the benchmark's count.
+small_questions_are_answered()
+{
+	run 0 taskdiag bench -j -n 12 -r 1 --only file "$small" &&
+	same "3 4 10 200 1" "$(sed 's/.*"tasks":\([0-9]*\).*/\1/' "$work/out" | xargs)" &&
+	same 5 "$(grep -c '"median":[0-9]' "$work/out")" && no_subjects
+}
+
+user_is_told_what_takes_root()
+{
+	run 0 as_user "$taskdiag bench -n 3 -r 1 cgroup hidepid one" &&
+	has out '^procfs cgroup.procs +missing: (needs root|no cgroup2)' &&
+	has out '^procfs stat +missing: needs root$' && has out '^procfs stat .* 1.00x'
+}
+
+no_subjects()
+{
+	[ "$(sleepers)" = 0 ] && [ -z "$(find /sys/fs/cgroup -name 'taskdiag-bench.*')" ]
+}
+
+# subjects_go SCENARIO SLEEPERS
+subjects_go()
+{
+	: > "$work/err"
+	taskdiag bench -n 3 -r 1000 "$1" 2> "$work/err" &
+	await grep -q round "$work/err"
+	during=$(sleepers)
+	kill -KILL $!
+	wait $!
+	same "$2" "$during" && await no_subjects
+}
+
 # scripts/vm says how it runs the guest; the CPU has to tell the same story.
 emulation_is_named()
 {
@@ -113,6 +203,14 @@ emulation_is_named()
 	has out "\"accel\":\"$TASK_DIAG_ACCEL\",.*\"unit\":\"ns\"" &&
 	run 0 env TASK_DIAG_ACCEL=icount taskdiag bench -j -n 1 -r 1 stopped &&
 	has out '"emulated":true,"unit":"instructions"'
+}
+
+emulated_time_is_explained()
+{
+	run 0 env TASK_DIAG_ACCEL=tcg taskdiag bench -n 1 -r 1 --only file stopped &&
+	has out '^Emulated times ' &&
+	run 0 env TASK_DIAG_ACCEL=uml taskdiag bench -n 1 -r 1 --only file stopped &&
+	has out '^Linux .*, User-Mode Linux' && ! grep Emulated "$work/out"
 }
 
 missing_peers_are_named()
@@ -221,6 +319,12 @@ usage_is_checked()
 	refused 2 "unknown scenario 'moniter'; did you mean 'monitor'" taskdiag bench moniter &&
 	refused 2 'processes must be from 1 to' taskdiag bench -n 0 &&
 	refused 2 'rounds must be a whole number' taskdiag bench -r many &&
+	refused 2 "unknown contender 'file'; main has procfs stat, " taskdiag bench --only file &&
+	refused 2 'list of contenders is empty' taskdiag bench --only ' , ' &&
+	refused 2 "no-peers leaves out 'BPF task'" taskdiag bench --no-peers --only bpf-task &&
+	refused 2 'exclude each other' taskdiag bench --loop 1 -r 1 &&
+	refused 2 'standard input alone' taskdiag bench --driven main &&
+	refused 2 "one has no contender 'ps'" drive 'one ps\n' -n 1 &&
 	run 0 taskdiag bench --help && has out '^  vma_stat +10000 '
 }
 
@@ -231,6 +335,20 @@ case ${TASK_DIAG_ACCEL:-} in
 kvm | tcg)	check "emulation is named" emulation_is_named ;;
 *)		skip "emulation is named" "nothing says how this machine is run" ;;
 esac
+check "an emulated time is explained" emulated_time_is_explained
+check "only the named run" only_the_named_run
+check "the loop is marked" loop_is_marked
+check "driven runs share a crowd" driven_runs_share_a_crowd
+check "a wrong dump gets no time" wrong_dump_gets_no_time
+check "a user is told what takes root" user_is_told_what_takes_root
+if [ -e /sys/fs/cgroup/cgroup.procs ]; then
+	check "small questions are answered" small_questions_are_answered
+	check "SIGKILL leaves no cgroup" subjects_go cgroup 15
+else
+	skip "small questions are answered" "no cgroup2"
+	skip "SIGKILL leaves no cgroup" "no cgroup2"
+fi
+check "SIGKILL leaves no other user's process" subjects_go hidepid 205
 check "missing peers are named" missing_peers_are_named
 check "wrong answers get no time" wrong_answers_get_no_time
 check "too much is refused" too_much_is_refused

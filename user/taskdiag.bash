@@ -21,6 +21,18 @@ _taskdiag_columns()
 	"$program" "$command" --list-columns | cut -d ' ' -f 1
 }
 
+# Those of the first scenario on the line. The command takes _ for a space.
+_taskdiag_contenders()
+{
+	local word
+
+	for word in "${COMP_WORDS[@]:2}" main; do
+		"$program" bench --only '?' -- "$word" 2>&1 |
+			sed -n 's/.* contender .* has //; T; s/, /\n/g; s/ /_/g; p' |
+			grep . && return
+	done
+}
+
 _taskdiag_pids()
 {
 	local paths=(/proc/[0-9]*)
@@ -38,7 +50,8 @@ _taskdiag_value()
 		_taskdiag_offer_list "$(_taskdiag_columns)" ;;
 	top:-o | top:--sort)
 		_taskdiag_offer "$(_taskdiag_columns)" ;;
-	ps:-s | ps:p | *:-p | *:--pid | *:--ppid | *:--sid | *:--*[ps]ids | *:--pid-m??)
+	ps:-s | ps:p | *:-p | *:--pid | *:--ppid | *:--sid | *:--*[ps]ids | *:--pid-m?? | \
+	bench:--keeper)
 		_taskdiag_offer_list "$(_taskdiag_pids)" ;;
 	ps:-[uU] | ps:U | ps:--[uU]ser | dump:--uids)
 		_taskdiag_offer_list "$(compgen -u)" ;;
@@ -48,7 +61,9 @@ _taskdiag_value()
 		_taskdiag_offer "all all_thread children thread one descendants" ;;
 	dump:-t | maps:-t | verify:-t | *:--transport)
 		_taskdiag_offer "file netlink" ;;
-	*:--view | *:--cgroup | *:--pid-ns)
+	bench:--only)
+		_taskdiag_offer_list "$(_taskdiag_contenders)" ;;
+	*:--client | *:--view | *:--cgroup | *:--pid-ns)
 		compopt -o filenames 2> /dev/null
 		mapfile -t COMPREPLY < <(compgen -f -- "$cur") ;;
 	ps:-C)
