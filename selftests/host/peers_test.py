@@ -40,6 +40,7 @@ def native(baseline="a7f1935", gain=2.3):
         "emulated": False, "processes": 500, "tasks": 500, "shared": True, "baseline": baseline,
         "host_kernel": "6.1", "host_processes": 100, "contenders": [
             entry("procfs stat", 8000, 100, ratio_range=[1, 1]),
+            {"name": "procps ps", "missing": "not installed"},
             entry("file BASE", 200, 500, ratio=41, ratio_range=[30, 50], gain=gain,
                   gain_range=[2, 3]),
             entry(f"file BASE @{baseline}", 450, 500, ratio=18, ratio_range=[15, 20])]})
@@ -110,6 +111,7 @@ def the_native_result_leads():
     assert ["main", "procfs stat", "host", "100 shared", "8,000", "10%"] in rows(tables), tables
     assert ["main", "file BASE", "UML", "500 shared", "200", "10%", "41.0× (30.0–50.0)", "450",
             "2.30× (2.00–3.00)"] in rows(tables), tables
+    assert ["main", "procps ps", "n/a", "not installed"] in rows(tables), tables
     procfs, today, release = ElementTree.fromstring(render("chart", lines)).findall(SVG + "circle")
     same(today.get("cy"), release.get("cy"))
     assert float(today.get("cx")) < float(release.get("cx")) < float(procfs.get("cx"))
