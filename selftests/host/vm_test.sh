@@ -1,10 +1,12 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # Every other result rests on these two: scripts/vm must tell the ways in which
-# a guest can end apart, and count-tap.awk must miss no failure.
+# a guest can end apart, and count-tap.awk must miss no failure. An argument
+# names the kernel to boot.
 # shellcheck disable=SC2317 # "check" calls the functions
 
 top=$(dirname "$0")/../..
+kernel=${1:-6.12}
 # shellcheck source=selftests/lib/tap.sh
 . "$top/selftests/lib/tap.sh"
 
@@ -16,7 +18,7 @@ guest()
 {
 	expected=$1 errors=$2
 	shift 2
-	"$top/scripts/vm" --bare -m 256M "$@" > "$work/out" 2> "$work/err" < /dev/null
+	"$top/scripts/vm" -k "$kernel" --bare -m 256M "$@" > "$work/out" 2> "$work/err" < /dev/null
 	status=$?
 	cat "$work/err"
 	same "$expected" "$status" && grep -q "$errors" "$work/err"
@@ -26,6 +28,49 @@ passes_with_its_output()
 {
 	guest 0 '^to errors$' -- 'sleep 1000 & printf "to\toutput\n"; echo to errors >&2' &&
 		same "$(printf 'to\toutput')" "$(cat "$work/out")"
+}
+
+# Each answer must arrive before the next question is sent. Then come all the bytes
+# there are, more of them than a port buffers and without a last newline.
+converse()
+{
+	for question in one two; do
+		echo "$question"
+		read -r answer <&3 && same "got $question" "$answer" >&2 || return
+	done
+	cat "$work/bytes"
+}
+
+takes_input_and_gives_files()
+{
+	python3 -c 'import sys; sys.stdout.buffer.write(bytes(range(256)) * 20 + bytes(5000))' \
+		> "$work/bytes"
+	mkfifo "$work/answers"
+	# shellcheck disable=SC2016,SC2094 # the guest expands it, and the file is a pipe
+	converse 3< "$work/answers" |
+		"$top/scripts/vm" -k "$kernel" --bare -m 256M -t 60 --stdin -o "$work/new/dir" -- '
+			for turn in 1 2; do read -r line; echo "got $line"; done
+			mkdir /out/sub; cat > "/out/sub/a copy"; exit 3' > "$work/answers"
+	same 3 $? && cmp "$work/bytes" "$work/new/dir/sub/a copy"
+}
+
+# The command is one request, so gdb sees it only if it waits for gdb.
+stops_at_a_breakpoint()
+{
+	mkfifo "$work/said"
+	"$top/scripts/vm" -k "$kernel" -m 256M -t 120 --gdb -- 'taskdiag dump -p 1' \
+		2> "$work/said" < /dev/null &
+	{
+		attach=$(sed -n '/attach with: /{s/.*attach with: //p;q}')
+		$attach -nx -batch -ex 'break td_request_command' -ex continue \
+			-ex 'print nlh->nlmsg_flags & 1' -ex delete -ex detach > "$work/out" 2>&1
+		cat - "$work/out"
+	} < "$work/said"
+	wait $! || return
+	line=$(sed -n 's/.*Breakpoint 1,.* at .*request\.c:\([0-9]*\)$/\1/p' "$work/out")
+	source=$(sed -n "${line:?}p" "$top/kmod/request.c")
+	# shellcheck disable=SC2016 # gdb's name for its first value
+	grep -qxF "$(printf '%s\t%s' "$line" "$source")" "$work/out" && grep -qxF '$1 = 1' "$work/out"
 }
 
 # counts SUMMARY STATUS LOG...: each LOG has "|" between its lines.
@@ -49,6 +94,10 @@ check "vm: a lost guest" guest 124 'the guest was lost' -- 'reboot -f'
 check "vm: a kernel warning outweighs a pass" guest 123 'WARNING: planted' \
 	-- 'echo "<4>WARNING: planted" > /dev/kmsg'
 check "vm: a guest that cannot start" guest 125 'no such file' -f "$work/missing" -- true
+check "vm: input comes in, and files come out" takes_input_and_gives_files
+check "vm: gdb stops in the module" stops_at_a_breakpoint
+check "vm: UML counts no instructions" guest 125 'icount takes QEMU' -k uml --icount -- true
+check "vm: gdb needs the module" guest 125 'module loaded' --gdb -- true
 
 check "count: nested cases, not their program" counts "2 passed, 0 failed, 1 skipped" 0 \
 	'# ok 1 a|# ok 2 b # SKIP why|# ok 3 c|ok 1 selftests: x'
