@@ -103,7 +103,8 @@ mapping_filters()
 	mappings '^[^ ]* r-' --vma-set rd --vma-clear wr &&
 	mappings ' /' --vma-file &&
 	mappings exec-only --vma-start "${range%-*}" --vma-end "0x${range#*-}" &&
-	mappings '^$' --vma-set wr,ex && has out '"vmas":[]'
+	mappings '^[^ ]* .wx' --vma-set wr,ex &&
+	mappings '^$' --vma-set sh,gd && has out '"vmas":[]'
 }
 
 address_space_per_thread()

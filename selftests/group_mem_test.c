@@ -6,6 +6,7 @@
 
 #include "kselftest_harness.h"
 #include "lib/memory.h"
+#include "lib/sandbox.h"
 #include "lib/target.h"
 
 #define SIZE		(4 * MIB)
@@ -116,18 +117,30 @@ CASE(mem, code_stack_and_locked)
 	EXPECT_TRUE(agrees(pid, GROUP(MEM)));
 }
 
-CASE(mem_root, pinned)
+static int open_ring(void)
+{
+	return syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){});
+}
+
+static void pin_nine_pages(void *unused)
 {
 	struct iovec buffer = { map_at(AREA, PAGES(9), READ_WRITE, PRIVATE_ANON, -1), PAGES(9) };
-	int ring = syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){});
-	uint64_t start;
 
-	if (ring < 0)
+	/* Recent kernels do not count the pins of a ring made with CAP_IPC_LOCK. */
+	limit_caps(0);
+	MUST(!syscall(SYS_io_uring_register, open_ring(), IORING_REGISTER_BUFFERS, &buffer, 1));
+}
+
+CASE(mem_root, pinned)
+{
+	pid_t pid = spawn(NULL, NULL);
+
+	if (open_ring() < 0)
 		SKIP(return, "no io_uring to pin pages with: %m");
-	start = mem_of(getpid()).pinned;
-	MUST(!syscall(SYS_io_uring_register, ring, IORING_REGISTER_BUFFERS, &buffer, 1));
-	EXPECT_EQ(start + PAGES(9), mem_of(getpid()).pinned);
-	EXPECT_TRUE(agrees(getpid(), GROUP(MEM)));
+	EXPECT_EQ(0, mem_of(pid).pinned);
+	run_in(pid, pin_nine_pages, NULL);
+	EXPECT_EQ(PAGES(9), mem_of(pid).pinned);
+	EXPECT_TRUE(agrees(pid, GROUP(MEM)));
 }
 
 static void swap_eleven_pages(void *unused)

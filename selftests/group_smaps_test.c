@@ -252,25 +252,26 @@ static void mark_as_guard(void *result)
 	*(int *)result = madvise(AREA, SIZE, ADVICE_GUARD_INSTALL);
 }
 
-static void expect_markers_uncounted(struct __test_metadata *_metadata, void (*mark)(void *result))
+static void expect_markers_uncounted(struct __test_metadata *_metadata, const char *kind,
+				     void (*mark)(void *result))
 {
 	int *result = shared_memory(sizeof(*result));
 	pid_t pid = spawn_pinned(mark, result);
 
 	REQUIRE(need_smaps());
 	if (*result)
-		SKIP(return, "the kernel has no such markers");
+		SKIP(return, "the kernel has no %s markers", kind);
 	EXPECT_COUNTERS(pid);
 }
 
 CASE(pages, userfault_markers_are_not_swap)
 {
-	expect_markers_uncounted(_metadata, mark_write_protected);
+	expect_markers_uncounted(_metadata, "userfault", mark_write_protected);
 }
 
 CASE(pages, guard_markers_are_not_swap)
 {
-	expect_markers_uncounted(_metadata, mark_as_guard);
+	expect_markers_uncounted(_metadata, "guard", mark_as_guard);
 }
 
 /* Pairs of pages, each astride a boundary of the upper page tables. */

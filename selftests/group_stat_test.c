@@ -102,16 +102,32 @@ static void keep_the_kernel_busy(void *unused)
 		map_at(AREA, MIB, READ_WRITE, PRIVATE_ANON | MAP_POPULATE, -1);
 }
 
-CASE(counters_root, user_and_system_time)
+/* The tick of User-Mode Linux counts all time as the system's. */
+static const char *need_user_time(pid_t spinner)
+{
+	const struct task_diag_stat *stat;
+	clockid_t clock;
+
+	MUST(!clock_getcpuclockid(spinner, &clock));
+	MUST(EVENTUALLY(clock_ns(clock) > 10 * WORK));
+	stat = oracle(spinner, GROUP(STAT))->task.stat;
+	return stat->utime > stat->stime ? NULL : "the kernel does not account user time";
+}
+
+CASE(counters_root, user_time)
 {
 	pid_t pid = spawn(NULL, NULL);
 
 	start_spinning(pid);
+	REQUIRE(need_user_time(pid));
 	EXPECT_TRUE(EVENTUALLY(is_mostly_user_time(totals(pid))));
 	EXPECT_TRUE(EVENTUALLY(is_mostly_user_time(own(pid))));
-	reap(pid);
+}
 
-	pid = spawn(NULL, NULL);
+CASE(counters_root, system_time)
+{
+	pid_t pid = spawn(NULL, NULL);
+
 	start_in(pid, keep_the_kernel_busy, NULL);
 	EXPECT_TRUE(EVENTUALLY(is_mostly_system_time(totals(pid))));
 	EXPECT_TRUE(EVENTUALLY(is_mostly_system_time(own(pid))));

@@ -66,11 +66,12 @@ CASE(flags, a_read_only_file_may_share_but_is_not_shared)
 	EXPECT_TRUE(maps_agree());
 }
 
-/* @result is that of a call which, where the kernel has it, adds @added to a plain mapping. */
-static void expect_added(struct __test_metadata *_metadata, long result, uint64_t added)
+/* @result is that of a call which, given @feature, adds @added to a plain mapping. */
+static void expect_added(struct __test_metadata *_metadata, const char *feature, long result,
+			 uint64_t added)
 {
 	if (result < 0)
-		SKIP(return, "the kernel refuses: %m");
+		SKIP(return, "the kernel lacks %s: %m", feature);
 	EXPECT_EQ(PLAIN | added, flags_at(AREA));
 	EXPECT_TRUE(maps_agree());
 }
@@ -99,54 +100,56 @@ CASE(flags, from_madvise)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
-		expect_added(_metadata, advise(rows[i].advice), rows[i].added);
+		expect_added(_metadata, "this advice", advise(rows[i].advice), rows[i].added);
 }
 
 CASE(flags, huge_pages)
 {
-	expect_added(_metadata, advise(MADV_HUGEPAGE), VM(HUGEPAGE));
+	expect_added(_metadata, "transparent huge pages", advise(MADV_HUGEPAGE), VM(HUGEPAGE));
 }
 
 CASE(flags, no_huge_pages)
 {
-	expect_added(_metadata, advise(MADV_NOHUGEPAGE), VM(NOHUGEPAGE));
+	expect_added(_metadata, "transparent huge pages", advise(MADV_NOHUGEPAGE), VM(NOHUGEPAGE));
 }
 
 CASE(flags, mergeable)
 {
-	expect_added(_metadata, advise(MADV_MERGEABLE), VM(MERGEABLE));
+	expect_added(_metadata, "KSM", advise(MADV_MERGEABLE), VM(MERGEABLE));
 }
 
 CASE(flags, guard)
 {
-	expect_added(_metadata, advise(ADVICE_GUARD_INSTALL), VM(MAYBE_GUARD));
+	expect_added(_metadata, "guard regions", advise(ADVICE_GUARD_INSTALL), VM(MAYBE_GUARD));
 }
 
 CASE(flags, lock_on_fault)
 {
-	expect_added(_metadata, mlock2(map_plain(AREA), SIZE, MLOCK_ONFAULT),
+	expect_added(_metadata, "mlock2", mlock2(map_plain(AREA), SIZE, MLOCK_ONFAULT),
 		     VM(LOCKED) | VM(LOCKONFAULT));
 }
 
 CASE(flags, sealed)
 {
-	expect_added(_metadata, syscall(NR_MSEAL, map_plain(AREA), SIZE, 0), VM(SEALED));
+	expect_added(_metadata, "mseal", syscall(NR_MSEAL, map_plain(AREA), SIZE, 0), VM(SEALED));
 }
 
 CASE(flags, userfault_missing)
 {
-	expect_added(_metadata, watch_faults(0, UFFDIO_REGISTER_MODE_MISSING), VM(UFFD_MISSING));
+	expect_added(_metadata, "userfaultfd", watch_faults(0, UFFDIO_REGISTER_MODE_MISSING),
+		     VM(UFFD_MISSING));
 }
 
 CASE(flags, userfault_write)
 {
-	expect_added(_metadata, watch_faults(0, UFFDIO_REGISTER_MODE_WP), VM(UFFD_WP));
+	expect_added(_metadata, "userfaults on write", watch_faults(0, UFFDIO_REGISTER_MODE_WP),
+		     VM(UFFD_WP));
 }
 
 CASE(flags, userfault_access)
 {
-	expect_added(_metadata, watch_faults(USERFAULT_FEATURE_RWP, USERFAULT_MODE_RWP),
-		     VM(UFFD_RWP));
+	expect_added(_metadata, "userfaults on access",
+		     watch_faults(USERFAULT_FEATURE_RWP, USERFAULT_MODE_RWP), VM(UFFD_RWP));
 }
 
 CASE(flags, userfault_minor)
