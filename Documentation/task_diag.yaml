@@ -34,7 +34,7 @@ definitions:
   - name: req-flags
     type: flags
     name-prefix: task-diag-f-
-    entries: [threads, wait, mm-per-thread, vma-file, user, kernel]
+    entries: [threads, wait, mm-per-thread, vma-file, user, kernel, packed]
   - name: status-flags
     type: flags
     name-prefix: task-diag-status-
@@ -423,3 +423,7 @@ operations:
         reply:
           attributes: [groups, strategies, req-attrs, req-flags]
       dump: *info
+    - name: pack
+      doc: |
+        Never a request. With the flag "packed", a reply to "get" may have such
+        messages, whose attributes are arrays. YNL cannot decode them.

@@ -172,6 +172,16 @@ static bool has_callers_ids(const struct cred *cred)
 	       gid_eq(cred->gid, gid) && gid_eq(cred->egid, gid) && gid_eq(cred->sgid, gid);
 }
 
+/* In its own user namespace, the caller has no capability but those of its credentials. */
+static bool may_trace_all_in(struct user_namespace *ns)
+{
+	const struct cred *own = current_cred();
+
+	if (ns == own->user_ns && !cap_raised(own->cap_effective, CAP_SYS_PTRACE))
+		return false;
+	return ns_capable_noaudit(ns, CAP_SYS_PTRACE);
+}
+
 /* False if the ptrace check is sure to fail. True decides nothing. Does not sleep. */
 bool td_might_trace(struct task_struct *task)
 {
@@ -181,7 +191,7 @@ bool td_might_trace(struct task_struct *task)
 	rcu_read_lock();
 	cred = __task_cred(task);
 	might = same_thread_group(task, current) || has_callers_ids(cred) ||
-		ns_capable_noaudit(cred->user_ns, CAP_SYS_PTRACE);
+		may_trace_all_in(cred->user_ns);
 	rcu_read_unlock();
 	return might;
 }

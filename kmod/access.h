@@ -47,6 +47,12 @@ static inline bool td_view_lists_hidden(const struct td_view *view)
 	return view->hidepid == HIDEPID_NO_ACCESS;
 }
 
+/* Whether such a process is left out, whatever the request. */
+static inline bool td_view_omits_hidden(const struct td_view *view)
+{
+	return view->hidepid && !td_view_lists_hidden(view);
+}
+
 bool td_might_trace(struct task_struct *task);
 bool td_may_see_mount_ids(void);
 

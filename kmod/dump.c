@@ -4,11 +4,11 @@
 #include <linux/file.h>
 #include <linux/slab.h>
 
+#include "batch.h"
 #include "dump.h"
-#include "record.h"
 
-/* The records that one RCU section writes. */
-#define BATCH_TASKS	64
+/* The pids that one RCU section looks at. */
+#define BATCH_PIDS	64
 
 /* fput() frees a file only on the way back to user space, so each call opens few. */
 #define OPENS_PER_CALL	32
@@ -21,7 +21,9 @@ struct td_dump {
 	struct td_patience patience;
 	struct td_select sel;
 	struct td_writer writer;
-	struct td_pick picks[BATCH_TASKS];
+	struct td_pick picks[BATCH_PIDS];
+	/* The picks that the slow path has yet to write. Only their numbers are still good. */
+	struct td_pick *queue, *queue_end;
 	size_t record_size;	/* the mean of the last batch, or 0 */
 };
 
@@ -102,7 +104,23 @@ bool td_dump_wants_break(const struct td_dump *dump)
 	return dump->view.opens >= OPENS_PER_CALL || td_call_is_long(&dump->patience);
 }
 
-/* The fast path: a batch of tasks in one RCU section, with no reference on any. */
+static bool is_between_batches(const struct td_dump *dump)
+{
+	return dump->queue == dump->queue_end;
+}
+
+/*
+ * A task that is halfway through getting or losing its ids is tried again, since
+ * its id may live on in a thread that exec'd. On PREEMPT_RT we may have preempted
+ * whoever must finish that.
+ */
+static int pause_for_retry(void)
+{
+	usleep_range(RETRY_US, 2 * RETRY_US);
+	return 0;
+}
+
+/* The quick path: a batch of tasks in one RCU section, with no reference on any. */
 static int step_quickly(struct td_dump *dump)
 {
 	struct td_buf *buf = &dump->writer.visit.buf;
@@ -112,46 +130,76 @@ static int step_quickly(struct td_dump *dump)
 
 	/* What does not fit would be selected twice. */
 	rcu_read_lock();
-	count = td_select_batch(&dump->sel, dump->picks, min_t(size_t, fit + 1, BATCH_TASKS));
-	written = td_write_quick(&dump->writer, dump->picks, count, &err);
+	count = td_select_batch(&dump->sel, dump->picks, min_t(size_t, fit + 1, BATCH_PIDS));
+	written = td_write_batch(&dump->writer, dump->picks, count, &err);
 	rcu_read_unlock();
 
-	if (written)
-		dump->record_size = (room - td_room(buf)) / written;
+	dump->record_size = written ? (room - td_room(buf)) / written : 0;
+	/* The rest of the batch goes with a task that needs the slow path. */
+	if (err == -EAGAIN) {
+		dump->queue = dump->picks + written;
+		dump->queue_end = dump->picks + count;
+		return 0;
+	}
 	if (written < count)
 		td_select_rewind(&dump->sel, dump->picks[written].nr);
+	if (err == -ESRCH)
+		return written ? 0 : pause_for_retry();
 	return err;
+}
+
+/* The slow path has batches too, so that their cache misses overlap. */
+static void fill_queue(struct td_dump *dump)
+{
+	unsigned int count;
+
+	rcu_read_lock();
+	count = td_select_batch(&dump->sel, dump->picks, BATCH_PIDS);
+	td_prefetch_batch(&dump->writer.prefetch, dump->picks, count);
+	rcu_read_unlock();
+	dump->queue = dump->picks;
+	dump->queue_end = dump->picks + count;
+}
+
+/* Opens the record of the first task in the queue that is still wanted, if there is one. */
+static void open_next_record(struct td_dump *dump)
+{
+	rcu_read_lock();
+	while (!is_between_batches(dump) && !td_select_again(&dump->sel, dump->queue))
+		dump->queue++;
+	if (!is_between_batches(dump))
+		td_open_record(&dump->writer, dump->queue);
+	rcu_read_unlock();
 }
 
 /* One message of one task, where a group or a check may sleep. */
 static int step_slowly(struct td_dump *dump)
 {
 	struct td_writer *w = &dump->writer;
+	int err;
 
 	if (td_room(&w->visit.buf) < td_part_room(w))
 		return -EMSGSIZE;
-	if (!w->pid) {
-		rcu_read_lock();
-		if (td_select_batch(&dump->sel, dump->picks, 1))
-			td_open_record(w, dump->picks);
-		rcu_read_unlock();
-	}
-	return w->pid ? td_write_part(w) : 0;
+	if (is_between_batches(dump))
+		fill_queue(dump);
+	if (!w->pid)
+		open_next_record(dump);
+	if (!w->pid)
+		return 0;
+
+	err = td_write_part(w);
+	if (err == -ESRCH)
+		return pause_for_retry();
+	if (!w->pid)
+		dump->queue++;
+	return err;
 }
 
 static int step(struct td_dump *dump)
 {
-	struct td_writer *w = &dump->writer;
-	const void *pos = w->visit.buf.pos;
-	u32 next = dump->sel.next;
-	int err = td_writer_is_quick(w) ? step_quickly(dump) : step_slowly(dump);
+	bool quick = is_between_batches(dump) && td_can_write_batches(&dump->writer);
+	int err = quick ? step_quickly(dump) : step_slowly(dump);
 
-	/*
-	 * A task that is halfway through getting or losing its ids is tried
-	 * again. On PREEMPT_RT we may have preempted whoever must finish that.
-	 */
-	if (!err && !w->pid && w->visit.buf.pos == pos && dump->sel.next == next)
-		usleep_range(RETRY_US, 2 * RETRY_US);
 	cond_resched();
 	return err;
 }
@@ -162,7 +210,7 @@ int td_dump_fill(struct td_dump *dump, struct td_buf *buf)
 	int err = 0;
 
 	w->visit.buf = *buf;
-	while (!err && (w->pid || !td_select_done(&dump->sel))) {
+	while (!err && !(is_between_batches(dump) && td_select_done(&dump->sel))) {
 		if (fatal_signal_pending(current))
 			err = -EINTR;
 		else if (td_dump_wants_break(dump) && w->visit.buf.pos != buf->pos)

@@ -7,6 +7,7 @@
 
 #include "access.h"
 #include "filter.h"
+#include "prefetch.h"
 #include "procfs.h"
 #include "task.h"
 
@@ -43,6 +44,19 @@ void td_filter_prepare(struct td_filter *filter, u64 attrs, u32 flags)
 			(filter->tests & TEST(UIDS) ? TD_FILE(STATUS) : 0) |
 			(filter->tests & TEST(CGROUP) ? TD_FILE(CGROUP) : 0) |
 			(filter->tests & TEST(PID_NS) ? TD_FILE(NS) : 0);
+}
+
+u64 td_filter_lines(const struct td_filter *filter)
+{
+	u32 tests = filter->tests;
+
+	return (tests & (TEST(STATES) | TEST_KIND) ? TD_TASK_LINE(__state) : 0) |
+	       (tests & TEST(PPIDS) ? TD_TASK_LINE(real_parent) : 0) |
+	       (tests & TEST(SIDS) ? TD_TASK_LINE(signal) : 0) |
+	       (tests & TEST(UIDS) ? TD_TASK_LINE(real_cred) : 0) |
+	       (tests & TEST(COMMS) ? TD_COMM_LINES : 0) |
+	       (tests & TEST(CGROUP) ? TD_CGROUP_LINES : 0) |
+	       (tests & TEST(PID_NS) ? TD_TASK_LINE(thread_pid) : 0);
 }
 
 void td_filter_release(struct td_filter *filter)
@@ -110,7 +124,7 @@ static noinline bool passes_lookups(const struct td_filter *filter, const struct
 bool td_filter_passes(const struct td_filter *filter, const struct td_view *view,
 		      struct task_struct *task)
 {
-	if ((filter->tests & TEST(STATES)) && !(filter->states & BIT(task_state_index(task))))
+	if ((filter->tests & TEST(STATES)) && !(filter->states & BIT(td_state_index(task))))
 		return false;
 	if ((filter->tests & TEST_KIND) && td_is_kthread(task) != filter->kthread)
 		return false;

@@ -38,6 +38,9 @@ int td_compare_comms(const void *a, const void *b);
 void td_filter_prepare(struct td_filter *filter, u64 attrs, u32 flags);
 void td_filter_release(struct td_filter *filter);
 
+/* The lines of a task_struct that the tests read, as in prefetch.h. */
+u64 td_filter_lines(const struct td_filter *filter);
+
 /* Under RCU. A task that passes may still fail td_filter_check_access(). */
 bool td_filter_passes(const struct td_filter *filter, const struct td_view *view,
 		      struct task_struct *task);

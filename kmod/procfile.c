@@ -13,7 +13,9 @@
 /* A write is only a request: it changes nothing but the writer's own handle. */
 #define FILE_MODE	0666
 
-#define BUFFER_SIZE	(32 * 1024)
+/* A short reply is not worth the large buffer, which the kernel may have to zero. */
+#define SMALL_BUFFER	(4 * 1024)
+#define LARGE_BUFFER	(32 * 1024)
 #define DONE_SIZE	NLMSG_SPACE(sizeof(int))
 
 /*
@@ -24,10 +26,27 @@ struct handle {
 	struct mutex lock;	/* guards the rest */
 	struct td_dump *dump;	/* NULL once the end of the reply is in the buffer */
 	struct td_address to;
+	bool first_fill;	/* of this dump is yet to come */
 	void *buffer;		/* allocated by the first request */
+	size_t size;
 	void *unread;
 	void *filled;
 };
+
+/* Empties the buffer, and makes it hold at least @size bytes. On failure it keeps the old one. */
+static int reset_buffer(struct handle *h, size_t size)
+{
+	void *larger = size > h->size ? kvmalloc(size, GFP_KERNEL_ACCOUNT) : NULL;
+
+	if (larger) {
+		kvfree(h->buffer);
+		h->buffer = larger;
+		h->size = size;
+	}
+	h->unread = h->buffer;
+	h->filled = h->buffer;
+	return size > h->size ? -ENOMEM : 0;
+}
 
 /* The buffer always has room for these few short messages. */
 static void *add_message(struct handle *h, u16 type, u16 flags, size_t len)
@@ -98,6 +117,7 @@ static int serve(struct handle *h, struct file *file, const struct nlmsghdr *nlh
 	if (IS_ERR(dump))
 		return PTR_ERR(dump);
 	h->dump = dump;
+	h->first_fill = true;
 	return 0;
 }
 
@@ -110,12 +130,9 @@ static int take_request(struct handle *h, struct file *file, const char __user *
 
 	td_dump_free(h->dump);
 	h->dump = NULL;
-	if (!h->buffer)
-		h->buffer = kvmalloc(BUFFER_SIZE, GFP_KERNEL_ACCOUNT);
-	h->unread = h->buffer;
-	h->filled = h->buffer;
-	if (!h->buffer)
-		return -ENOMEM;
+	err = reset_buffer(h, SMALL_BUFFER);
+	if (err)
+		return err;
 
 	/* The error echoes a whole header, even that of a request too short for one. */
 	nlh = kvzalloc(max(len, sizeof(*nlh)), GFP_KERNEL_ACCOUNT);
@@ -137,12 +154,18 @@ static int take_request(struct handle *h, struct file *file, const char __user *
 /* Runs no further ahead of a reader with room for @wanted bytes than it must. */
 static void refill(struct handle *h, size_t wanted)
 {
-	size_t size = clamp_t(size_t, wanted, td_dump_min_room(h->dump), BUFFER_SIZE - DONE_SIZE);
-	struct td_buf buf = { h->buffer, h->buffer + ALIGN_DOWN(size, NLMSG_ALIGNTO) };
-	int ret = td_dump_fill(h->dump, &buf);
+	size_t least = td_dump_min_room(h->dump);
+	bool small = h->first_fill && least + DONE_SIZE <= SMALL_BUFFER;
+	int ret = reset_buffer(h, small ? SMALL_BUFFER : LARGE_BUFFER);
 
-	h->unread = h->buffer;
-	h->filled = buf.pos;
+	h->first_fill = false;
+	if (!ret) {
+		size_t size = clamp_t(size_t, wanted, least, h->size - DONE_SIZE);
+		struct td_buf buf = { h->buffer, h->buffer + ALIGN_DOWN(size, NLMSG_ALIGNTO) };
+
+		ret = td_dump_fill(h->dump, &buf);
+		h->filled = buf.pos;
+	}
 	if (ret > 0)
 		return;
 	add_done(h, ret);

@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turns one selected task into the messages of its record. */
+/* The slow path: turns one selected task into the messages of its record. */
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
 #include "groups/names.h"
 #include "record.h"
+#include "writer.h"
 
 #define STATUS_SIZE	(NLA_HDRLEN + sizeof(struct task_diag_status))
 
 /* Threads that may exit under our hands before their address space is called busy. */
 #define HOLDER_TRIES	8
-
-#define for_each_group(group, left, groups)				\
-	for ((left) = (groups); (left) && ((group) = __ffs64(left), true); (left) &= (left) - 1)
 
 int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *view,
 		   struct td_patience *patience, const struct td_address *to)
@@ -36,6 +34,11 @@ int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *v
 	w->visit.view = view;
 	w->visit.patience = patience;
 	w->visit.totals = one ? !(req->flags & TASK_DIAG_F_THREADS) : sel->type == PIDTYPE_TGID;
+	td_plan_prefetch(&w->prefetch, w->groups, sel->type == PIDTYPE_PID);
+	/* The tasks of a pack all have the same groups. */
+	if ((req->flags & TASK_DIAG_F_PACKED) &&
+	    (sel->type == PIDTYPE_TGID || w->thread_groups == w->groups))
+		td_pack_init(&w->pack, to, w->groups, sel->type == PIDTYPE_PID);
 	if (!w->sleeping)
 		return 0;
 	w->visit.scratch = kmalloc(TD_SCRATCH_SIZE, GFP_KERNEL_ACCOUNT);
@@ -77,8 +80,7 @@ static void note(struct td_writer *w, u64 *mask, u64 groups)
 	w->has_status |= !!groups;
 }
 
-/* Puts in the status what a fill function's @err says of @group, or passes it on. */
-static int note_failure(struct td_writer *w, unsigned int group, int err)
+int td_note_failure(struct td_writer *w, unsigned int group, int err)
 {
 	switch (err) {
 	case -EACCES:
@@ -98,111 +100,11 @@ static int note_failure(struct td_writer *w, unsigned int group, int err)
 	}
 }
 
-/* Ends the message at @head, or takes it back if @err. */
-static __always_inline int end_message(struct td_writer *w, struct td_record_head *head, int err)
-{
-	struct td_buf *buf = &w->visit.buf;
-
-	if (unlikely(w->has_status)) {
-		err = err ?: td_put_value(buf, TASK_DIAG_STATUS, w->status);
-		w->status = (struct task_diag_status){};
-		w->has_status = false;
-	}
-	if (unlikely(err))
-		buf->pos = head;
-	else
-		head->headers.nlh.nlmsg_len = buf->pos - (void *)head;
-	return err;
-}
-
-static __always_inline int fill_if(struct td_writer *w, u64 groups, unsigned int group,
-				   int (*fill)(struct td_visit *v))
-{
-	int err = groups & BIT_ULL(group) ? fill(&w->visit) : 0;
-
-	return unlikely(err) ? note_failure(w, group, err) : 0;
-}
-
-/* The groups of /proc/PID/stat are the most asked for, and are spared an indirect call. */
-static __always_inline int fill_beyond_base(struct td_writer *w, u64 groups)
-{
-	const u64 direct = TD_GROUP(BASE) | TD_GROUP(STAT) | TD_GROUP(MEM) | TD_GROUP(SCHED) |
-			   TD_GROUP(TTY);
-	unsigned int group;
-	u64 left;
-	int err;
-
-	err = fill_if(w, groups, TASK_DIAG_STAT, td_fill_stat) ?:
-	      fill_if(w, groups, TASK_DIAG_MEM, td_fill_mem) ?:
-	      fill_if(w, groups, TASK_DIAG_SCHED, td_fill_sched) ?:
-	      fill_if(w, groups, TASK_DIAG_TTY, td_fill_tty);
-	for_each_group(group, left, groups & ~direct)
-		err = err ?: fill_if(w, groups, group, td_groups[group].fill);
-	return err;
-}
-
-static __always_inline int fill_under_rcu(struct td_writer *w, u64 groups)
-{
-	int err = fill_if(w, groups, TASK_DIAG_BASE, td_fill_base);
-
-	if (!err && (groups & ~TD_GROUP(BASE)))
-		err = fill_beyond_base(w, groups);
-	if (unlikely(err))
-		return err;
-
-	/* A task that was reaped meanwhile has lost its ids, which would read as 0. */
-	smp_rmb();
-	return likely(pid_alive(w->visit.task)) ? 0 : -ESRCH;
-}
-
-static __always_inline u32 tgid_of(const struct td_writer *w, const struct td_pick *pick)
-{
-	if (w->sel->type == PIDTYPE_TGID)
-		return pick->nr;
-	return td_pid_nr(td_shared_pid(pick->task, PIDTYPE_TGID), w->visit.view->pid_ns);
-}
-
-bool td_writer_is_quick(const struct td_writer *w)
-{
-	const struct td_visit *v = &w->visit;
-
-	return !w->pid && !w->sleeping && !v->view->hidepid && !v->view->strict &&
-	       !td_filter_needs_gate(&v->req->filter);
-}
-
-unsigned int td_write_quick(struct td_writer *w, const struct td_pick *picks, unsigned int count,
-			    int *err)
-{
-	const struct td_pick *pick;
-	int ret = 0;
-
-	for (pick = picks; pick < picks + count; pick++) {
-		struct td_record_head *head = td_take(&w->visit.buf, sizeof(*head));
-		u32 tgid = tgid_of(w, pick);
-
-		if (unlikely(!head)) {
-			ret = -EMSGSIZE;
-			break;
-		}
-		*head = w->head;
-		head->pid = pick->nr;
-		head->tgid = tgid;
-		w->visit.task = pick->task;
-		ret = fill_under_rcu(w, pick->nr == tgid ? w->groups : w->thread_groups);
-		ret = end_message(w, head, ret);
-		if (unlikely(ret))
-			break;
-	}
-	/* The id of a task that has gone may live on in a thread that exec'd. */
-	*err = ret == -ESRCH ? 0 : ret;
-	return pick - picks;
-}
-
 void td_open_record(struct td_writer *w, const struct td_pick *pick)
 {
 	w->pid = get_pid(pick->pid);
 	w->head.pid = pick->nr;
-	w->head.tgid = tgid_of(w, pick);
+	w->head.tgid = td_tgid_of(w, pick);
 	w->pending = w->head.pid == w->head.tgid ? w->groups : w->thread_groups;
 	w->started = false;
 	w->mm_seen = NULL;
@@ -337,7 +239,7 @@ static int fill_sleeping(struct td_writer *w)
 
 		if (err == -ENODATA && v->resume.pos)
 			err = -ESTALE;
-		if (err && note_failure(w, nr, err))
+		if (err && td_note_failure(w, nr, err))
 			return err;
 		if (err && v->resume.pos)
 			note(w, &w->status.cut, BIT_ULL(nr));
@@ -358,7 +260,7 @@ static int fill_quick_groups(struct td_writer *w)
 	w->pending &= w->sleeping;
 	for_each_group(nr, left, v->view->strict ? groups : 0) {
 		err = td_check_files(v->dir, td_groups[nr].files);
-		if (err && note_failure(w, nr, err))
+		if (err && td_note_failure(w, nr, err))
 			return err;
 		if (err)
 			groups &= ~BIT_ULL(nr);
@@ -366,8 +268,11 @@ static int fill_quick_groups(struct td_writer *w)
 
 	rcu_read_lock();
 	/* Our reference keeps the task, but not what a reaped one points to. */
-	err = pid_alive(v->task) ? fill_under_rcu(w, groups) : -ESRCH;
+	err = pid_alive(v->task) ? td_fill_under_rcu(w, groups) : -ESRCH;
 	rcu_read_unlock();
+	smp_rmb();	/* see td_fill_under_rcu() */
+	if (!err && !pid_alive(v->task))
+		return -ESRCH;
 	return err;
 }
 
@@ -443,7 +348,7 @@ int td_write_part(struct td_writer *w)
 		w->status.flags = TASK_DIAG_STATUS_CONTINUES;
 		w->has_status = true;
 		w->started = true;
-		end_message(w, head, 0);
+		td_end_message(w, head, 0);
 		return err == -EAGAIN ? err : 0;
 	}
 
@@ -451,10 +356,7 @@ int td_write_part(struct td_writer *w)
 		note(w, &w->status.cut, w->pending);
 		err = 0;
 	}
-	/* The id of a task that has gone may live on in a thread that exec'd. */
-	if (err == -ESRCH)
-		td_select_rewind(w->sel, w->head.pid);
-	end_message(w, head, err);
+	td_end_message(w, head, err);
 	close_record(w);
-	return err == -ESRCH || err == -EACCES ? 0 : err;
+	return err == -EACCES ? 0 : err;
 }

@@ -3,6 +3,7 @@
 #define TD_RECORD_H
 
 #include "groups/groups.h"
+#include "prefetch.h"
 #include "select.h"
 
 /* How every message of a record begins. */
@@ -24,6 +25,8 @@ struct td_writer {
 	u64 groups;			/* those to fill for a process or a leader */
 	u64 thread_groups;		/* and for any other thread */
 	u64 sleeping;			/* those of them with TD_SLEEPS */
+	struct td_prefetch prefetch;
+	struct td_pack pack;
 
 	/* The open record. It holds a pid, which keeps no task alive. */
 	struct pid *pid;
@@ -37,23 +40,16 @@ int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *v
 		   struct td_patience *patience, const struct td_address *to);
 void td_writer_release(struct td_writer *w);
 
-/* Whether whole records can be written under RCU, in the view as it now is. */
-bool td_writer_is_quick(const struct td_writer *w);
-
-/*
- * Under RCU: writes whole records, and returns how many. The first one that is
- * left out did not fit (-EMSGSIZE in @err) or must be selected anew (0).
- */
-unsigned int td_write_quick(struct td_writer *w, const struct td_pick *picks, unsigned int count,
-			    int *err);
-
 /* Under RCU: opens a record for td_write_part(), which closes it in the end. */
 void td_open_record(struct td_writer *w, const struct td_pick *pick);
 
 /* The room that td_write_part() needs. */
 size_t td_part_room(const struct td_writer *w);
 
-/* Writes at most one message. -EAGAIN: the rest must wait until the caller can. */
+/*
+ * Writes at most one message. -EAGAIN: the rest must wait until the caller can.
+ * -ESRCH: the task went before a word of it was written.
+ */
 int td_write_part(struct td_writer *w);
 
 #endif /* TD_RECORD_H */

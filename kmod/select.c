@@ -1,23 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The strategies. Each walks the pid namespace's table in order of id and tests
- * what it finds: a number is then the whole cursor, and holds nothing alive.
- * The lists of children and threads have no such order, and the first is not
- * safe under RCU.
+ * The strategies. Each goes through ids in ascending order and tests what it
+ * finds: a number is then the whole cursor, and holds nothing alive. The ids are
+ * those of the pid namespace's table, unless candidates.c can name fewer.
  */
 #include <linux/hash.h>
 #include <linux/radix-tree.h>
 #include <linux/slab.h>
 
 #include "access.h"
+#include "candidates.h"
+#include "prefetch.h"
 #include "select.h"
 #include "task.h"
 
-/* The pids that one RCU section looks at. */
-#define BATCH_PIDS	1024
-
-#define ANCESTOR_BITS	12
-#define PID_BITS	22
+#define MAX_ANCESTOR_BITS	12
+#define PID_BITS		22
 static_assert(PID_MAX_LIMIT <= 1 << PID_BITS);
 
 /* A task's identity, with bit 0 left free for a verdict. */
@@ -28,7 +26,7 @@ static u64 ancestor_key(const struct task_struct *task)
 
 static u64 *ancestor_slot(struct td_select *sel, u64 key)
 {
-	return &sel->ancestors[hash_32(key >> 1 & (BIT(PID_BITS) - 1), ANCESTOR_BITS)];
+	return &sel->ancestors[hash_32(key >> 1 & (BIT(PID_BITS) - 1), sel->ancestor_bits)];
 }
 
 /*
@@ -78,32 +76,65 @@ static bool fits_strategy(struct td_select *sel, struct pid *pid, struct task_st
 		return td_shared_pid(task, PIDTYPE_TGID) == sel->target;
 	case TASK_DIAG_DUMP_DESCENDANTS:
 		return td_shared_pid(task, PIDTYPE_TGID) == sel->target ||
-		       (sel->ancestors && is_below_target(sel, task));
+		       is_below_target(sel, task);
 	default:
 		return pid == sel->target;
 	}
 }
 
-static __always_inline bool pick(struct td_select *sel, struct pid *pid, u32 nr,
-				 struct td_pick *out)
+/* A thread is visible if its process is. */
+static bool is_surely_hidden(const struct td_select *sel, struct task_struct *task)
+{
+	if (sel->type != PIDTYPE_TGID) {
+		struct pid *process = td_shared_pid(task, PIDTYPE_TGID);
+
+		task = process ? td_pid_task(process, PIDTYPE_TGID) : NULL;
+	}
+	return task && !td_might_trace(task);
+}
+
+static __always_inline bool is_wanted(struct td_select *sel, const struct td_pick *pick)
 {
 	const struct td_filter *filter = &sel->req->filter;
-	struct task_struct *task = pid ? td_pid_task(pid, sel->type) : NULL;
 
-	if (!task)
+	if (sel->target && !fits_strategy(sel, pick->pid, pick->task))
 		return false;
-	if (sel->picky && ((sel->target && !fits_strategy(sel, pid, task)) ||
-			   (filter->tests && !td_filter_passes(filter, sel->view, task))))
+	if (filter->tests && !td_filter_passes(filter, sel->view, pick->task))
 		return false;
-	*out = (struct td_pick){ task, pid, nr };
-	return true;
+	return !td_view_omits_hidden(sel->view) || !is_surely_hidden(sel, pick->task);
+}
+
+static bool wants_every_task(const struct td_select *sel)
+{
+	return !sel->target && !sel->req->filter.tests && !td_view_omits_hidden(sel->view);
+}
+
+/* The lines of a task_struct that is_wanted() reads. */
+static u64 lines_to_test(const struct td_select *sel)
+{
+	u64 lines = td_filter_lines(&sel->req->filter);
+
+	if (sel->target)
+		lines |= TD_TASK_LINE(signal) | TD_TASK_LINE(real_parent);
+	if (td_view_omits_hidden(sel->view))
+		lines |= TD_TASK_LINE(signal) | TD_TASK_LINE(real_cred);
+	return lines;
+}
+
+static __always_inline struct td_pick *add_pid(struct td_pick *out, struct pid *pid, u32 nr)
+{
+	if (unlikely(!pid))
+		return out;
+	prefetch(pid->tasks);
+	out->pid = pid;
+	out->nr = nr;
+	return out + 1;
 }
 
 /* idr_get_next() would start from the root for each pid. */
-static unsigned int pick_from_table(struct td_select *sel, struct td_pick *picks, unsigned int max)
+static struct td_pick *pids_from_table(struct td_select *sel, struct td_pick *out,
+				       struct td_pick *end)
 {
-	struct td_pick *out = picks, *end = picks + max;
-	unsigned int work = BATCH_PIDS;
 	struct radix_tree_iter iter;
 	u32 last = sel->last;
 	void __rcu **slot;
@@ -117,22 +148,22 @@ static unsigned int pick_from_table(struct td_select *sel, struct td_pick *picks
 		}
 		if (iter.index > last)
 			break;
-		out += pick(sel, pid, iter.index, out);
-		if (out == end || !--work) {
+		out = add_pid(out, pid, iter.index);
+		if (out == end) {
 			last = iter.index;
 			break;
 		}
 	}
 	sel->next = last + 1;
-	return out - picks;
+	return out;
 }
 
-static unsigned int pick_from_list(struct td_select *sel, struct td_pick *picks, unsigned int max)
+static struct td_pick *pids_from_list(struct td_select *sel, struct td_pick *out,
+				      struct td_pick *end)
 {
 	const u32 *ids = sel->ids->items;
-	unsigned int count = 0;
 
-	while (count < max) {
+	while (out < end) {
 		u32 nr = sel->index < sel->ids->count ? ids[sel->index++] : U32_MAX;
 
 		if (nr > sel->last) {
@@ -143,14 +174,49 @@ static unsigned int pick_from_list(struct td_select *sel, struct td_pick *picks,
 		if (nr < sel->next)
 			continue;
 		sel->next = nr + 1;
-		count += pick(sel, find_pid_ns(nr, sel->view->pid_ns), nr, &picks[count]);
+		out = add_pid(out, find_pid_ns(nr, sel->view->pid_ns), nr);
 	}
-	return count;
+	return out;
 }
 
+/* Drops the pids that have no task, and asks for @lines of the tasks of the rest. */
+static __always_inline struct td_pick *find_tasks(struct td_pick *picks, struct td_pick *end,
+						  enum pid_type type, u64 lines)
+{
+	struct td_pick *pick, *out = picks;
+
+	for (pick = picks; pick < end; pick++) {
+		struct task_struct *task = td_pid_task(pick->pid, type);
+
+		if (!task)
+			continue;
+		td_prefetch_lines(task, lines);
+		*out++ = (struct td_pick){ task, pick->pid, pick->nr };
+	}
+	return out;
+}
+
+/* Each step takes the whole batch, so that its cache misses overlap. */
 unsigned int td_select_batch(struct td_select *sel, struct td_pick *picks, unsigned int max)
 {
-	return sel->ids ? pick_from_list(sel, picks, max) : pick_from_table(sel, picks, max);
+	struct td_pick *pick, *out = picks, *end = picks + max;
+
+	end = sel->ids ? pids_from_list(sel, picks, end) : pids_from_table(sel, picks, end);
+	if (wants_every_task(sel))
+		return find_tasks(picks, end, sel->type, 0) - picks;
+
+	end = find_tasks(picks, end, sel->type, lines_to_test(sel));
+	for (pick = picks; pick < end; pick++)
+		if (is_wanted(sel, pick))
+			*out++ = *pick;
+	return out - picks;
+}
+
+bool td_select_again(struct td_select *sel, struct td_pick *pick)
+{
+	pick->pid = find_pid_ns(pick->nr, sel->view->pid_ns);
+	pick->task = pick->pid ? td_pid_task(pick->pid, sel->type) : NULL;
+	return pick->task && is_wanted(sel, pick);
 }
 
 void td_select_rewind(struct td_select *sel, u32 nr)
@@ -160,76 +226,27 @@ void td_select_rewind(struct td_select *sel, u32 nr)
 		sel->index--;
 }
 
-static void narrow(struct td_select *sel, u32 nr)
+/* Spares a small answer the scan of every pid. */
+static int plan_walk(struct td_select *sel, struct task_struct *task)
 {
-	sel->next = max(sel->next, nr);
-	sel->last = min(sel->last, nr);
-}
+	int err = 0;
 
-/*
- * Spares a small process the scan of every pid. A thread that starts later is
- * missed, as it may be anyway.
- */
-static int list_threads(struct td_select *sel, struct task_struct *task, u32 tgid)
-{
-	unsigned int max = get_nr_threads(task) * 2 + 1, count = 0;
-	struct task_struct *thread;
-	u32 *ids;
-
-	if (sel->ids || max > TASK_DIAG_IDS_MAX * 2 + 1)
-		return 0;
-	ids = kmalloc_array(max, sizeof(*ids), GFP_KERNEL_ACCOUNT);
-	if (!ids)
-		return -ENOMEM;
-
-	/* The leader's id could pass between two threads behind the walk's back. */
-	ids[count++] = tgid;
-	rcu_read_lock();
-	for_each_thread(task, thread) {
-		if (count == max)
-			break;
-		ids[count++] = td_pid_nr(READ_ONCE(thread->thread_pid), sel->view->pid_ns);
+	if (sel->req->strategy == TASK_DIAG_DUMP_ONE) {
+		sel->next = max(sel->next, sel->req->pid);
+		sel->last = min(sel->last, sel->req->pid);
+	} else if (!sel->ids) {
+		err = td_find_candidates(&sel->candidates, sel->req, sel->view->pid_ns, task);
+		if (sel->candidates.items)
+			sel->ids = &sel->candidates;
 	}
-	rcu_read_unlock();
+	if (err || sel->req->strategy != TASK_DIAG_DUMP_DESCENDANTS)
+		return err;
 
-	sel->threads = (struct td_list){ ids, count };
-	if (count < max) {
-		td_sort_ids(&sel->threads);
-		sel->ids = &sel->threads;
-	}
-	return 0;
-}
-
-/* Children move between threads without notice, so only a lone thread can tell. */
-static bool is_childless(struct task_struct *task)
-{
-	if (get_nr_threads(task) != 1)
-		return false;
-	smp_rmb();	/* a sibling hands its children over before it is uncounted */
-	if (!list_empty(&task->children))
-		return false;
-	smp_rmb();	/* and is counted before it can be handed any */
-	return get_nr_threads(task) == 1 && pid_alive(task);
-}
-
-/* Cuts the walk down to the ids that the target leaves possible. */
-static int plan_walk(struct td_select *sel, struct task_struct *task, u32 nr)
-{
-	switch (sel->req->strategy) {
-	case TASK_DIAG_DUMP_CHILDREN:
-		if (is_childless(task))
-			sel->last = 0;
-		return 0;
-	case TASK_DIAG_DUMP_THREAD:
-		return list_threads(sel, task, nr);
-	case TASK_DIAG_DUMP_DESCENDANTS:
-		if (is_childless(task))
-			break;
-		sel->ancestors = kvcalloc(BIT(ANCESTOR_BITS), sizeof(u64), GFP_KERNEL_ACCOUNT);
-		return sel->ancestors ? 0 : -ENOMEM;
-	}
-	narrow(sel, nr);
-	return 0;
+	sel->ancestor_bits = MAX_ANCESTOR_BITS;
+	if (sel->ids == &sel->candidates)
+		sel->ancestor_bits = min(fls(sel->ids->count) + 1, MAX_ANCESTOR_BITS);
+	sel->ancestors = kvcalloc(BIT(sel->ancestor_bits), sizeof(u64), GFP_KERNEL_ACCOUNT);
+	return sel->ancestors ? 0 : -ENOMEM;
 }
 
 /* hidepid=1 admits that a process exists, and nothing more. */
@@ -268,7 +285,7 @@ static int pin_target(struct td_select *sel, struct td_view *view, struct td_pat
 	if (err == -ESRCH && sel->target && pid_has_task(sel->target, PIDTYPE_TGID))
 		err = check_target(sel, view, patience, task);
 	if (!err)
-		err = plan_walk(sel, task, td_pid_nr(sel->target, view->pid_ns));
+		err = plan_walk(sel, task);
 	put_task_struct(task);
 	return err;
 }
@@ -280,7 +297,7 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 			 req->strategy == TASK_DIAG_DUMP_CHILDREN ||
 			 (req->strategy == TASK_DIAG_DUMP_DESCENDANTS &&
 			  !(req->flags & TASK_DIAG_F_THREADS));
-	int err = 0;
+	int err;
 
 	sel->req = req;
 	sel->view = view;
@@ -291,7 +308,8 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 
 	if (req->strategy >= TASK_DIAG_DUMP_CHILDREN)
 		err = pin_target(sel, view, patience);
-	sel->picky = sel->target || req->filter.tests;
+	else
+		err = plan_walk(sel, NULL);
 
 	if (err == -ESRCH)
 		return td_refuse(refusal, err, "no task has pid %u", req->pid);
@@ -303,6 +321,6 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 void td_select_release(struct td_select *sel)
 {
 	put_pid(sel->target);
-	kfree(sel->threads.items);
+	kvfree(sel->candidates.items);
 	kvfree(sel->ancestors);
 }

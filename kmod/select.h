@@ -15,14 +15,14 @@ struct td_select {
 	const struct td_view *view;
 	enum pid_type type;		/* PIDTYPE_TGID for processes, else PIDTYPE_PID */
 	struct pid *target;
-	bool picky;			/* not every task of that type is selected */
 
 	u32 next;			/* the cursor: the lowest id not yet looked at */
 	u32 last;
 	const struct td_list *ids;	/* if set, the only ids worth looking at */
 	unsigned int index;		/* the cursor's place among them */
-	struct td_list threads;
+	struct td_list candidates;
 	u64 *ancestors;			/* verdicts that DESCENDANTS has reached */
+	unsigned int ancestor_bits;
 };
 
 /* Valid until the end of the RCU section in which it was selected. */
@@ -37,8 +37,11 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 		   struct td_patience *patience, struct td_refusal *refusal);
 void td_select_release(struct td_select *sel);
 
-/* Under RCU: does a bounded amount of work, which may yield no task at all. */
+/* Under RCU: looks at up to @max pids, which may yield no task at all. */
 unsigned int td_select_batch(struct td_select *sel, struct td_pick *picks, unsigned int max);
+
+/* Under RCU: renews a pick of an earlier section by its number. False if it is no longer one. */
+bool td_select_again(struct td_select *sel, struct td_pick *pick);
 
 /* Makes the next batch start again at @nr. */
 void td_select_rewind(struct td_select *sel, u32 nr);

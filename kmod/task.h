@@ -18,6 +18,17 @@
 #define TD_STATE_LETTERS	"RSDTtXZPI"
 static_assert(TASK_REPORT_MAX == 1 << (sizeof(TD_STATE_LETTERS) - 2));
 
+/* task_state_index(), without the cache line of ->exit_state unless that can be set. */
+static __always_inline unsigned int td_state_index(struct task_struct *task)
+{
+	unsigned int state = READ_ONCE(task->__state);
+
+	/* The second test serves if the CPU reads the flags first, and the task then exits. */
+	if (unlikely((READ_ONCE(task->flags) & PF_EXITING) || (state & TASK_DEAD)))
+		return task_state_index(task);
+	return __task_state_index(state, 0);
+}
+
 static inline struct task_struct *td_pid_task(struct pid *pid, enum pid_type type)
 {
 	struct hlist_node *link = rcu_dereference(hlist_first_rcu(&pid->tasks[type]));

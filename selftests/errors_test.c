@@ -115,7 +115,9 @@ CASE(errors, command)
 
 	genl_header(get_all(self->raw))->cmd = 0;
 	EXPECT_REFUSAL(EOPNOTSUPP, on_file ? "command" : NULL);
-	genl_header(get_all(self->raw))->cmd = TASK_DIAG_CMD_INFO + 1;
+	genl_header(get_all(self->raw))->cmd = TASK_DIAG_CMD_PACK;
+	EXPECT_REFUSAL(EOPNOTSUPP, on_file ? "command" : NULL);
+	genl_header(get_all(self->raw))->cmd = TASK_DIAG_CMD_PACK + 1;
 	EXPECT_REFUSAL(EOPNOTSUPP, on_file ? "command" : NULL);
 	get_all(self->raw)->nlmsg_len = NLMSG_HDRLEN;
 	EXPECT_REFUSAL(EINVAL, on_file ? "" : NULL);
@@ -266,7 +268,7 @@ CASE(errors, no_such_target)
 
 CASE(errors, flags)
 {
-	mnl_attr_put_u32(get_all(self->raw), TASK_DIAG_REQ_FLAGS, 2 * TASK_DIAG_F_KERNEL);
+	mnl_attr_put_u32(get_all(self->raw), TASK_DIAG_REQ_FLAGS, 2 * TASK_DIAG_F_PACKED);
 	EXPECT_REFUSAL(EINVAL, "flag");
 	mnl_attr_put_u32(get_all(self->raw), TASK_DIAG_REQ_FLAGS, TASK_DIAG_F_THREADS);
 	EXPECT_REFUSAL(EINVAL, "threads");

@@ -40,11 +40,11 @@ static inline void td_mm_counters(struct mm_struct *mm, unsigned long pages[NR_M
 	s64 totals[NR_MM_COUNTERS], shares[NR_MM_COUNTERS] = {};
 	unsigned int cpu, i, folding = 0;
 
-	for (i = 0; i < NR_MM_COUNTERS; i++) {
-		/* Before the lock and the shares are looked at. */
-		totals[i] = smp_load_acquire(&counters[i].count);
+	for (i = 0; i < NR_MM_COUNTERS; i++)
+		totals[i] = READ_ONCE(counters[i].count);
+	smp_rmb();	/* the totals come before the locks and the shares */
+	for (i = 0; i < NR_MM_COUNTERS; i++)
 		folding |= raw_spin_is_locked(&counters[i].lock);
-	}
 	smp_rmb();	/* a fold that the lock did not show has ended, or not begun */
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
 		if (cpu_online(cpu) || cpu_dying(cpu))

@@ -7,6 +7,7 @@
 #include <linux/sched.h>
 #include <linux/sched/task.h>
 #include <linux/task_diag.h>
+#include <linux/uaccess.h>
 
 /* A task's name, padded with NULs, in a form that fits two registers. */
 struct td_comm {
@@ -25,6 +26,8 @@ static __always_inline struct td_comm td_peek_comm(const struct task_struct *tas
 
 	return (struct td_comm){ comm->head, comm->tail };
 }
+
+#define TD_COMM_IS_LOCKED	__is_defined(HAVE_LOCKED_COMM)
 
 #ifdef HAVE_LOCKED_COMM
 /* Out of line, so that its callers need save no registers for the calls. */
@@ -74,6 +77,8 @@ static inline u64 td_cap_bits(kernel_cap_t caps)
 #endif
 }
 
+#define TD_HAS_SCHED_SLICE	__is_defined(HAVE_SCHED_SLICE)
+
 static inline bool td_sched_slice(const struct task_struct *task, u64 *slice)
 {
 #ifdef HAVE_SCHED_SLICE
@@ -105,6 +110,20 @@ static inline struct fs_struct *td_task_fs(const struct task_struct *task)
 #else
 	return task->fs;
 #endif
+}
+
+/*
+ * The css_set that an entry of a cgroup's ->cset_links is likely to stand for. The
+ * entry's struct is private, and has that pointer just before the link. Were it to
+ * move, nothing would confirm the guess.
+ */
+static inline struct css_set *td_css_set_hint(const struct list_head *link)
+{
+	struct css_set *cset;
+
+	if (copy_from_kernel_nofault(&cset, (const void *)link - sizeof(cset), sizeof(cset)))
+		return NULL;
+	return cset;
 }
 
 #endif /* TD_COMPAT_TASK_H */

@@ -4,6 +4,11 @@
 
 #include "compat/mm.h"
 #include "groups.h"
+#include "peek.h"
+
+/* The longest arguments that are copied under RCU. */
+#define QUICK_MAX	4096
+static_assert(TD_QUICK_ROOM + NLA_HDRLEN + QUICK_MAX <= TASK_DIAG_MESSAGE_MAX);
 
 /* One page of the target's memory, kept while reads stay inside it. */
 struct window {
@@ -112,6 +117,38 @@ int td_fill_cmdline(struct td_visit *v)
 	err = put_pieces(&v->buf, &win, &v->resume);
 	close_window(&win);
 	mmap_read_unlock(v->mm);
+	return err;
+}
+
+/* The usual case: short arguments that end in a NUL, and are there for the taking. */
+static int put_plain(struct td_buf *buf, struct mm_struct *mm)
+{
+	unsigned long start, end;
+	char *copy;
+	size_t len;
+
+	spin_lock(&mm->arg_lock);
+	start = mm->arg_start;
+	end = mm->env_end ? mm->arg_end : start;
+	spin_unlock(&mm->arg_lock);
+
+	if (end <= start || end - start > QUICK_MAX)
+		return -EAGAIN;
+	len = end - start;
+	if (!td_fits(buf, len))
+		return -EMSGSIZE;
+	copy = td_append(buf, TASK_DIAG_CMDLINE, len);
+	return td_peek(mm, start, copy, len) && !copy[len - 1] ? 0 : -EAGAIN;
+}
+
+int td_try_cmdline(struct td_visit *v, struct mm_struct *mm)
+{
+	int err;
+
+	if (!mmap_read_trylock(mm))
+		return -EAGAIN;
+	err = put_plain(&v->buf, mm);
+	mmap_read_unlock(mm);
 	return err;
 }
 

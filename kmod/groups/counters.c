@@ -125,7 +125,7 @@ int td_fill_stat(struct td_visit *v)
 		sums.stat.utime = utime;
 		sums.stat.stime = stime;
 	}
-	return td_put_value(&v->buf, TASK_DIAG_STAT, sums.stat);
+	return td_put_fixed(v, TASK_DIAG_STAT, sums.stat);
 }
 
 #ifdef CONFIG_TASK_IO_ACCOUNTING
@@ -175,7 +175,7 @@ int td_fill_delay(struct td_visit *v)
 	if (delays) {
 		struct task_diag_delay delay = { .block_io = READ_ONCE(delays->blkio_delay) };
 
-		return td_put_value(&v->buf, TASK_DIAG_DELAY, delay);
+		return td_put_fixed(v, TASK_DIAG_DELAY, delay);
 	}
 #endif
 	return -ENODATA;

@@ -35,7 +35,7 @@ int td_fill_cred(struct td_visit *v)
 		.cap_ambient = td_cap_bits(from->cap_ambient),
 	};
 
-	return td_put_value(&v->buf, TASK_DIAG_CRED, cred);
+	return td_put_fixed(v, TASK_DIAG_CRED, cred);
 }
 
 /* A list never changes once it is in use, so holding it makes the pieces agree. */
@@ -64,14 +64,14 @@ int td_fill_gids(struct td_visit *v)
 int td_fill_seccomp(struct td_visit *v)
 {
 	struct task_diag_seccomp seccomp = { .no_new_privs = task_no_new_privs(v->task) };
-	int err = td_put_value(&v->buf, TASK_DIAG_SECCOMP, seccomp);
+	int err = td_put_fixed(v, TASK_DIAG_SECCOMP, seccomp);
 
 #ifdef CONFIG_SECCOMP
-	err = err ?: td_put_u32(&v->buf, TASK_DIAG_SECCOMP_MODE, v->task->seccomp.mode);
+	err = err ?: td_put_fixed(v, TASK_DIAG_SECCOMP_MODE, (u32)v->task->seccomp.mode);
 #endif
 #ifdef CONFIG_SECCOMP_FILTER
-	err = err ?: td_put_u32(&v->buf, TASK_DIAG_SECCOMP_FILTERS,
-				atomic_read(&v->task->seccomp.filter_count));
+	err = err ?: td_put_fixed(v, TASK_DIAG_SECCOMP_FILTERS,
+				  (u32)atomic_read(&v->task->seccomp.filter_count));
 #endif
 	return err;
 }

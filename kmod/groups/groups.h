@@ -7,6 +7,7 @@
 
 #include "access.h"
 #include "message.h"
+#include "pack.h"
 #include "patience.h"
 #include "procfs.h"
 #include "request.h"
@@ -16,6 +17,9 @@
 #define TD_KNOWN_GROUPS		GENMASK_ULL(TD_NR_GROUPS - 1, 0)
 #define TD_KNOWN_VM_FLAGS	(TASK_DIAG_VM_UFFD_RWP * 2 - 1)
 #define TD_GROUP(name)		BIT_ULL(TASK_DIAG_##name)
+
+#define for_each_group(group, left, groups)				\
+	for ((left) = (groups); (left) && ((group) = __ffs64(left), true); (left) &= (left) - 1)
 
 #define TD_DELETED_SUFFIX	" (deleted)"
 #define TD_SCRATCH_SIZE		(PATH_MAX + sizeof(TD_DELETED_SUFFIX) - 1)
@@ -32,6 +36,7 @@ struct td_resume {
 /* The writing of one message. */
 struct td_visit {
 	struct td_buf buf;
+	struct td_pack *pack;		/* while one is open, it stands in for @buf */
 	struct task_struct *task;
 	const struct td_request *req;
 	struct td_view *view;
@@ -45,6 +50,23 @@ struct td_visit {
 	char *scratch;			/* TD_SCRATCH_SIZE bytes */
 	struct td_name_cache *names;	/* with TASK_DIAG_VMA */
 };
+
+/* Room for an attribute that pack.c has a column for, or NULL. The caller writes all of it. */
+static __always_inline void *td_reserve(struct td_visit *v, u16 type, size_t size)
+{
+	if (v->pack)
+		return td_pack_reserve(v->pack, type, size);
+	return likely(td_fits(&v->buf, size)) ? td_append(&v->buf, type, size) : NULL;
+}
+
+/* td_put_value() for such an attribute. */
+#define td_put_fixed(v, type, value) ({					\
+	void *__to = td_reserve(v, type, sizeof(value));		\
+									\
+	if (likely(__to))						\
+		td_store(__to, value);					\
+	likely(__to) ? 0 : -EMSGSIZE;					\
+})
 
 /*
  * Without TD_SLEEPS a group is filled under RCU, with no reference on the task,
@@ -109,6 +131,9 @@ int td_fill_tty(struct td_visit *v);
 int td_fill_umask(struct td_visit *v);
 int td_fill_vma(struct td_visit *v);
 int td_fill_wchan(struct td_visit *v);
+
+/* TASK_DIAG_CMDLINE under RCU, from a counted @mm. -EAGAIN: it takes td_fill_cmdline(). */
+int td_try_cmdline(struct td_visit *v, struct mm_struct *mm);
 
 int td_ns_init(struct vfsmount *procfs);
 

@@ -16,16 +16,16 @@ int td_fill_base(struct td_visit *v)
 	struct pid_namespace *ns = v->view->pid_ns;
 	struct task_struct *task = v->task;
 
-	if (unlikely(!td_fits(&v->buf, sizeof(*to))))
+	to = td_reserve(v, TASK_DIAG_BASE, sizeof(*to));
+	if (unlikely(!to))
 		return -EMSGSIZE;
 
-	to = td_append(&v->buf, TASK_DIAG_BASE, sizeof(*to));
 	to->base.start_time = task->start_boottime + v->view->boot_offset;
 	to->base.ppid = td_pid_nr(td_parent_pid(task), ns);
 	to->base.tracer = tracer_of(task, ns);
 	to->base.pgid = td_pid_nr(td_shared_pid(task, PIDTYPE_PGID), ns);
 	to->base.sid = td_pid_nr(td_shared_pid(task, PIDTYPE_SID), ns);
-	to->base.state = TD_STATE_LETTERS[task_state_index(task)];
+	to->base.state = TD_STATE_LETTERS[td_state_index(task)];
 	to->base.flags = td_is_kthread(task) ? TASK_DIAG_BASE_KTHREAD : 0;
 	to->base.reserved1 = 0;
 	to->base.reserved2 = 0;

@@ -8,7 +8,7 @@ static u64 bytes(unsigned long pages)
 	return (u64)pages << PAGE_SHIFT;
 }
 
-static int put_mem(struct td_buf *buf, struct mm_struct *mm, const unsigned long *pages)
+static int put_mem(struct td_visit *v, struct mm_struct *mm, const unsigned long *pages)
 {
 	u64 executable = bytes(mm->exec_vm);
 	struct task_diag_mem mem = {
@@ -33,10 +33,10 @@ static int put_mem(struct td_buf *buf, struct mm_struct *mm, const unsigned long
 	mem.exe = min(mem.text, executable);
 	mem.lib = executable - mem.exe;
 
-	err = td_put_value(buf, TASK_DIAG_MEM, mem);
+	err = td_put_fixed(v, TASK_DIAG_MEM, mem);
 #ifdef CONFIG_HUGETLB_PAGE
-	err = err ?: td_put_u64(buf, TASK_DIAG_MEM_HUGETLB,
-				bytes(atomic_long_read(&mm->hugetlb_usage)));
+	err = err ?: td_put_fixed(v, TASK_DIAG_MEM_HUGETLB,
+				  bytes(atomic_long_read(&mm->hugetlb_usage)));
 #endif
 	return err;
 }
@@ -53,7 +53,7 @@ int td_fill_mem(struct td_visit *v)
 	task_lock(holder);
 	if (holder->mm) {
 		td_mm_counters(holder->mm, pages);
-		err = put_mem(&v->buf, holder->mm, pages);
+		err = put_mem(v, holder->mm, pages);
 	}
 	task_unlock(holder);
 	return err;

@@ -12,7 +12,7 @@ static int put_wait(struct td_visit *v)
 		.timeslices = v->task->sched_info.pcount,
 	};
 
-	return td_put_value(&v->buf, TASK_DIAG_SCHED_WAIT, wait);
+	return td_put_fixed(v, TASK_DIAG_SCHED_WAIT, wait);
 #else
 	return 0;
 #endif
@@ -24,7 +24,7 @@ static int put_slice(struct td_visit *v, u32 policy)
 
 	if ((policy != SCHED_NORMAL && policy != SCHED_BATCH) || !td_sched_slice(v->task, &slice))
 		return 0;
-	return td_put_u64(&v->buf, TASK_DIAG_SCHED_SLICE, slice);
+	return td_put_fixed(v, TASK_DIAG_SCHED_SLICE, slice);
 }
 
 int td_fill_sched(struct td_visit *v)
@@ -42,7 +42,7 @@ int td_fill_sched(struct td_visit *v)
 		.cpu = task_cpu(task),
 	};
 
-	return td_put_value(&v->buf, TASK_DIAG_SCHED, sched) ?: put_wait(v) ?:
+	return td_put_fixed(v, TASK_DIAG_SCHED, sched) ?: put_wait(v) ?:
 	       put_slice(v, sched.policy);
 }
 

@@ -22,14 +22,14 @@ int td_fill_limits(struct td_visit *v)
 		limits.soft[i] = limit_value(task_rlimit(v->task, i));
 		limits.hard[i] = limit_value(task_rlimit_max(v->task, i));
 	}
-	return td_put_value(&v->buf, TASK_DIAG_LIMITS, limits);
+	return td_put_fixed(v, TASK_DIAG_LIMITS, limits);
 }
 
 int td_fill_oom(struct td_visit *v)
 {
 	struct task_diag_oom oom = { .score_adj = v->task->signal->oom_score_adj };
 
-	return td_put_value(&v->buf, TASK_DIAG_OOM, oom);
+	return td_put_fixed(v, TASK_DIAG_OOM, oom);
 }
 
 int td_fill_umask(struct td_visit *v)
@@ -42,7 +42,7 @@ int td_fill_umask(struct td_visit *v)
 	if (fs)
 		umask.umask = fs->umask;
 	task_unlock(v->task);
-	return fs ? td_put_value(&v->buf, TASK_DIAG_UMASK, umask) : -ENODATA;
+	return fs ? td_put_fixed(v, TASK_DIAG_UMASK, umask) : -ENODATA;
 }
 
 int td_fill_cgroup(struct td_visit *v)
@@ -50,7 +50,7 @@ int td_fill_cgroup(struct td_visit *v)
 #ifdef CONFIG_CGROUPS
 	struct task_diag_cgroup cgroup = { .id = cgroup_id(task_dfl_cgroup(v->task)) };
 
-	return td_put_value(&v->buf, TASK_DIAG_CGROUP, cgroup);
+	return td_put_fixed(v, TASK_DIAG_CGROUP, cgroup);
 #else
 	return -ENODATA;
 #endif

@@ -60,7 +60,7 @@ int td_fill_signal(struct td_visit *v)
 	};
 
 	return with_siglock(v, &signal, read_signals) ?:
-	       td_put_value(&v->buf, TASK_DIAG_SIGNAL, signal);
+	       td_put_fixed(v, TASK_DIAG_SIGNAL, signal);
 }
 
 static const struct task_diag_tty detached = { .pgid = -1 };
@@ -85,7 +85,7 @@ static noinline int put_tty(struct td_visit *v)
 {
 	struct task_diag_tty facts = detached;
 
-	return with_siglock(v, &facts, read_tty) ?: td_put_value(&v->buf, TASK_DIAG_TTY, facts);
+	return with_siglock(v, &facts, read_tty) ?: td_put_fixed(v, TASK_DIAG_TTY, facts);
 }
 
 int td_fill_tty(struct td_visit *v)
@@ -94,7 +94,7 @@ int td_fill_tty(struct td_visit *v)
 
 	if (IS_ENABLED(CONFIG_TTY) && READ_ONCE(v->task->signal->tty))
 		return put_tty(v);
-	return td_put_value(&v->buf, TASK_DIAG_TTY, facts);
+	return td_put_fixed(v, TASK_DIAG_TTY, facts);
 }
 
 static void read_exit(struct td_visit *v, struct sighand_struct *sighand, void *to)

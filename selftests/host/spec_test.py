@@ -36,7 +36,7 @@ def every_number_agrees():
     numbers = {c_name(spec["c-version-name"]).upper(): spec["version"]}
     strings = {c_name(spec["c-family-name"]).upper(): spec.name}
     numbers.update((name, attr.value) for name, attr in attributes())
-    for op in spec.ops.values():
+    for op in spec.msgs.values():
         numbers[c_name(spec["operations"]["name-prefix"], op.name).upper()] = op.value
     for item in spec["definitions"]:
         if item["type"] == "const":

@@ -216,6 +216,48 @@ static void audit_record(struct audit *audit, const struct nlmsghdr *message)
 	}
 }
 
+/* Copies the element @row of the array @column, as the attribute that it stands for. */
+static void unpack_element(struct audit *audit, struct nlmsghdr *record,
+			   const struct nlattr *column, size_t row, size_t rows)
+{
+	size_t len = mnl_attr_get_payload_len(column), size = len / rows;
+
+	require(audit, size && size * rows == len, "a ragged array of type", column->nla_type);
+	require(audit, column->nla_type != TASK_DIAG_STATUS, "a pack has type", column->nla_type);
+	mnl_attr_put(record, column->nla_type, size, mnl_attr_get_payload(column) + row * size);
+}
+
+size_t audit_unpack(struct audit *audit, const struct nlmsghdr *pack, size_t row,
+		    struct nlmsghdr *record)
+{
+	const struct nlattr *pids = mnl_nlmsg_get_payload_offset(pack, GENL_HDRLEN), *column;
+	size_t rows = 0;
+
+	if (raw_attr(pack, TASK_DIAG_PID) == pids)
+		rows = mnl_attr_get_payload_len(pids) / sizeof(uint32_t);
+	if (!require(audit, rows, "no ids at the head of bytes:", pack->nlmsg_len))
+		return 0;
+
+	mnl_nlmsg_put_extra_header(mnl_nlmsg_put_header(record), GENL_HDRLEN);
+	mnl_attr_for_each(column, pack, GENL_HDRLEN) {
+		unpack_element(audit, record, column, row, rows);
+		if (column == pids && !raw_attr(pack, TASK_DIAG_TGID))
+			mnl_attr_put_u32(record, TASK_DIAG_TGID, raw_pid(record));
+	}
+	return rows;
+}
+
+static void audit_pack(struct audit *audit, const struct nlmsghdr *pack)
+{
+	struct nlmsghdr record[AUDIT_RECORD_HEADERS];
+
+	for (size_t row = 0, rows = 1; row < rows && !audit->flaw; row++) {
+		rows = audit_unpack(audit, pack, row, record);
+		if (rows)
+			audit_record(audit, record);
+	}
+}
+
 static void audit_data(struct audit *audit, const struct nlmsghdr *message)
 {
 	const struct genlmsghdr *genl = mnl_nlmsg_get_payload(message);
@@ -229,6 +271,8 @@ static void audit_data(struct audit *audit, const struct nlmsghdr *message)
 	require(audit, !genl->reserved, "the header's reserved member is", genl->reserved);
 	if (genl->cmd == TASK_DIAG_CMD_GET)
 		audit_record(audit, message);
+	else if (genl->cmd == TASK_DIAG_CMD_PACK)
+		audit_pack(audit, message);
 	else
 		require(audit, genl->cmd == TASK_DIAG_CMD_INFO, "unknown command", genl->cmd);
 }

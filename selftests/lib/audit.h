@@ -47,4 +47,11 @@ ssize_t audit_read(struct audit *audit, struct raw *raw, size_t size);
 /* Reads to the end. Returns the reply's errno or a read's, or ENODATA if it just stops. */
 int audit_finish(struct audit *audit, struct raw *raw);
 
+/* The length of an array of struct nlmsghdr that has room for any unpacked record. */
+#define AUDIT_RECORD_HEADERS	(TASK_DIAG_MESSAGE_MAX / NLMSG_HDRLEN + 1)
+
+/* Writes @row of @pack as an ordinary @record. Returns how many rows there are. */
+size_t audit_unpack(struct audit *audit, const struct nlmsghdr *pack, size_t row,
+		    struct nlmsghdr *record);
+
 #endif /* AUDIT_H */

@@ -35,6 +35,7 @@
 enum task_diag_cmd {
 	TASK_DIAG_CMD_GET = 1,		/* takes NLM_F_DUMP */
 	TASK_DIAG_CMD_INFO = 2,
+	TASK_DIAG_CMD_PACK = 3,		/* only in a reply, with TASK_DIAG_F_PACKED */
 };
 
 /* The reply to TASK_DIAG_CMD_INFO: u64 masks of what the module supports. */
@@ -81,6 +82,12 @@ enum task_diag_req_attr {
 #define TASK_DIAG_F_VMA_FILE		(1U << 3)
 #define TASK_DIAG_F_USER		(1U << 4)
 #define TASK_DIAG_F_KERNEL		(1U << 5)
+/*
+ * Let a run of tasks come in one TASK_DIAG_CMD_PACK. Each of its attributes is
+ * an array with an element for each task. TASK_DIAG_PID is first, and gives
+ * their number. TASK_DIAG_TGID is left out in a dump of processes.
+ */
+#define TASK_DIAG_F_PACKED		(1U << 6)
 
 enum task_diag_strategy {
 	TASK_DIAG_DUMP_ALL = 0,		/* every process */

@@ -233,7 +233,7 @@ static uint64_t draw_groups(void)
 	const uint64_t mixes[] = {
 		GROUP(BASE), GROUP(BASE) | GROUP(STAT), GROUP(STAT) | GROUP(IO), GROUP(VMA),
 		roll64(), roll64() & roll64() & roll64(), TASK_DIAG_BIT(roll(32)),
-		one_in(4) ? ~0ULL : 0,
+		one_in(4) ? ~0ULL : 0, GROUP(BASE) | GROUP(MEM) | GROUP(SCHED),
 	};
 
 	return PICK(mixes) & module_offers()->groups;

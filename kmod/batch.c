@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The quick path: writes a batch of tasks, as packs or as a message each. */
+#include <linux/sched/mm.h>
+
+#include "batch.h"
+#include "writer.h"
+
+bool td_can_write_batches(const struct td_writer *w)
+{
+	const struct td_visit *v = &w->visit;
+
+	return !(w->sleeping & ~TD_GROUP(CMDLINE)) && !v->view->hidepid && !v->view->strict &&
+	       !td_filter_needs_gate(&v->req->filter);
+}
+
+/*
+ * How many of @count tasks that were filled come before the first that has been reaped.
+ * Its link to its pid is the first thing to go, and costs no further cache line.
+ */
+static unsigned int count_intact(const struct td_pick *picks, unsigned int count)
+{
+	unsigned int i;
+
+	smp_rmb();	/* see td_fill_under_rcu() */
+	for (i = 0; i < count; i++)
+		if (unlikely(td_pid_task(picks[i].pid, PIDTYPE_PID) != picks[i].task))
+			break;
+	return i;
+}
+
+static __always_inline int write_row(struct td_writer *w, const struct td_pick *pick)
+{
+	u32 nr = pick->nr;
+	int err = td_put_fixed(&w->visit, TASK_DIAG_PID, nr);
+
+	if (!err && w->sel->type != PIDTYPE_TGID)
+		err = td_put_fixed(&w->visit, TASK_DIAG_TGID, td_tgid_of(w, pick));
+	w->visit.task = pick->task;
+	return err ?: td_fill_under_rcu(w, w->groups);
+}
+
+/*
+ * Returns the first task that is left: one that has gone, has a status or lacks an
+ * attribute, or one of too few to be worth a pack, or to fit in one.
+ */
+static const struct td_pick *write_packs(struct td_writer *w, const struct td_pick *first,
+					 const struct td_pick *end)
+{
+	struct td_pack *pack = &w->pack;
+	const struct td_pick *pick;
+	bool full = true;
+
+	w->visit.pack = pack;
+	while (full && td_pack_open(pack, &w->visit.buf, end - first)) {
+		for (pick = first; pack->rows < pack->max_rows; pick++) {
+			td_prefetch_ahead(&w->prefetch, pick, end);
+			if (unlikely(write_row(w, pick) || w->has_status || !td_pack_end_row(pack)))
+				break;
+		}
+		pack->rows = count_intact(first, pack->rows);
+		full = pack->rows == pack->max_rows;
+		first += pack->rows;
+		td_pack_close(pack, &w->visit.buf);
+	}
+	w->visit.pack = NULL;
+	td_clear_status(w);
+	return first;
+}
+
+/*
+ * All of a record describes one program. An exec first changes the address space,
+ * then the name and the credentials, and sets ->env_end last.
+ */
+static int fill_from_program(struct td_writer *w, struct mm_struct *mm, u64 groups)
+{
+	int err;
+
+	if (!READ_ONCE(mm->env_end))
+		return -EAGAIN;
+	smp_rmb();	/* the facts are read after the last exec has ended */
+	err = td_fill_under_rcu(w, groups & ~TD_GROUP(CMDLINE)) ?: td_try_cmdline(&w->visit, mm);
+	if (err)
+		return err;
+	smp_rmb();	/* and before the next has begun */
+	return READ_ONCE(w->visit.task->mm) == mm ? 0 : -EAGAIN;
+}
+
+static noinline int fill_with_cmdline(struct td_writer *w, u64 groups)
+{
+	struct mm_struct *mm = get_task_mm(w->visit.task);
+	int err;
+
+	if (!mm)
+		return -EAGAIN;
+	err = fill_from_program(w, mm, groups);
+	mmput_async(mm);
+	return err;
+}
+
+static __always_inline int write_message(struct td_writer *w, const struct td_pick *pick)
+{
+	struct td_record_head *head = td_take(&w->visit.buf, sizeof(*head));
+	u32 tgid = td_tgid_of(w, pick);
+	u64 groups = pick->nr == tgid ? w->groups : w->thread_groups;
+
+	if (unlikely(!head))
+		return -EMSGSIZE;
+	*head = w->head;
+	head->pid = pick->nr;
+	head->tgid = tgid;
+	w->visit.task = pick->task;
+	if (groups & TD_GROUP(CMDLINE))
+		return td_end_message(w, head, fill_with_cmdline(w, groups));
+	return td_end_message(w, head, td_fill_under_rcu(w, groups));
+}
+
+static void *skip_messages(void *pos, unsigned int count)
+{
+	while (count--)
+		pos += ((struct nlmsghdr *)pos)->nlmsg_len;
+	return pos;
+}
+
+/* Returns the first task that is left, and says why in @err. */
+static const struct td_pick *write_messages(struct td_writer *w, const struct td_pick *first,
+					    const struct td_pick *end, int *err)
+{
+	void *start = w->visit.buf.pos;
+	const struct td_pick *pick;
+	unsigned int intact;
+	int ret = 0;
+
+	for (pick = first; pick < end; pick++) {
+		td_prefetch_ahead(&w->prefetch, pick, end);
+		ret = write_message(w, pick);
+		if (unlikely(ret))
+			break;
+	}
+	intact = count_intact(first, pick - first);
+	if (unlikely(first + intact < pick)) {
+		w->visit.buf.pos = skip_messages(start, intact);
+		ret = -ESRCH;
+	}
+	*err = ret;
+	return first + intact;
+}
+
+unsigned int td_write_batch(struct td_writer *w, const struct td_pick *picks, unsigned int count,
+			    int *err)
+{
+	const struct td_pick *end = picks + count;
+
+	td_prefetch_first(&w->prefetch, picks, count);
+	/* A task that ends a pack was filled in vain, so that happens once in a batch at most. */
+	return write_messages(w, write_packs(w, picks, end), end, err) - picks;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_BATCH_H
+#define TD_BATCH_H
+
+#include "record.h"
+
+/* Whether whole records can be written under RCU, as a rule, in the view as it now is. */
+bool td_can_write_batches(const struct td_writer *w);
+
+/*
+ * Under RCU: writes whole records, and returns how many. The first one that is
+ * left out did not fit (-EMSGSIZE in @err), must be selected anew (-ESRCH), or needs
+ * the slow path (-EAGAIN).
+ */
+unsigned int td_write_batch(struct td_writer *w, const struct td_pick *picks, unsigned int count,
+			    int *err);
+
+#endif /* TD_BATCH_H */

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_PEEK_H
+#define TD_PEEK_H
+
+#include <linux/mm_types.h>
+
+/*
+ * Copies from readable, anonymous memory that is mapped in small pages, and fails
+ * for anything else. Needs the mmap lock and RCU.
+ */
+bool td_peek(struct mm_struct *mm, unsigned long addr, void *to, size_t len);
+
+#endif /* TD_PEEK_H */

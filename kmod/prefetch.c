@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which cache lines each group reads. An error here costs time, and nothing else. */
+#include "groups/groups.h"
+#include "prefetch.h"
+
+#define TASK(member)	TD_TASK_LINE(member)
+#define SIGNAL(member)	TD_LINES(struct signal_struct, member)
+#define CRED(member)	TD_LINES(struct cred, member)
+#define MM(member)	TD_LINES(struct mm_struct, member)
+
+#define IDS		(SIGNAL(pids[PIDTYPE_TGID]) | SIGNAL(pids[PIDTYPE_SID]))
+
+#ifdef CONFIG_SCHED_INFO
+#define SCHED_INFO	TASK(sched_info)
+#else
+#define SCHED_INFO	0
+#endif
+
+/* A group that has no row here is too slow to gain by one, or seldom asked for. */
+static const struct td_prefetch lines_of[TD_NR_GROUPS] = {
+	[TASK_DIAG_BASE] = {
+		.task = TASK(__state) | TASK(ptrace) | TASK(real_parent) | TASK(start_boottime) |
+			TD_COMM_LINES,
+		.signal = SIGNAL(pids[PIDTYPE_PGID]) | SIGNAL(pids[PIDTYPE_SID]),
+	},
+	[TASK_DIAG_CRED] = {
+		.cred = CRED(uid) | CRED(cap_ambient),
+	},
+	[TASK_DIAG_STAT] = {
+		.task = TASK(flags) | TASK(se.sum_exec_runtime) | TASK(exit_signal) |
+			TASK(thread_node) | TASK(utime) | TASK(gtime) | TASK(nvcsw) | TASK(maj_flt),
+		.signal = SIGNAL(thread_head) | SIGNAL(stats_lock) | SIGNAL(prev_cputime) |
+			  SIGNAL(min_flt) | SIGNAL(cmaj_flt) | SIGNAL(sum_sched_runtime),
+	},
+	[TASK_DIAG_MEM] = {
+		.task = TASK(flags) | TASK(alloc_lock),
+		.mm = MM(pgtables_bytes) | MM(hiwater_rss) | MM(stack_vm) | MM(end_code) |
+		      MM(rss_stat),
+	},
+	[TASK_DIAG_CMDLINE] = {
+		.mm = MM(pgd) | MM(mm_mt) | MM(arg_lock) | MM(arg_start) | MM(env_end),
+	},
+	[TASK_DIAG_SCHED] = {
+		.task = TASK(prio) | TASK(se.load) | TASK(se.vruntime) | TASK(se.nr_migrations) |
+			TASK(policy) | SCHED_INFO,
+	},
+	[TASK_DIAG_TTY] = {
+		.signal = SIGNAL(tty),
+	},
+	[TASK_DIAG_NSPID] = {
+		.task = TASK(thread_pid),
+		.signal = IDS,
+	},
+	[TASK_DIAG_CGROUP] = {
+		.task = TD_CGROUP_LINES,
+	},
+	[TASK_DIAG_OOM] = {
+		.signal = SIGNAL(oom_score_adj),
+	},
+};
+
+static void add_lines(struct td_prefetch *plan, const struct td_prefetch *more)
+{
+	plan->task |= more->task;
+	plan->signal |= more->signal;
+	plan->cred |= more->cred;
+	plan->mm |= more->mm;
+}
+
+void td_plan_prefetch(struct td_prefetch *plan, u64 groups, bool threads)
+{
+	u64 sleeping = groups & td_groups_needing(TD_SLEEPS), left;
+	unsigned int group;
+
+	for_each_group(group, left, groups)
+		add_lines(plan, &lines_of[group]);
+
+	/* What the writer itself reads, and on the slow path takes references by. */
+	if (threads)
+		plan->signal |= SIGNAL(pids[PIDTYPE_TGID]);
+	if (sleeping & ~TD_GROUP(CMDLINE))
+		plan->task |= TASK(usage) | TASK(thread_pid) | TASK(self_exec_id);
+	if (sleeping & td_groups_needing(TD_MM)) {
+		plan->task |= TASK(alloc_lock);
+		plan->mm |= MM(mm_users) | MM(mmap_lock);
+	}
+
+	plan->task |= (plan->signal ? TASK(signal) : 0) | (plan->cred ? TASK(real_cred) : 0) |
+		      (plan->mm ? TASK(mm) : 0);
+}
+
+typedef const void *part_fn(const struct task_struct *task);
+
+static const void *itself(const struct task_struct *task)
+{
+	return task;
+}
+
+static const void *signal_of(const struct task_struct *task)
+{
+	return task->signal;
+}
+
+static const void *cred_of(const struct task_struct *task)
+{
+	return rcu_access_pointer(task->real_cred);
+}
+
+static const void *mm_of(const struct task_struct *task)
+{
+	return READ_ONCE(task->mm);
+}
+
+/* Asks for @lines of one @part of each of up to TD_BURST tasks. */
+static __always_inline void prefetch_parts(const struct td_pick *picks, unsigned int count,
+					   part_fn *part, u64 lines)
+{
+	const void *parts[TD_BURST];
+	unsigned int i;
+
+	if (!lines)
+		return;
+	for (i = 0; i < count; i++)
+		parts[i] = part(picks[i].task);
+	for (; lines; lines &= lines - 1)
+		for (i = 0; i < count; i++)
+			prefetch(parts[i] + __ffs64(lines) * L1_CACHE_BYTES);
+}
+
+/* The second step, for tasks whose own lines have had time to arrive. */
+static __always_inline void prefetch_owned(const struct td_prefetch *plan,
+					   const struct td_pick *picks, unsigned int count)
+{
+	prefetch_parts(picks, count, signal_of, plan->signal);
+	prefetch_parts(picks, count, cred_of, plan->cred);
+	prefetch_parts(picks, count, mm_of, plan->mm);
+}
+
+static void start(const struct td_prefetch *plan, const struct td_pick *picks, unsigned int tasks,
+		  unsigned int owners)
+{
+	unsigned int i;
+
+	for (i = 0; i < tasks; i++)
+		td_prefetch_lines(picks[i].task, plan->task);
+	for (i = 0; i < owners; i++)
+		prefetch_owned(plan, picks + i, 1);
+}
+
+void td_prefetch_batch(const struct td_prefetch *plan, const struct td_pick *picks,
+		       unsigned int count)
+{
+	start(plan, picks, count, count);
+}
+
+void td_prefetch_first(const struct td_prefetch *plan, const struct td_pick *picks,
+		       unsigned int count)
+{
+	unsigned int odd = count % TD_BURST;
+
+	start(plan, picks, min(count, odd + 2 * TD_BURST), min(count, odd + TD_BURST));
+}
+
+void td_prefetch_burst(const struct td_prefetch *plan, const struct td_pick *pick,
+		       const struct td_pick *end)
+{
+	if (pick + 2 * TD_BURST <= end)
+		prefetch_owned(plan, pick + TD_BURST, TD_BURST);
+	if (pick + 3 * TD_BURST <= end)
+		prefetch_parts(pick + 2 * TD_BURST, TD_BURST, itself, plan->task);
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A dump spends most of its time waiting for memory, so it asks for the cache
+ * lines of later tasks while it writes the present one. A prefetch never faults,
+ * but the pointers that lead to a task's other structs are read for real: each
+ * call needs the RCU section in which the tasks were selected.
+ */
+#ifndef TD_PREFETCH_H
+#define TD_PREFETCH_H
+
+#include <linux/cache.h>
+#include <linux/prefetch.h>
+
+#include "select.h"
+#include "task.h"
+
+/* A set of a struct's first 64 cache lines. The structs here all begin on a line. */
+#define TD_LINE_AT(offset)	\
+	((offset) / L1_CACHE_BYTES < 64 ? BIT_ULL((offset) / L1_CACHE_BYTES % 64) : 0)
+#define TD_LINES(type, member)	\
+	(TD_LINE_AT(offsetof(type, member)) | TD_LINE_AT(offsetofend(type, member) - 1))
+#define TD_TASK_LINE(member)	TD_LINES(struct task_struct, member)
+
+#define TD_COMM_LINES	(TD_TASK_LINE(comm) | (TD_COMM_IS_LOCKED ? TD_TASK_LINE(alloc_lock) : 0))
+#ifdef CONFIG_CGROUPS
+#define TD_CGROUP_LINES	TD_TASK_LINE(cgroups)
+#else
+#define TD_CGROUP_LINES	0
+#endif
+
+/* The lines that a request reads of each task, and of the structs that it points to. */
+struct td_prefetch {
+	u64 task;
+	u64 signal;
+	u64 cred;
+	u64 mm;
+};
+
+/*
+ * The tasks that are asked for together. A barrier in a fill function can wait for
+ * every prefetch before it, and then does so only once for them all.
+ */
+#define TD_BURST	4U
+
+void td_plan_prefetch(struct td_prefetch *plan, u64 groups, bool threads);
+
+/* Takes all of a batch through both steps, for a writer that will leave RCU. */
+void td_prefetch_batch(const struct td_prefetch *plan, const struct td_pick *picks,
+		       unsigned int count);
+
+/* Takes the first of a batch as far as td_prefetch_ahead() expects them to be. */
+void td_prefetch_first(const struct td_prefetch *plan, const struct td_pick *picks,
+		       unsigned int count);
+
+static __always_inline void td_prefetch_lines(const void *object, u64 lines)
+{
+	for (; lines; lines &= lines - 1)
+		prefetch(object + __ffs64(lines) * L1_CACHE_BYTES);
+}
+
+/* Asks for the lines of the burst after the next, and for what the next one points to. */
+void td_prefetch_burst(const struct td_prefetch *plan, const struct td_pick *pick,
+		       const struct td_pick *end);
+
+/* Call before writing each @pick of a batch. Bursts are counted from its @end. */
+static __always_inline void td_prefetch_ahead(const struct td_prefetch *plan,
+					      const struct td_pick *pick, const struct td_pick *end)
+{
+	if ((end - pick) % TD_BURST == 0)
+		td_prefetch_burst(plan, pick, end);
+}
+
+#endif /* TD_PREFETCH_H */
