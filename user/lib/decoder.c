@@ -10,7 +10,12 @@
 
 struct taskdiag_decoder *taskdiag_decoder_new(void)
 {
-	return calloc(1, sizeof(struct taskdiag_decoder));
+	struct taskdiag_decoder *dec = malloc(sizeof(*dec));
+
+	/* Zeroing it all would cost more than a dump of one task. */
+	if (dec)
+		memset(dec, 0, offsetof(struct taskdiag_decoder, record.repeats));
+	return dec;
 }
 
 void taskdiag_decoder_free(struct taskdiag_decoder *dec)
@@ -25,6 +30,7 @@ void taskdiag_decoder_free(struct taskdiag_decoder *dec)
 void taskdiag_decoder_feed(struct taskdiag_decoder *dec, const void *data, size_t len)
 {
 	dec->input = (struct span){ data, len ? data + len : data };
+	dec->pack.rows = 0;
 }
 
 const char *taskdiag_decoder_error(const struct taskdiag_decoder *dec)
@@ -35,6 +41,7 @@ const char *taskdiag_decoder_error(const struct taskdiag_decoder *dec)
 void taskdiag_decoder_reset(struct taskdiag_decoder *dec)
 {
 	dec->input.pos = dec->input.end;
+	dec->pack.rows = 0;
 	dec->continues = false;
 	dec->repeatable = false;
 	dec->parts.len = 0;
@@ -86,6 +93,16 @@ static int end_reply(struct taskdiag_decoder *dec, const struct nlmsghdr *nlh)
 	return fail_with(-*code);
 }
 
+static int begin_pack(struct taskdiag_decoder *dec, const struct message *msg)
+{
+	struct span attrs = { (const char *)msg + MESSAGE_HEADERS, dec->input.pos };
+
+	dec->repeatable = false;
+	if (dec->continues || taskdiag_pack_open(&dec->pack, &dec->record, attrs))
+		return taskdiag_decoder_fail(dec, EBADMSG);
+	return taskdiag_pack_next(&dec->pack, &dec->record);
+}
+
 /* Parses one message into dec->record, and leaves its attributes in @attrs. */
 static inline int next_message(struct taskdiag_decoder *dec, struct span *attrs)
 {
@@ -106,6 +123,8 @@ static inline int next_message(struct taskdiag_decoder *dec, struct span *attrs)
 
 	if (unlikely(msg->nlh.nlmsg_type == NLMSG_DONE || msg->nlh.nlmsg_type == NLMSG_ERROR))
 		return end_reply(dec, &msg->nlh);
+	if (msg->nlh.nlmsg_len >= MESSAGE_HEADERS && msg->genl.cmd == TASK_DIAG_CMD_PACK)
+		return begin_pack(dec, msg);
 	if (unlikely(msg->nlh.nlmsg_len < sizeof(*msg) || !has_ids(msg) ||
 		     (dec->continues && msg->pid != task->pid)))
 		return taskdiag_decoder_fail(dec, EBADMSG);
@@ -126,7 +145,9 @@ int taskdiag_decoder_next_part(struct taskdiag_decoder *dec, const struct taskdi
 	struct span attrs;
 
 	dec->parts.len = 0;
-	return taskdiag_decoder_repeat(dec, task, false) ? 1 : next_message(dec, &attrs);
+	if (taskdiag_decoder_unpack(dec, task) || taskdiag_decoder_repeat(dec, task, false))
+		return 1;
+	return next_message(dec, &attrs);
 }
 
 /* A record of several messages is parsed once more, as if it had been one. */
@@ -145,10 +166,10 @@ static int parse_parts(struct taskdiag_decoder *dec)
 
 int taskdiag_decoder_next(struct taskdiag_decoder *dec, const struct taskdiag_task **task)
 {
-	if (taskdiag_decoder_repeat(dec, task, false))
+	if (taskdiag_decoder_unpack(dec, task) || taskdiag_decoder_repeat(dec, task, false))
 		return 1;
 	do {
-		struct span attrs;
+		struct span attrs = {};
 		int ret = next_message(dec, &attrs);
 
 		if (ret <= 0 || likely(!dec->continues && !dec->parts.len))

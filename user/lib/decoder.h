@@ -2,7 +2,7 @@
 #ifndef TASKDIAG_DECODER_H
 #define TASKDIAG_DECODER_H
 
-#include "record.h"
+#include "pack.h"
 
 #define ERROR_TEXT_MAX	256
 
@@ -23,6 +23,7 @@ struct taskdiag_decoder {
 	bool continues;			/* the last message left its record open */
 	struct buffer parts;		/* the attributes of that record so far */
 	char error[ERROR_TEXT_MAX];
+	struct pack pack;
 	struct record record;
 };
 
@@ -45,7 +46,7 @@ taskdiag_decoder_repeat(struct taskdiag_decoder *dec, const struct taskdiag_task
 	*task = &dec->record.task;
 	if (unlikely(!dec->repeatable || dec->input.end - dec->input.pos < dec->last.nlmsg_len ||
 		     memcmp(msg, &dec->last, offsetof(struct nlmsghdr, nlmsg_seq)) ||
-		     !has_ids(msg) ||
+		     msg->genl.cmd == TASK_DIAG_CMD_PACK || !has_ids(msg) ||
 		     !taskdiag_record_repeat(&dec->record, (const char *)(msg + 1),
 					     msg->nlh.nlmsg_len - sizeof(*msg), in_place)))
 		return false;
@@ -53,6 +54,14 @@ taskdiag_decoder_repeat(struct taskdiag_decoder *dec, const struct taskdiag_task
 	dec->record.task.tgid = msg->tgid;
 	dec->input.pos += msg->nlh.nlmsg_len;
 	return true;
+}
+
+/* Takes the next task of a packed message, if one is left. */
+static __always_inline bool
+taskdiag_decoder_unpack(struct taskdiag_decoder *dec, const struct taskdiag_task **task)
+{
+	*task = &dec->record.task;
+	return taskdiag_pack_next(&dec->pack, &dec->record);
 }
 
 /* Drops the input, and the record that it left open. */

@@ -2,12 +2,19 @@
 /* A handle: a channel, a decoder, and the buffer between them. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "decoder.h"
 
-/* Some 3,000 records of TASK_DIAG_BASE for each read() of the file. */
-#define BUFFER_SIZE	(256 * 1024)
+/*
+ * The large buffer takes some 5,000 records of TASK_DIAG_BASE in each read() of the
+ * file. Mapping it would cost more than all of a short reply.
+ */
+#define SMALL_BUFFER	(48 * 1024)
+#define LARGE_BUFFER	(256 * 1024)
+
+_Static_assert(SMALL_BUFFER >= TASK_DIAG_REQUEST_MAX, "a request is built in the buffer");
 
 typedef int decode_fn(struct taskdiag_decoder *dec, const struct taskdiag_task **task);
 
@@ -17,8 +24,11 @@ struct taskdiag {
 	struct taskdiag_decoder *dec;
 	bool unfinished;		/* the end of a reply has not been read */
 	int outcome;			/* how the last dump ended: 0 or an errno */
+	uint32_t own_flags;		/* added to every request */
 	struct taskdiag_info info;
-	char buffer[BUFFER_SIZE] __attribute__((__aligned__(sizeof(uint64_t))));
+	char *buffer;
+	size_t size;
+	size_t received;		/* by the last read */
 };
 
 struct taskdiag *taskdiag_open(enum taskdiag_transport transport, const char *path)
@@ -34,12 +44,23 @@ struct taskdiag *taskdiag_open(enum taskdiag_transport transport, const char *pa
 		return NULL;
 
 	td->channel = (struct channel){ .transport = transport, .file = -1 };
+	td->own_flags = TASK_DIAG_F_PACKED;
+	td->size = SMALL_BUFFER;
+	td->buffer = malloc(td->size);
 	td->path = strdup(path ?: TASKDIAG_PATH);
 	td->dec = taskdiag_decoder_new();
-	if (td->path && td->dec && !taskdiag_channel_open(&td->channel, td->path))
+	if (td->buffer && td->path && td->dec && !taskdiag_channel_open(&td->channel, td->path))
 		return td;
 	taskdiag_close(td);
 	return NULL;
+}
+
+static void free_buffer(struct taskdiag *td)
+{
+	if (td->size == LARGE_BUFFER)
+		munmap(td->buffer, td->size);
+	else
+		free(td->buffer);
 }
 
 void taskdiag_close(struct taskdiag *td)
@@ -49,6 +70,7 @@ void taskdiag_close(struct taskdiag *td)
 	taskdiag_channel_close(&td->channel);
 	taskdiag_decoder_free(td->dec);
 	free(td->path);
+	free_buffer(td);
 	free(td);
 }
 
@@ -62,12 +84,30 @@ uint64_t taskdiag_syscalls(const struct taskdiag *td)
 	return td->channel.syscalls;
 }
 
+/* Takes all its pages at once, not in a fault each. If that fails, the old buffer will do. */
+static void enlarge_buffer(struct taskdiag *td)
+{
+	char *large = mmap(NULL, LARGE_BUFFER, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	if (large == MAP_FAILED)
+		return;
+	taskdiag_decoder_feed(td->dec, NULL, 0);
+	free_buffer(td);
+	td->buffer = large;
+	td->size = LARGE_BUFFER;
+}
+
 static int receive(struct taskdiag *td)
 {
-	ssize_t len = taskdiag_channel_receive(&td->channel, td->buffer, sizeof(td->buffer));
+	ssize_t len;
 
+	if (td->size == SMALL_BUFFER && td->received > SMALL_BUFFER - TASK_DIAG_MESSAGE_MAX)
+		enlarge_buffer(td);
+	len = taskdiag_channel_receive(&td->channel, td->buffer, td->size);
 	if (len <= 0)
 		return taskdiag_decoder_fail(td->dec, len ? errno : EBADMSG);
+	td->received = len;
 	taskdiag_decoder_feed(td->dec, td->buffer, len);
 	return 0;
 }
@@ -94,7 +134,7 @@ static int try_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_r
 
 	nlh = taskdiag_channel_begin(&td->channel, td->buffer, cmd);
 	if (req)
-		taskdiag_request_put(req, nlh);
+		taskdiag_request_put(req, nlh, td->own_flags);
 	td->unfinished = true;
 
 	/* Netlink refuses in its reply; the file in write(), with the text to follow. */
@@ -125,9 +165,19 @@ static int send_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_
 	return ret;
 }
 
+/* A module from before packs refuses their flag. To ask it first would slow every newer one. */
 int taskdiag_start(struct taskdiag *td, const struct taskdiag_request *req)
 {
-	return send_command(td, TASK_DIAG_CMD_GET, req);
+	uint32_t own_flags = td->own_flags;
+	int ret = send_command(td, TASK_DIAG_CMD_GET, req);
+
+	if (!ret || errno != EINVAL || !own_flags)
+		return ret;
+	td->own_flags = 0;
+	ret = send_command(td, TASK_DIAG_CMD_GET, req);
+	if (ret)
+		td->own_flags = own_flags;
+	return ret;
 }
 
 static int parse_info(struct taskdiag *td)
@@ -190,19 +240,16 @@ static int decode_or_receive(struct taskdiag *td, decode_fn *decode,
 	return ret;
 }
 
-static noinline int next_by_copy(struct taskdiag *td, const struct taskdiag_task **task)
+static noinline int next_unpacked(struct taskdiag *td, const struct taskdiag_task **task)
 {
-	if (likely(taskdiag_decoder_repeat(td->dec, task, false)))
+	if (td->dec->record.stays_aligned && likely(taskdiag_decoder_repeat(td->dec, task, true)))
 		return 1;
 	return decode_or_receive(td, taskdiag_decoder_next, task);
 }
 
-/* The first case saves no register, which is a twentieth of a dump of TASK_DIAG_BASE. */
 int taskdiag_next(struct taskdiag *td, const struct taskdiag_task **task)
 {
-	if (td->dec->record.stays_aligned && likely(taskdiag_decoder_repeat(td->dec, task, true)))
-		return 1;
-	return next_by_copy(td, task);
+	return likely(taskdiag_decoder_unpack(td->dec, task)) ? 1 : next_unpacked(td, task);
 }
 
 int taskdiag_next_part(struct taskdiag *td, const struct taskdiag_task **task)

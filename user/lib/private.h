@@ -67,7 +67,8 @@ struct buffer {
 int taskdiag_buffer_append(struct buffer *buffer, const void *data, size_t len);
 
 /* request.c */
-void taskdiag_request_put(const struct taskdiag_request *req, struct nlmsghdr *nlh);
+void taskdiag_request_put(const struct taskdiag_request *req, struct nlmsghdr *nlh,
+			  uint32_t more_flags);
 
 /* transport.c */
 struct channel {

@@ -209,7 +209,7 @@ static int add_status(struct record *record, const struct attr *attr)
 	return 0;
 }
 
-static void forget(struct record *record)
+void taskdiag_record_clear(struct record *record)
 {
 	while (record->nr_seen) {
 		const struct slot *slot = &task_slots[record->seen[--record->nr_seen]];
@@ -223,6 +223,34 @@ static void forget(struct record *record)
 	record->task.nr_vmas = 0;
 	record->unread_vmas = (struct span){};
 	record->repeatable = false;
+}
+
+int taskdiag_record_reserve(struct record *record, unsigned int type, size_t *size, void **place)
+{
+	const struct slot *slot;
+	struct cell *cell;
+
+	if (type == TASK_DIAG_VMA || type == TASK_DIAG_STATUS)
+		return -1;
+	if (type >= NR_ATTRS || !task_slots[type].kind)
+		return 0;
+	slot = &task_slots[type];
+	if (slot->kind > NUMBER || (slot->kind == NUMBER && *size != slot->size) ||
+	    member_at(record, slot)->data)
+		return -1;
+
+	cell = &record->cells[type];
+	cell->header.nla_len = NLA_HDRLEN + *size;
+	if (*size < slot->size)
+		memset(&cell->value, 0, slot->size);
+	*size = MIN(*size, slot->size);
+	*place = &cell->value;
+
+	member_at(record, slot)->data = *place;
+	record->seen[record->nr_seen++] = type;
+	if (type < TASK_DIAG_PID)
+		record->task.groups |= TASK_DIAG_BIT(type);
+	return 1;
 }
 
 /* Notes the shape of @attrs, which have been parsed, for taskdiag_record_repeat(). */
@@ -284,7 +312,7 @@ int taskdiag_record_parse(struct record *record, struct span attrs)
 	struct attr attr;
 	int ret;
 
-	forget(record);
+	taskdiag_record_clear(record);
 	while ((ret = take_attr(&attrs, &attr)) > 0) {
 		if (attr.type == TASK_DIAG_VMA) {
 			record->task.nr_vmas += 1 + skip_vmas(&attrs);

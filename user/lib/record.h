@@ -40,17 +40,19 @@ struct record {
 	/* The types that the last parse set, which the next one clears. */
 	uint8_t seen[NR_ATTRS];
 	unsigned int nr_seen;
-	/* The whole of the last message, if it held only structs and numbers. */
-	struct repeat repeats[NR_ATTRS], *repeats_end;
+	/* Whether "repeats" has the whole of the last message: only structs and numbers. */
 	bool repeatable;
 	bool stays_aligned;		/* and in a run of such, none needs a copy */
+	struct repeat *repeats_end;
+	struct buffer cmdline, gids;
+	struct span unread_vmas;
+	struct taskdiag_vma vma;
+
+	/* From here on each byte is written before it is read, so none needs zeroing. */
+	struct repeat repeats[NR_ATTRS];
 	char twin[NLA_ALIGNTO + TASK_DIAG_MESSAGE_MAX] __attribute__((__aligned__(8)));
 	struct cell cells[NR_ATTRS];
 	struct list nspid, ns;
-	struct buffer cmdline, gids;
-
-	struct span unread_vmas;
-	struct taskdiag_vma vma;
 	struct cell vma_cells[NR_VMA_ATTRS];
 };
 
@@ -93,6 +95,15 @@ taskdiag_record_repeat(struct record *record, const char *attrs, size_t len, boo
 		memcpy(twin, attrs, len);
 	return true;
 }
+
+/* Makes @record describe a task of which nothing is known. */
+void taskdiag_record_clear(struct record *record);
+
+/*
+ * Adds an attribute of @type whose value of *@size bytes is yet to come. Returns 1 and
+ * the place for it, with *@size cut to fit; 0 for an unknown type; or -1.
+ */
+int taskdiag_record_reserve(struct record *record, unsigned int type, size_t *size, void **place);
 
 /* Makes @record describe @attrs, which must stay in place while it is used. */
 int taskdiag_record_parse(struct record *record, struct span attrs);

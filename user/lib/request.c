@@ -123,9 +123,13 @@ void taskdiag_request_free(struct taskdiag_request *req)
 }
 
 /* The setters' limits keep the sum below TASK_DIAG_REQUEST_MAX. */
-void taskdiag_request_put(const struct taskdiag_request *req, struct nlmsghdr *nlh)
+void taskdiag_request_put(const struct taskdiag_request *req, struct nlmsghdr *nlh,
+			  uint32_t more_flags)
 {
+	const uint32_t *flags = req->payloads[TASK_DIAG_REQ_FLAGS].data;
+
 	for (size_t attr = 0; attr < NR_REQ_ATTRS; attr++)
-		if (req->payloads[attr].data)
+		if (req->payloads[attr].data && attr != TASK_DIAG_REQ_FLAGS)
 			mnl_attr_put(nlh, attr, req->payloads[attr].len, req->payloads[attr].data);
+	mnl_attr_put_u32(nlh, TASK_DIAG_REQ_FLAGS, (flags ? *flags : 0) | more_flags);
 }

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the arrays of a packed message. */
+#include "pack.h"
+
+static int add_column(struct pack *pack, struct record *record, const struct attr *attr,
+		      size_t stride)
+{
+	size_t size = stride;
+	void *place;
+	int ret = taskdiag_record_reserve(record, attr->type, &size, &place);
+
+	if (ret <= 0)
+		return ret;
+	if (pack->columns_end == pack->columns + COLUMNS_MAX)
+		return -1;
+	*pack->columns_end++ = (struct column){ attr->data, place, stride, size };
+	return 0;
+}
+
+int taskdiag_pack_open(struct pack *pack, struct record *record, struct span attrs)
+{
+	struct attr ids, attr;
+	size_t rows;
+	int ret;
+
+	if (take_attr(&attrs, &ids) <= 0 || ids.type != TASK_DIAG_PID || !ids.len ||
+	    ids.len % sizeof(uint32_t))
+		return -1;
+	rows = ids.len / sizeof(uint32_t);
+	pack->pid = (const uint32_t *)ids.data;
+	pack->tgid = pack->pid;
+	pack->columns_end = pack->columns;
+	taskdiag_record_clear(record);
+
+	while ((ret = take_attr(&attrs, &attr)) > 0) {
+		if (attr.type == TASK_DIAG_TGID && attr.len == ids.len)
+			pack->tgid = (const uint32_t *)attr.data;
+		else if (attr.type == TASK_DIAG_PID || attr.type == TASK_DIAG_TGID ||
+			 attr.len % rows || add_column(pack, record, &attr, attr.len / rows))
+			return -1;
+	}
+	if (!ret)
+		pack->rows = rows;
+	return ret;
+}
