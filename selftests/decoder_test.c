@@ -60,6 +60,17 @@ static struct nlmsghdr *put_task(uint32_t pid)
 	return message;
 }
 
+static struct nlmsghdr *put_pack(size_t rows)
+{
+	const uint32_t pids[] = { PID, PID + 1, PID + 2 };
+	struct nlmsghdr *message = put_message(NLMSG_MIN_TYPE);
+	struct genlmsghdr *genl = mnl_nlmsg_put_extra_header(message, GENL_HDRLEN);
+
+	genl->cmd = TASK_DIAG_CMD_PACK;
+	mnl_attr_put(message, TASK_DIAG_PID, rows * sizeof(*pids), pids);
+	return message;
+}
+
 #define put_status(...)									\
 	mnl_attr_put(last, TASK_DIAG_STATUS, sizeof(struct task_diag_status),		\
 		     &(struct task_diag_status){ __VA_ARGS__ })
@@ -306,6 +317,78 @@ CASE(decoder, message_without_its_ids)
 {
 	mnl_nlmsg_put_extra_header(put_message(NLMSG_MIN_TYPE), GENL_HDRLEN);
 	mnl_attr_put(last, TASK_DIAG_BASE, sizeof(base), &base);
+	EXPECT_EQ(-EBADMSG, decode());
+}
+
+CASE(decoder, pack_from_another_version)
+{
+	const struct { struct task_diag_base known; uint64_t added; } longer[] = {
+		{ base, ~0ULL }, { { .ppid = 8 }, ~0ULL },
+	};
+	const uint32_t tgids[] = { 5, 6 }, uids_alone[] = { 1000, 1001 };
+
+	mnl_attr_put(put_pack(2), TASK_DIAG_TGID, sizeof(tgids), tgids);
+	mnl_attr_put_str(last, 63, "a new group.");
+	mnl_attr_put(last, TASK_DIAG_BASE, sizeof(longer), longer);
+	mnl_attr_put(last, TASK_DIAG_CRED, sizeof(uids_alone), uids_alone);
+
+	for (int row = 0; row < 2; row++) {
+		ASSERT_EQ(1, row ? next() : decode());
+		EXPECT_EQ(PID + row, task->pid);
+		EXPECT_EQ(tgids[row], task->tgid);
+		EXPECT_EQ(GROUP(BASE) | GROUP(CRED), task->groups);
+		EXPECT_EQ(0, memcmp(&longer[row].known, task->base, sizeof(base)));
+		EXPECT_EQ(sizeof(*longer), taskdiag_length(task->base));
+		EXPECT_EQ(uids_alone[row], task->cred->uid);
+		EXPECT_FALSE(TASKDIAG_KNOWN(task->cred, euid));
+	}
+	EXPECT_EQ(-EAGAIN, next());
+}
+
+CASE(decoder, nothing_carries_into_or_out_of_a_pack)
+{
+	mnl_attr_put(put_task(PID - 1), TASK_DIAG_BASE, sizeof(base), &base);
+	put_status(.denied = GROUP(IO));
+	mnl_attr_put_u32(put_pack(1), TASK_DIAG_UMASK, 022);
+	put_task(PID + 1);
+
+	ASSERT_EQ(1, decode());
+	ASSERT_EQ(1, next());
+	EXPECT_EQ(PID, task->tgid);
+	EXPECT_EQ(NULL, task->base);
+	EXPECT_EQ(0, task->status->denied);
+	ASSERT_EQ(1, next());
+	EXPECT_EQ(PID + 1, task->pid);
+	EXPECT_EQ(NULL, task->umask);
+
+	/* The rest of a pack goes with its input, which may have been freed. */
+	put_pack(3);
+	ASSERT_EQ(1, decode());
+	put_done(0);
+	EXPECT_EQ(0, decode());
+}
+
+CASE(decoder, pack_that_is_no_table)
+{
+	const uint16_t types[] = { TASK_DIAG_PID, TASK_DIAG_TGID, TASK_DIAG_STATUS, TASK_DIAG_VMA,
+				   TASK_DIAG_CMDLINE, TASK_DIAG_NS, TASK_DIAG_SCHED_SLICE };
+
+	for (int i = 0; i < ARRAY_SIZE(types); i++) {
+		mnl_attr_put_str(put_pack(2), types[i], "twelve bytes");
+		EXPECT_EQ(-EBADMSG, decode())
+			TH_LOG("type %d", types[i]);
+	}
+	put_pack(0);
+	EXPECT_EQ(-EBADMSG, decode());
+	mnl_attr_put_u32(put_pack(3), TASK_DIAG_UMASK, 022);
+	EXPECT_EQ(-EBADMSG, decode());
+	mnl_attr_put_u32(put_pack(1), TASK_DIAG_UMASK, 022);
+	mnl_attr_put_u32(last, TASK_DIAG_UMASK, 022);
+	EXPECT_EQ(-EBADMSG, decode());
+
+	put_task(PID);
+	put_status(.flags = TASK_DIAG_STATUS_CONTINUES);
+	put_pack(1);
 	EXPECT_EQ(-EBADMSG, decode());
 }
 

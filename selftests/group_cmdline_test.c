@@ -142,6 +142,68 @@ CASE(cmdline_root, a_title_stays_out_of_a_distant_environment)
 	expect_cmdline(_metadata, pid, "", 0);
 }
 
+/* The module has a quicker way to read arguments of up to this many bytes. */
+#define SHORT_ARGUMENTS	4096
+
+static void take_arguments_before(void *end)
+{
+	MUST(!prctl(PR_SET_MM, PR_SET_MM_ARG_END, AREA + PAGES(4), 0, 0));
+	*((char *)end - 1) = '\0';
+	MUST(!prctl(PR_SET_MM, PR_SET_MM_ARG_START, AREA + PAGES(1) - 2, 0, 0));
+	MUST(!prctl(PR_SET_MM, PR_SET_MM_ARG_END, end, 0, 0));
+	AREA[PAGES(1)] = 'b';
+}
+
+static void forbid_reading(void *page)
+{
+	MUST(!mprotect(page, PAGES(1), PROT_NONE));
+}
+
+CASE(cmdline_root, short_arguments_across_two_pages)
+{
+	char *start = AREA + PAGES(1) - 2;
+	pid_t pid = spawn(take_three_pages, NULL);
+
+	for (size_t len = SHORT_ARGUMENTS + 1; len >= SHORT_ARGUMENTS; len--) {
+		run_in(pid, take_arguments_before, start + len);
+		EXPECT_EQ(len, ask(pid, GROUP(CMDLINE))->cmdline.len);
+		EXPECT_TRUE(agrees(pid, GROUP(CMDLINE)));
+	}
+	run_in(pid, take_arguments_before, start + 4);
+	expect_cmdline(_metadata, pid, "aab", 4);
+
+	for (int page = 1; page >= 0; page--) {
+		run_in(pid, forbid_reading, AREA + PAGES(page));
+		EXPECT_EQ(GROUP(CMDLINE), ask(pid, GROUP(CMDLINE))->status->cut);
+		EXPECT_GE(2 * page, ask(pid, GROUP(CMDLINE))->cmdline.len);
+	}
+}
+
+/* A title and a zombie take the slow way, and their neighbours must not mind. */
+CASE(cmdline, odd_ones_among_plain_ones)
+{
+	const struct taskdiag_task *task;
+	pid_t pids[6];
+
+	for (int i = 0; i < ARRAY_SIZE(pids); i++)
+		pids[i] = spawn_idler((char *const []){ text_of("task %d", i), NULL }, environ);
+	set_title(pids[2], "task 2, renamed", sizeof("task 2, renamed"));
+	make_zombie(pids[4]);
+
+	ASSERT_EQ(0, start_dump(handle(), TASK_DIAG_DUMP_CHILDREN, getpid(), GROUP(CMDLINE), 0));
+	for (int i = 0; i < ARRAY_SIZE(pids); i++) {
+		const struct taskdiag_task *want = &oracle(pids[i], GROUP(CMDLINE))->task;
+
+		ASSERT_EQ(1, taskdiag_next(handle(), &task));
+		EXPECT_EQ(pids[i], task->pid);
+		EXPECT_EQ(want->groups, task->groups);
+		if (want->groups)
+			EXPECT_TRUE(bytes_are(task->cmdline, want->cmdline.data,
+					      want->cmdline.len));
+	}
+	EXPECT_EQ(0, taskdiag_next(handle(), &task));
+}
+
 static void swap_out_page(void *page)
 {
 	page_out(page, PAGES(1));

@@ -20,7 +20,7 @@
 #define BUFFER_SIZE	(1 << 16)
 #define STEP_MAX	1024	/* the bytes that one step can add */
 
-enum step { RECORD, END, ATTR, REPEAT, CONTINUES, NEST, UNNEST, DAMAGE, FEED, NR_STEPS };
+enum step { RECORD, END, PACK, ATTR, REPEAT, CONTINUES, NEST, UNNEST, DAMAGE, FEED, NR_STEPS };
 
 struct recipe {
 	const uint8_t *pos;
@@ -179,6 +179,16 @@ static void put_record(struct nlmsghdr *message, struct recipe *recipe)
 	mnl_attr_put_u32(message, TASK_DIAG_TGID, 1);
 }
 
+static void put_pack(struct nlmsghdr *message, struct recipe *recipe)
+{
+	const uint32_t pids[] = { 1, 2, 3 };
+	struct genlmsghdr *genl = mnl_nlmsg_put_extra_header(message, GENL_HDRLEN);
+
+	message->nlmsg_type = NLMSG_MIN_TYPE;
+	genl->cmd = TASK_DIAG_CMD_PACK;
+	mnl_attr_put(message, TASK_DIAG_PID, take(recipe) % 4 * sizeof(*pids), pids);
+}
+
 static void put_end(struct nlmsghdr *message, struct recipe *recipe)
 {
 	uint8_t type = take(recipe) % 4;
@@ -195,6 +205,9 @@ static void put_end(struct nlmsghdr *message, struct recipe *recipe)
 /* Builds messages up to the next FEED, and returns their length. */
 static size_t cook(struct recipe *recipe)
 {
+	static void (*const begin[])(struct nlmsghdr *message, struct recipe *recipe) = {
+		[RECORD] = put_record, [END] = put_end, [PACK] = put_pack,
+	};
 	const struct task_diag_status continues = { .flags = TASK_DIAG_STATUS_CONTINUES };
 	struct nlmsghdr *message = mnl_nlmsg_put_header(buffer);
 	struct { size_t at; uint8_t value; } damage[8];
@@ -205,9 +218,9 @@ static size_t cook(struct recipe *recipe)
 	put_record(message, recipe);
 	while ((len = (char *)mnl_nlmsg_get_payload_tail(message) - buffer) < BUFFER_SIZE &&
 	       recipe->pos < recipe->end && (step = take(recipe) % NR_STEPS) != FEED) {
-		if (step == RECORD || step == END) {
+		if (step < ARRAY_SIZE(begin)) {
 			message = mnl_nlmsg_put_header(buffer + len);
-			(step == RECORD ? put_record : put_end)(message, recipe);
+			begin[step](message, recipe);
 			nest = NULL;
 		} else if (step == ATTR) {
 			put_attr(message, recipe);
