@@ -13,10 +13,17 @@ tmp=$(mktemp -d)
 chmod 755 "$tmp"
 : > "$tmp/started"
 
+# procps 4.0.2 fails on a processor that has no "core id", as in UML, but not on an empty list.
+hidden=''
+if ! grep -q '^core id' /proc/cpuinfo && mount --bind /dev/null /proc/cpuinfo; then
+	hidden=/proc/cpuinfo
+fi
+
 # Ends the processes that "started" lists, which a case in a subshell can add to.
 clean_up()
 {
 	xargs -r kill -9 < "$tmp/started" 2> /dev/null
+	[ -z "$hidden" ] || umount "$hidden"
 	rm -rf "$tmp"
 }
 trap clean_up EXIT
