@@ -23,20 +23,37 @@ static unsigned int count_intact(const struct td_pick *picks, unsigned int count
 
 	smp_rmb();	/* see td_fill_under_rcu() */
 	for (i = 0; i < count; i++)
-		if (unlikely(td_pid_task(picks[i].pid, PIDTYPE_PID) != picks[i].task))
+		if (unlikely(!td_pid_names(picks[i].pid, picks[i].task)))
 			break;
 	return i;
 }
 
 static __always_inline int write_row(struct td_writer *w, const struct td_pick *pick)
 {
-	u32 nr = pick->nr;
-	int err = td_put_fixed(&w->visit, TASK_DIAG_PID, nr);
+	u32 *pid = td_pack_reserve(&w->pack, TASK_DIAG_PID, sizeof(*pid));
+	u32 *tgid = td_pack_reserve(&w->pack, TASK_DIAG_TGID, sizeof(*tgid));
 
-	if (!err && w->sel->type != PIDTYPE_TGID)
-		err = td_put_fixed(&w->visit, TASK_DIAG_TGID, td_tgid_of(w, pick));
+	*pid = pick->nr;
+	if (tgid)
+		*tgid = td_tgid_of(w, pick);
 	w->visit.task = pick->task;
-	return err ?: td_fill_under_rcu(w, w->groups);
+	return td_fill_under_rcu(w, w->groups);
+}
+
+/* Writes up to @planned of the @left tasks of the batch, and returns how many. */
+static unsigned int write_rows(struct td_writer *w, const struct td_pick *pick,
+			       unsigned int planned, unsigned int left)
+{
+	unsigned int rows;
+
+	for (rows = 0; rows < planned; rows++, pick++) {
+		td_prefetch_ahead(&w->prefetch, pick, left - rows);
+		w->pack.missing = w->pack.row_size;
+		/* An element that is missing would be sent unwritten. */
+		if (unlikely(write_row(w, pick) || w->has_status || w->pack.missing))
+			break;
+	}
+	return rows;
 }
 
 /*
@@ -44,23 +61,19 @@ static __always_inline int write_row(struct td_writer *w, const struct td_pick *
  * attribute, or one of too few to be worth a pack, or to fit in one.
  */
 static const struct td_pick *write_packs(struct td_writer *w, const struct td_pick *first,
-					 const struct td_pick *end)
+					 unsigned int count)
 {
 	struct td_pack *pack = &w->pack;
-	const struct td_pick *pick;
-	bool full = true;
+	unsigned int rows, planned;
 
 	w->visit.pack = pack;
-	while (full && td_pack_open(pack, &w->visit.buf, end - first)) {
-		for (pick = first; pack->rows < pack->max_rows; pick++) {
-			td_prefetch_ahead(&w->prefetch, pick, end);
-			if (unlikely(write_row(w, pick) || w->has_status || !td_pack_end_row(pack)))
-				break;
-		}
-		pack->rows = count_intact(first, pack->rows);
-		full = pack->rows == pack->max_rows;
-		first += pack->rows;
-		td_pack_close(pack, &w->visit.buf);
+	while ((planned = td_pack_open(pack, &w->visit.buf, count))) {
+		rows = count_intact(first, write_rows(w, first, planned, count));
+		td_pack_close(pack, &w->visit.buf, planned, rows);
+		first += rows;
+		count -= rows;
+		if (rows < planned)
+			break;
 	}
 	w->visit.pack = NULL;
 	td_clear_status(w);
@@ -131,7 +144,7 @@ static const struct td_pick *write_messages(struct td_writer *w, const struct td
 	int ret = 0;
 
 	for (pick = first; pick < end; pick++) {
-		td_prefetch_ahead(&w->prefetch, pick, end);
+		td_prefetch_ahead(&w->prefetch, pick, end - pick);
 		ret = write_message(w, pick);
 		if (unlikely(ret))
 			break;
@@ -148,9 +161,7 @@ static const struct td_pick *write_messages(struct td_writer *w, const struct td
 unsigned int td_write_batch(struct td_writer *w, const struct td_pick *picks, unsigned int count,
 			    int *err)
 {
-	const struct td_pick *end = picks + count;
-
 	td_prefetch_first(&w->prefetch, picks, count);
 	/* A task that ends a pack was filled in vain, so that happens once in a batch at most. */
-	return write_messages(w, write_packs(w, picks, end), end, err) - picks;
+	return write_messages(w, write_packs(w, picks, count), picks + count, err) - picks;
 }

@@ -66,54 +66,51 @@ void td_pack_init(struct td_pack *pack, const struct td_address *to, u64 groups,
 
 	pack->headers = td_headers(to, TASK_DIAG_CMD_PACK, true);
 	pack->columns = chosen;
+	pack->framing = sizeof(pack->headers) + hweight32(chosen) * NLA_HDRLEN;
 	for_each_column(column, left, chosen)
 		pack->row_size += column->size;
 }
 
-bool td_pack_open(struct td_pack *pack, const struct td_buf *buf, unsigned int tasks)
+unsigned int td_pack_open(struct td_pack *pack, const struct td_buf *buf, unsigned int tasks)
 {
-	unsigned int room = min_t(size_t, td_room(buf), TASK_DIAG_MESSAGE_MAX);
-	unsigned int framing, offset = sizeof(pack->headers);
+	unsigned int rows, room = min_t(size_t, td_room(buf), TASK_DIAG_MESSAGE_MAX);
+	void *pos = buf->pos + sizeof(pack->headers);
 	const struct column *column;
 	u32 left;
 
-	if (!pack->columns || tasks < MIN_ROWS)
-		return false;
-	framing = sizeof(pack->headers) + hweight32(pack->columns) * NLA_HDRLEN;
-	if (room < framing + MIN_ROWS * pack->row_size)
-		return false;
+	if (!pack->columns || tasks < MIN_ROWS || room < pack->framing + MIN_ROWS * pack->row_size)
+		return 0;
 
-	pack->message = buf->pos;
-	pack->max_rows = min(tasks, (room - framing) / pack->row_size);
-	pack->rows = 0;
-	pack->reserved = 0;
+	rows = min(tasks, (room - pack->framing) / pack->row_size);
 	for_each_column(column, left, pack->columns) {
-		pack->offsets[column->type] = offset + NLA_HDRLEN;
-		offset += NLA_HDRLEN + pack->max_rows * column->size;
+		pack->next[column->type] = pos + NLA_HDRLEN;
+		pos += NLA_HDRLEN + rows * column->size;
 	}
-	return true;
+	return rows;
 }
 
-void td_pack_close(struct td_pack *pack, struct td_buf *buf)
+void td_pack_close(const struct td_pack *pack, struct td_buf *buf, unsigned int planned,
+		   unsigned int rows)
 {
+	struct td_headers *headers = buf->pos;
+	void *from = headers + 1, *to = from;
 	const struct column *column;
-	struct td_headers *headers;
 	u32 left;
 
-	if (!pack->rows)
+	if (!rows)
 		return;
 
-	headers = td_take(buf, sizeof(*headers));
 	for_each_column(column, left, pack->columns) {
-		const void *from = pack->message + pack->offsets[column->type];
-		size_t len = pack->rows * column->size;
-		struct nlattr *attr = td_take(buf, NLA_HDRLEN + len);
+		unsigned int len = NLA_HDRLEN + rows * column->size;
 
-		*attr = (struct nlattr){ NLA_HDRLEN + len, column->type };
 		/* With fewer rows than were planned, the arrays close up. */
-		if (from != nla_data(attr))
-			memmove(nla_data(attr), from, len);
+		if (unlikely(to != from))
+			memmove(to, from, len);
+		*(struct nlattr *)to = (struct nlattr){ len, column->type };
+		to += len;
+		from += NLA_HDRLEN + planned * column->size;
 	}
 	*headers = pack->headers;
-	headers->nlh.nlmsg_len = buf->pos - (void *)headers;
+	headers->nlh.nlmsg_len = to - buf->pos;
+	buf->pos = to;
 }

@@ -11,43 +11,34 @@ struct td_pack {
 	struct td_headers headers;
 	u32 columns;			/* a bit for each in pack.c's table; 0 if none is packed */
 	unsigned int row_size;
+	unsigned int framing;		/* the bytes of a message that are in no row */
 
-	/* The open message. */
-	void *message;
-	unsigned int rows;
-	unsigned int max_rows;
-	unsigned int reserved;		/* bytes of the row being written */
-	u16 offsets[TD_NR_PACKED_TYPES];	/* of each type's array, or 0 */
+	/* The row being written. */
+	unsigned int missing;		/* its bytes that are yet to be reserved */
+	void *next[TD_NR_PACKED_TYPES];	/* each type's next element, or NULL */
 };
 
 /* Leaves a zeroed @pack as it is, never to be opened, if one of @groups cannot be packed. */
 void td_pack_init(struct td_pack *pack, const struct td_address *to, u64 groups, bool threads);
 
-/* Begins a message at the end of @buf, for as many of @tasks as fit, if that is worth it. */
-bool td_pack_open(struct td_pack *pack, const struct td_buf *buf, unsigned int tasks);
+/* Plans a message at the end of @buf, and returns how many of @tasks it takes, or 0. */
+unsigned int td_pack_open(struct td_pack *pack, const struct td_buf *buf, unsigned int tasks);
 
-/* Adds the rows that were ended to @buf. */
-void td_pack_close(struct td_pack *pack, struct td_buf *buf);
+/* Adds the message to @buf, with the first @rows of those that were @planned. */
+void td_pack_close(const struct td_pack *pack, struct td_buf *buf, unsigned int planned,
+		   unsigned int rows);
 
 /* The element of @type in the row being written, or NULL if there is no such column. */
 static __always_inline void *td_pack_reserve(struct td_pack *pack, u16 type, size_t size)
 {
+	void *element = pack->next[type];
+
 	BUILD_BUG_ON(type >= TD_NR_PACKED_TYPES);
-
-	if (unlikely(!pack->offsets[type]))
+	if (!element)
 		return NULL;
-	pack->reserved += size;
-	return pack->message + pack->offsets[type] + pack->rows * size;
-}
-
-/* Fails if an element is missing, which would otherwise be sent unwritten. */
-static __always_inline bool td_pack_end_row(struct td_pack *pack)
-{
-	if (unlikely(pack->reserved != pack->row_size))
-		return false;
-	pack->reserved = 0;
-	pack->rows++;
-	return true;
+	pack->next[type] = element + size;
+	pack->missing -= size;
+	return element;
 }
 
 #endif /* TD_PACK_H */

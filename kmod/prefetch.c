@@ -89,8 +89,6 @@ void td_plan_prefetch(struct td_prefetch *plan, u64 groups, bool threads)
 		      (plan->mm ? TASK(mm) : 0);
 }
 
-typedef const void *part_fn(const struct task_struct *task);
-
 static const void *itself(const struct task_struct *task)
 {
 	return task;
@@ -113,7 +111,8 @@ static const void *mm_of(const struct task_struct *task)
 
 /* Asks for @lines of one @part of each of up to TD_BURST tasks. */
 static __always_inline void prefetch_parts(const struct td_pick *picks, unsigned int count,
-					   part_fn *part, u64 lines)
+					   const void *(*part)(const struct task_struct *task),
+					   u64 lines)
 {
 	const void *parts[TD_BURST];
 	unsigned int i;
@@ -141,9 +140,14 @@ static void start(const struct td_prefetch *plan, const struct td_pick *picks, u
 {
 	unsigned int i;
 
-	for (i = 0; i < tasks; i++)
-		td_prefetch_lines(picks[i].task, plan->task);
-	for (i = 0; i < owners; i++)
+	for (i = 0; i + TD_BURST <= tasks; i += TD_BURST)
+		prefetch_parts(picks + i, TD_BURST, itself, plan->task);
+	for (; i < tasks; i++)
+		prefetch_parts(picks + i, 1, itself, plan->task);
+
+	for (i = 0; i + TD_BURST <= owners; i += TD_BURST)
+		prefetch_owned(plan, picks + i, TD_BURST);
+	for (; i < owners; i++)
 		prefetch_owned(plan, picks + i, 1);
 }
 
@@ -162,10 +166,10 @@ void td_prefetch_first(const struct td_prefetch *plan, const struct td_pick *pic
 }
 
 void td_prefetch_burst(const struct td_prefetch *plan, const struct td_pick *pick,
-		       const struct td_pick *end)
+		       unsigned int left)
 {
-	if (pick + 2 * TD_BURST <= end)
+	if (left >= 2 * TD_BURST)
 		prefetch_owned(plan, pick + TD_BURST, TD_BURST);
-	if (pick + 3 * TD_BURST <= end)
+	if (left >= 3 * TD_BURST)
 		prefetch_parts(pick + 2 * TD_BURST, TD_BURST, itself, plan->task);
 }

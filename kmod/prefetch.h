@@ -60,14 +60,14 @@ static __always_inline void td_prefetch_lines(const void *object, u64 lines)
 
 /* Asks for the lines of the burst after the next, and for what the next one points to. */
 void td_prefetch_burst(const struct td_prefetch *plan, const struct td_pick *pick,
-		       const struct td_pick *end);
+		       unsigned int left);
 
-/* Call before writing each @pick of a batch. Bursts are counted from its @end. */
+/* Call before writing each @pick of a batch, which has @left tasks from there on. */
 static __always_inline void td_prefetch_ahead(const struct td_prefetch *plan,
-					      const struct td_pick *pick, const struct td_pick *end)
+					      const struct td_pick *pick, unsigned int left)
 {
-	if ((end - pick) % TD_BURST == 0)
-		td_prefetch_burst(plan, pick, end);
+	if (left % TD_BURST == 0)
+		td_prefetch_burst(plan, pick, left);
 }
 
 #endif /* TD_PREFETCH_H */

@@ -15,7 +15,7 @@
 
 /* A short reply is not worth the large buffer, which the kernel may have to zero. */
 #define SMALL_BUFFER	(4 * 1024)
-#define LARGE_BUFFER	(32 * 1024)
+#define LARGE_BUFFER	(64 * 1024)
 #define DONE_SIZE	NLMSG_SPACE(sizeof(int))
 
 /*

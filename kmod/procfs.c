@@ -67,8 +67,7 @@ static bool is_named(const struct td_dir *dir)
 
 	rcu_read_lock();
 	pid = READ_ONCE(dir->task->thread_pid);
-	named = pid && td_pid_nr(pid, dir->view->pid_ns) == dir->nr &&
-		td_pid_task(pid, PIDTYPE_PID) == dir->task;
+	named = pid && td_pid_nr(pid, dir->view->pid_ns) == dir->nr && td_pid_names(pid, dir->task);
 	rcu_read_unlock();
 	return named;
 }

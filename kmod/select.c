@@ -131,30 +131,32 @@ static __always_inline struct td_pick *add_pid(struct td_pick *out, struct pid *
 	return out + 1;
 }
 
-/* idr_get_next() would start from the root for each pid. */
+/* Takes a leaf of the tree at a time. idr_get_next() would start from the root for each pid. */
 static struct td_pick *pids_from_table(struct td_select *sel, struct td_pick *out,
 				       struct td_pick *end)
 {
 	struct radix_tree_iter iter;
-	u32 last = sel->last;
+	u32 nr = sel->next, stop;
 	void __rcu **slot;
 
-	radix_tree_for_each_slot(slot, &sel->view->pid_ns->idr.idr_rt, &iter, sel->next) {
-		struct pid *pid = radix_tree_deref_slot(slot);
-
-		if (radix_tree_deref_retry(pid)) {
-			slot = radix_tree_iter_retry(&iter);
-			continue;
+	while (out < end && nr <= sel->last) {
+		radix_tree_iter_init(&iter, nr);
+		slot = radix_tree_next_chunk(&sel->view->pid_ns->idr.idr_rt, &iter, 0);
+		if (!slot) {
+			nr = sel->last + 1;
+			break;
 		}
-		if (iter.index > last)
-			break;
-		out = add_pid(out, pid, iter.index);
-		if (out == end) {
-			last = iter.index;
-			break;
+		stop = min_t(unsigned long, iter.next_index, sel->last + 1);
+		for (nr = iter.index; out < end && nr < stop; nr++) {
+			struct pid *pid = radix_tree_deref_slot(slot++);
+
+			/* The tree has shrunk, and this id must be sought anew. */
+			if (radix_tree_deref_retry(pid))
+				break;
+			out = add_pid(out, pid, nr);
 		}
 	}
-	sel->next = last + 1;
+	sel->next = nr;
 	return out;
 }
 

@@ -36,6 +36,12 @@ static inline struct task_struct *td_pid_task(struct pid *pid, enum pid_type typ
 	return link ? container_of(link - type, struct task_struct, pid_links[0]) : NULL;
 }
 
+/* Whether @task has @pid as its own. It never gets one back that it has lost. */
+static inline bool td_pid_names(const struct pid *pid, const struct task_struct *task)
+{
+	return READ_ONCE(pid->tasks[PIDTYPE_PID].first) == &task->pid_links[PIDTYPE_PID];
+}
+
 /* 0 if @pid is NULL or has no number in @ns. */
 static __always_inline u32 td_pid_nr(const struct pid *pid, const struct pid_namespace *ns)
 {

@@ -16,7 +16,7 @@ cli_objects	:= $(call objects_in,user/cli)
 .PHONY: user
 user: $(BUILD)/taskdiag $(BUILD)/$(SONAME) ## build the library and the client alone
 
-$(lib_objects): USER_CFLAGS += -fPIC -fno-semantic-interposition
+$(lib_objects): USER_CFLAGS += -fPIC -fno-semantic-interposition -fno-plt
 
 $(BUILD)/user/%.o: user/%.c user/build.mk Makefile
 	@echo "  CC      $<"

@@ -28,17 +28,34 @@
 #define VM_UFFD_RWP	VM_NONE
 #endif
 
+/* Passed by value, so that the counts can stay in registers. */
+struct td_mm_pages {
+	unsigned long of[NR_MM_COUNTERS];
+};
+
 #if defined(HAVE_MM_COUNTER_SUM) && defined(CONFIG_SMP)
+static noinline __maybe_unused struct td_mm_pages td_locked_mm_pages(struct mm_struct *mm)
+{
+	struct td_mm_pages pages;
+	unsigned int i;
+
+	for (i = 0; i < NR_MM_COUNTERS; i++)
+		pages.of[i] = get_mm_counter_sum(mm, i);
+	return pages;
+}
+
 /*
  * The exact page counts of status. get_mm_counter_sum() locks each counter and
  * visits every CPU for it. One visit serves all, and the lock is needed only if
  * a CPU was folding its share into the total meanwhile.
  */
-static inline void td_mm_counters(struct mm_struct *mm, unsigned long pages[NR_MM_COUNTERS])
+static inline struct td_mm_pages td_mm_pages(struct mm_struct *mm)
 {
 	struct percpu_counter *counters = mm->rss_stat;
 	s64 totals[NR_MM_COUNTERS], shares[NR_MM_COUNTERS] = {};
-	unsigned int cpu, i, folding = 0;
+	struct td_mm_pages pages;
+	unsigned int cpu, i;
+	u64 folding = 0;
 
 	for (i = 0; i < NR_MM_COUNTERS; i++)
 		totals[i] = READ_ONCE(counters[i].count);
@@ -53,19 +70,20 @@ static inline void td_mm_counters(struct mm_struct *mm, unsigned long pages[NR_M
 	smp_rmb();	/* one that began since changes the total before the share */
 
 	for (i = 0; i < NR_MM_COUNTERS; i++) {
-		folding |= totals[i] != READ_ONCE(counters[i].count);
-		pages[i] = max_t(s64, totals[i] + shares[i], 0);
+		folding |= totals[i] ^ READ_ONCE(counters[i].count);
+		pages.of[i] = max_t(s64, totals[i] + shares[i], 0);
 	}
-	for (i = 0; unlikely(folding) && i < NR_MM_COUNTERS; i++)
-		pages[i] = get_mm_counter_sum(mm, i);
+	return likely(!folding) ? pages : td_locked_mm_pages(mm);
 }
 #else
-static inline void td_mm_counters(struct mm_struct *mm, unsigned long pages[NR_MM_COUNTERS])
+static inline struct td_mm_pages td_mm_pages(struct mm_struct *mm)
 {
+	struct td_mm_pages pages;
 	unsigned int i;
 
 	for (i = 0; i < NR_MM_COUNTERS; i++)
-		pages[i] = get_mm_counter(mm, i);
+		pages.of[i] = get_mm_counter(mm, i);
+	return pages;
 }
 #endif
 

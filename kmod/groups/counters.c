@@ -112,18 +112,32 @@ static __always_inline void scale_times(struct prev_cputime *reported, struct st
 }
 #endif
 
+struct times {
+	u64 user;
+	u64 system;
+};
+
+/* Out of line, so that a dump of processes pays for no stack protector. */
+static noinline struct times times_of_thread(struct task_struct *thread)
+{
+	struct times times;
+
+	task_cputime_adjusted(thread, &times.user, &times.system);
+	return times;
+}
+
 int td_fill_stat(struct td_visit *v)
 {
 	struct stat_sums sums;
-	u64 utime, stime;
 
 	gather_stable(v, &sums, gather_stat);
 	if (v->totals) {
 		scale_times(&v->task->signal->prev_cputime, &sums);
 	} else {
-		task_cputime_adjusted(v->task, &utime, &stime);
-		sums.stat.utime = utime;
-		sums.stat.stime = stime;
+		struct times times = times_of_thread(v->task);
+
+		sums.stat.utime = times.user;
+		sums.stat.stime = times.system;
 	}
 	return td_put_fixed(v, TASK_DIAG_STAT, sums.stat);
 }

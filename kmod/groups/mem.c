@@ -8,17 +8,18 @@ static u64 bytes(unsigned long pages)
 	return (u64)pages << PAGE_SHIFT;
 }
 
-static int put_mem(struct td_visit *v, struct mm_struct *mm, const unsigned long *pages)
+static int put_mem(struct td_visit *v, struct mm_struct *mm)
 {
+	struct td_mm_pages pages = td_mm_pages(mm);
 	u64 executable = bytes(mm->exec_vm);
 	struct task_diag_mem mem = {
 		.size = bytes(mm->total_vm),
 		.locked = bytes(mm->locked_vm),
 		.pinned = bytes(atomic64_read(&mm->pinned_vm)),
-		.rss_anon = bytes(pages[MM_ANONPAGES]),
-		.rss_file = bytes(pages[MM_FILEPAGES]),
-		.rss_shmem = bytes(pages[MM_SHMEMPAGES]),
-		.swap = bytes(pages[MM_SWAPENTS]),
+		.rss_anon = bytes(pages.of[MM_ANONPAGES]),
+		.rss_file = bytes(pages.of[MM_FILEPAGES]),
+		.rss_shmem = bytes(pages.of[MM_SHMEMPAGES]),
+		.swap = bytes(pages.of[MM_SWAPENTS]),
 		.data = bytes(mm->data_vm),
 		.stack = bytes(mm->stack_vm),
 		.page_tables = mm_pgtables_bytes(mm),
@@ -45,16 +46,13 @@ static int put_mem(struct td_visit *v, struct mm_struct *mm, const unsigned long
 int td_fill_mem(struct td_visit *v)
 {
 	struct task_struct *holder = td_mm_holder(v->task);
-	unsigned long pages[NR_MM_COUNTERS];
 	int err = -ESRCH;
 
 	if (!holder)
 		return -ENODATA;
 	task_lock(holder);
-	if (holder->mm) {
-		td_mm_counters(holder->mm, pages);
-		err = put_mem(v, holder->mm, pages);
-	}
+	if (holder->mm)
+		err = put_mem(v, holder->mm);
 	task_unlock(holder);
 	return err;
 }

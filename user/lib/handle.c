@@ -28,7 +28,8 @@ struct taskdiag {
 	struct taskdiag_info info;
 	char *buffer;
 	size_t size;
-	size_t received;		/* by the last read */
+	unsigned int reads;		/* of this reply */
+	bool had_long_reply;		/* one that took more than a read */
 };
 
 struct taskdiag *taskdiag_open(enum taskdiag_transport transport, const char *path)
@@ -98,16 +99,24 @@ static void enlarge_buffer(struct taskdiag *td)
 	td->size = LARGE_BUFFER;
 }
 
+/* The kernel allocates, and may zero, as much as a socket has ever been asked for. */
+static size_t read_size(struct taskdiag *td)
+{
+	td->had_long_reply |= td->reads++;
+	if (td->channel.socket)
+		return td->had_long_reply ? td->size : TASK_DIAG_MESSAGE_MAX;
+	if (td->had_long_reply && td->size == SMALL_BUFFER)
+		enlarge_buffer(td);
+	return td->size;
+}
+
 static int receive(struct taskdiag *td)
 {
-	ssize_t len;
+	size_t size = read_size(td);
+	ssize_t len = taskdiag_channel_receive(&td->channel, td->buffer, size);
 
-	if (td->size == SMALL_BUFFER && td->received > SMALL_BUFFER - TASK_DIAG_MESSAGE_MAX)
-		enlarge_buffer(td);
-	len = taskdiag_channel_receive(&td->channel, td->buffer, td->size);
 	if (len <= 0)
 		return taskdiag_decoder_fail(td->dec, len ? errno : EBADMSG);
-	td->received = len;
 	taskdiag_decoder_feed(td->dec, td->buffer, len);
 	return 0;
 }
@@ -136,6 +145,7 @@ static int try_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_r
 	if (req)
 		taskdiag_request_put(req, nlh, td->own_flags);
 	td->unfinished = true;
+	td->reads = 0;
 
 	/* Netlink refuses in its reply; the file in write(), with the text to follow. */
 	if (!taskdiag_channel_send(&td->channel, nlh))
