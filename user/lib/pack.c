@@ -5,15 +5,17 @@
 static int add_column(struct pack *pack, struct record *record, const struct attr *attr,
 		      size_t stride)
 {
+	struct columns *columns;
 	size_t size = stride;
 	void *place;
 	int ret = taskdiag_record_reserve(record, attr->type, &size, &place);
 
 	if (ret <= 0)
 		return ret;
-	if (pack->columns_end == pack->columns + COLUMNS_MAX)
+	columns = size >= WORD && size <= 2 * WORD ? &pack->small : &pack->others;
+	if (columns->end == columns->all + COLUMNS_MAX)
 		return -1;
-	*pack->columns_end++ = (struct column){ attr->data, place, stride, size };
+	*columns->end++ = (struct column){ attr->data, place, stride, size };
 	return 0;
 }
 
@@ -29,7 +31,8 @@ int taskdiag_pack_open(struct pack *pack, struct record *record, struct span att
 	rows = ids.len / sizeof(uint32_t);
 	pack->pid = (const uint32_t *)ids.data;
 	pack->tgid = pack->pid;
-	pack->columns_end = pack->columns;
+	pack->small.end = pack->small.all;
+	pack->others.end = pack->others.all;
 	taskdiag_record_clear(record);
 
 	while ((ret = take_attr(&attrs, &attr)) > 0) {

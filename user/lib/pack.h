@@ -16,46 +16,51 @@ struct column {
 	size_t size;
 };
 
+struct columns {
+	struct column *end;
+	struct column all[COLUMNS_MAX];
+};
+
+/* Values of one to two words are common, and a call would cost more than their copy. */
+#define WORD		sizeof(uint64_t)
+
 struct pack {
 	uint32_t rows;			/* that are left */
 	const uint32_t *pid;
 	const uint32_t *tgid;
-	struct column *columns_end;
-	struct column columns[COLUMNS_MAX];
+	struct columns small;
+	struct columns others;
 };
 
 /* Checks all of @attrs, which must stay in place. It has at least one row, or fails. */
 int taskdiag_pack_open(struct pack *pack, struct record *record, struct span attrs);
 
-/* Half of the columns are so short that the call would cost more than the copy. */
-static __always_inline void copy_value(char *to, const char *from, size_t size)
+static __always_inline void copy_row(struct columns *columns, bool small)
 {
-	const size_t word = sizeof(uint64_t);
+	const struct column *end = columns->end;
 
-	if (size < word || size > 2 * word) {
-		memcpy(to, from, size);
-	} else {
-		memcpy(to, from, word);
-		memcpy(to + size - word, from + size - word, word);
+	for (struct column *column = columns->all; column < end; column++) {
+		const char *from = column->next;
+		size_t size = column->size;
+		char *to = column->place;
+
+		column->next += column->stride;
+		memcpy(to, from, small ? WORD : size);
+		if (small)
+			memcpy(to + size - WORD, from + size - WORD, WORD);
 	}
 }
 
 /* Makes @record describe the next row, if there is one. */
 static __always_inline bool taskdiag_pack_next(struct pack *pack, struct record *record)
 {
-	const struct column *end = pack->columns_end;
-
 	if (!pack->rows)
 		return false;
 	pack->rows--;
 	record->task.pid = *pack->pid++;
 	record->task.tgid = *pack->tgid++;
-	for (struct column *column = pack->columns; column < end; column++) {
-		const char *value = column->next;
-
-		column->next = value + column->stride;
-		copy_value(column->place, value, column->size);
-	}
+	copy_row(&pack->small, true);
+	copy_row(&pack->others, false);
 	return true;
 }
 
