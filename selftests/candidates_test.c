@@ -14,13 +14,15 @@
 #include "lib/ids.h"
 #include "lib/sandbox.h"
 
-#define STAYERS		4
-#define CHANGES		population(200)
+#define CHANGES		population(50)
+/* Between two changes, so that the next one meets a dump at any point of its walk. */
+#define PAUSE_US	1000
 
 /* What a process that keeps changing things shares with the case that watches it. */
 static struct world {
-	pid_t stayers[STAYERS];
-	unsigned int changes;
+	pid_t stayer;
+	unsigned int changes;		/* odd while the stayer is being replaced */
+	unsigned int judged;		/* dumps that a stay has outlasted */
 } volatile *world;
 
 VALUES_FIXTURE(candidates, TRANSPORT_VARIANTS);
@@ -39,28 +41,48 @@ static pid_t fork_sleeper(void)
 static void begin_world(void)
 {
 	world = shared_memory(sizeof(*world));
+	world->changes = 1;
 	enter_pid_ns();
+}
+
+static void begin_stay(pid_t pid)
+{
+	world->stayer = pid;
+	__sync_fetch_and_add(&world->changes, 1);
+	usleep(PAUSE_US);
+}
+
+/* A stay outlasts the dump that met its change, however slow that is. */
+static void end_stay(void)
+{
+	unsigned int judged = world->judged;
+
+	do
+		usleep(PAUSE_US);
+	while (world->judged == judged);
+	__sync_fetch_and_add(&world->changes, 1);
 }
 
 /* Dumps for as long as the world takes to change often enough. */
 static bool keeps_stayers(enum taskdiag_transport transport, const struct taskdiag_request *req)
 {
 	struct taskdiag *td = taskdiag_open(transport, NULL);
-	unsigned int changes = CHANGES;
+	unsigned int before, enough = 2 * CHANGES;
 	bool kept = true;
 
 	MUST(td);
-	while (kept && world->changes < changes) {
-		struct ids stayers = sorted_ids((const uint32_t *)world->stayers, STAYERS);
+	while (kept && (before = world->changes) < enough) {
+		pid_t stayer = world->stayer;
 		struct ids got = request_ids(td, req);
 
 		kept = !got.error && ids_ascend(got);
-		for (size_t i = 0; i < STAYERS; i++)
-			kept &= !stayers.id[i] || has_id(got, stayers.id[i]);
+		if (before % 2 == 0 && world->changes == before) {
+			kept &= has_id(got, stayer);
+			world->judged++;
+		}
 		if (!kept)
-			same_ids(stayers, got);
+			same_ids(IDS(stayer), got);
 		free(got.id);
-		free(stayers.id);
 	}
 	taskdiag_close(td);
 	return kept;
@@ -71,19 +93,14 @@ static struct taskdiag_request *relatives_of(enum task_diag_strategy strategy, p
 	return taskdiag_request_new(strategy, pid, 0);
 }
 
-/* Each stayer has an elder sibling that is reaped, and is then followed by a new one. */
-static void reap_between_stayers(void *unused)
+static void reap_elder_siblings(void *unused)
 {
-	pid_t leavers[STAYERS];
+	for (spawn_ready();; reap(world->stayer)) {
+		pid_t elder = fork_sleeper();
 
-	for (int i = 0; i < STAYERS; i++) {
-		leavers[i] = fork_sleeper();
-		world->stayers[i] = fork_sleeper();
-	}
-	spawn_ready();
-	for (int i = 0;; i = (i + 1) % STAYERS, world->changes++) {
-		reap(leavers[i]);
-		leavers[i] = fork_sleeper();
+		begin_stay(fork_sleeper());
+		reap(elder);
+		end_stay();
 	}
 }
 
@@ -92,27 +109,26 @@ CASE(candidates, siblings_come_and_go)
 	begin_world();
 	EXPECT_TRUE(keeps_stayers(variant->transport,
 				  relatives_of(TASK_DIAG_DUMP_CHILDREN,
-					       spawn(reap_between_stayers, NULL))));
+					       spawn(reap_elder_siblings, NULL))));
 }
 
 /* The new child passes to the leader, whose list comes before this thread's. */
-static void *fork_and_exit(void *slot)
+static void *fork_and_exit(void *unused)
 {
-	*(volatile pid_t *)slot = fork_sleeper();
+	begin_stay(fork_sleeper());
 	return NULL;
 }
 
 static void hand_children_to_the_leader(void *unused)
 {
 	/* These lengthen the walk from the leader to the newest thread. */
-	start_threads(population(300));
-	spawn_ready();
-	for (unsigned int i = 0;; i++, world->changes++) {
+	start_threads(population(100));
+	for (spawn_ready();; reap(world->stayer)) {
 		pthread_t thread;
 
-		MUST(!pthread_create(&thread, NULL, fork_and_exit,
-				     (void *)&world->stayers[i % STAYERS]));
+		MUST(!pthread_create(&thread, NULL, fork_and_exit, NULL));
 		pthread_join(thread, NULL);
+		end_stay();
 	}
 }
 
@@ -124,19 +140,21 @@ CASE(candidates, children_pass_between_threads)
 					       spawn(hand_children_to_the_leader, NULL))));
 }
 
-/* The orphans lengthen the walk from the subreaper to its newest child. */
 static void adopt_orphans(void *unused)
 {
 	MUST(!prctl(PR_SET_CHILD_SUBREAPER, 1));
-	spawn_ready();
-	for (unsigned int i = 0;; i++, world->changes++) {
+	/* These lengthen the walk from the subreaper to its newest child. */
+	for (int i = 0; i < population(30); i++)
+		fork_sleeper();
+	for (spawn_ready();; reap(world->stayer)) {
 		pid_t parent = fork();
 
 		if (!parent) {
-			world->stayers[i % STAYERS] = fork_sleeper();
+			begin_stay(fork_sleeper());
 			_exit(EXIT_SUCCESS);
 		}
 		MUST(succeeds(parent));
+		end_stay();
 	}
 }
 
@@ -224,19 +242,14 @@ CASE(candidates, cgroup_namespace_does_not_hide_a_zombie)
 
 static void move_a_visitor(void *cgroup)
 {
-	pid_t visitor = fork_sleeper();
+	pid_t visitor = fork_sleeper(), stayer = fork_sleeper();
 
-	for (int i = 0; i < STAYERS; i++) {
-		pid_t pid = fork_sleeper();
-
-		join_cgroup(pid, cgroup);
-		world->stayers[i] = pid;
-	}
-	spawn_ready();
-	for (;; world->changes += 2) {
+	for (spawn_ready();; join_cgroup(stayer, CGROUP_ROOT)) {
 		join_cgroup(visitor, cgroup);
-		join_cgroup(world->stayers[world->changes / 2 % STAYERS], cgroup);
+		join_cgroup(stayer, cgroup);
+		begin_stay(stayer);
 		join_cgroup(visitor, CGROUP_ROOT);
+		end_stay();
 	}
 }
 
