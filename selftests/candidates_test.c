@@ -14,7 +14,7 @@
 #include "lib/ids.h"
 #include "lib/sandbox.h"
 
-#define CHANGES		population(50)
+#define CHANGES		population(100)
 /* Between two changes, so that the next one meets a dump at any point of its walk. */
 #define PAUSE_US	1000
 
