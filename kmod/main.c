@@ -5,12 +5,12 @@
 #include <linux/module.h>
 #include <linux/mount.h>
 
+#include "access/proc_inode.h"
 #include "groups/groups.h"
-#include "proc_inode.h"
-#include "transport.h"
+#include "transport/transport.h"
 
 /* As nobody in particular, and whatever confines the program that loads us. */
-static int __init study_as_stranger(struct vfsmount *procfs)
+static int __init probe_procfs_unprivileged(struct vfsmount *procfs)
 {
 	struct cred *stranger = prepare_kernel_cred(&init_task);
 	const struct cred *own;
@@ -29,7 +29,7 @@ static int __init study_as_stranger(struct vfsmount *procfs)
 }
 
 /* Learns from a private mount what the kernel does not export. */
-static int __init study_procfs(void)
+static int __init probe_procfs(void)
 {
 	struct file_system_type *type = get_fs_type("proc");
 	struct vfsmount *procfs = type ? kern_mount(type) : ERR_PTR(-ENODEV);
@@ -37,18 +37,18 @@ static int __init study_procfs(void)
 
 	if (IS_ERR(procfs))
 		return PTR_ERR(procfs);
-	err = study_as_stranger(procfs);
+	err = probe_procfs_unprivileged(procfs);
 	kern_unmount(procfs);
 	return err;
 }
 
 static int __init task_diag_init(void)
 {
-	int err = study_procfs() ?: td_netlink_init();
+	int err = probe_procfs() ?: td_netlink_init();
 
 	if (err)
 		return err;
-	err = td_procfile_init();
+	err = td_file_init();
 	if (err)
 		td_netlink_exit();
 	return err;
@@ -56,7 +56,7 @@ static int __init task_diag_init(void)
 
 static void __exit task_diag_exit(void)
 {
-	td_procfile_exit();
+	td_file_exit();
 	td_netlink_exit();
 }
 

@@ -105,18 +105,18 @@ static int put_pieces(struct td_buf *buf, struct window *win, struct td_resume *
 	return resume->cut ? -ESTALE : 0;
 }
 
-int td_fill_cmdline(struct td_visit *v)
+int td_fill_cmdline(struct td_fill_ctx *ctx)
 {
-	struct window win = { .mm = v->mm };
-	int err = td_lock_mmap(v->patience, v->mm);
+	struct window win = { .mm = ctx->mm };
+	int err = td_lock_mmap(ctx->budget, ctx->mm);
 
 	if (err)
 		return err;
-	if (!v->resume.end)
-		find_bounds(&win, &v->resume);
-	err = put_pieces(&v->buf, &win, &v->resume);
+	if (!ctx->resume.end)
+		find_bounds(&win, &ctx->resume);
+	err = put_pieces(&ctx->buf, &win, &ctx->resume);
 	close_window(&win);
-	mmap_read_unlock(v->mm);
+	mmap_read_unlock(ctx->mm);
 	return err;
 }
 
@@ -141,34 +141,34 @@ static int put_plain(struct td_buf *buf, struct mm_struct *mm)
 	return td_peek(mm, start, copy, len) && !copy[len - 1] ? 0 : -EAGAIN;
 }
 
-int td_try_cmdline(struct td_visit *v, struct mm_struct *mm)
+int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm)
 {
 	int err;
 
 	if (!mmap_read_trylock(mm))
 		return -EAGAIN;
-	err = put_plain(&v->buf, mm);
+	err = put_plain(&ctx->buf, mm);
 	mmap_read_unlock(mm);
 	return err;
 }
 
-int td_fill_kthread_name(struct td_visit *v)
+int td_fill_kthread_name(struct td_fill_ctx *ctx)
 {
-	struct td_comm comm = td_task_comm(v->task);
+	struct td_comm comm = td_task_comm(ctx->task);
 	const char *name = (const char *)&comm;
 	ssize_t len = strnlen(name, sizeof(comm));
 	int err;
 
 	/* Only procfs can get at a name that was cut, or at a worker's queue. */
-	if (len == sizeof(comm) - 1 || (v->task->flags & PF_WQ_WORKER)) {
-		len = td_dir_read(v->dir, TD_FILE_COMM, v->scratch, TD_SCRATCH_SIZE);
+	if (len == sizeof(comm) - 1 || (ctx->task->flags & PF_WQ_WORKER)) {
+		len = td_dir_read(ctx->dir, TD_FILE_COMM, ctx->scratch, TD_SCRATCH_SIZE);
 		if (len < 0)
 			return len;
-		name = v->scratch;
+		name = ctx->scratch;
 		len = strcspn(name, "\n");
 	}
-	if (td_room(&v->buf) < nla_total_size(0) + nla_total_size(len))
+	if (td_room(&ctx->buf) < nla_total_size(0) + nla_total_size(len))
 		return -EMSGSIZE;
-	err = td_put(&v->buf, TASK_DIAG_CMDLINE, "", 0);
-	return err ?: td_put(&v->buf, TASK_DIAG_CMDLINE_KTHREAD, name, len);
+	err = td_put(&ctx->buf, TASK_DIAG_CMDLINE, "", 0);
+	return err ?: td_put(&ctx->buf, TASK_DIAG_CMDLINE_KTHREAD, name, len);
 }

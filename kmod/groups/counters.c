@@ -13,18 +13,18 @@
  * Calls @gather until it has seen no such move: the second time with the lock,
  * so that a storm of exits cannot starve it.
  */
-static __always_inline void gather_stable(struct td_visit *v, void *sums,
-					  void (*gather)(struct td_visit *v, void *sums))
+static __always_inline void gather_stable(struct td_fill_ctx *ctx, void *sums,
+					  void (*gather)(struct td_fill_ctx *ctx, void *sums))
 {
-	seqlock_t *lock = &v->task->signal->stats_lock;
+	seqlock_t *lock = &ctx->task->signal->stats_lock;
 	unsigned int seq = read_seqbegin(lock);
 	unsigned long flags;
 
-	gather(v, sums);
+	gather(ctx, sums);
 	if (likely(!read_seqretry(lock, seq)))
 		return;
 	read_seqlock_excl_irqsave(lock, flags);
-	gather(v, sums);
+	gather(ctx, sums);
 	read_sequnlock_excl_irqrestore(lock, flags);
 }
 
@@ -45,12 +45,12 @@ static __always_inline void add_thread(struct stat_sums *sums, const struct task
 	sums->runtime += thread->se.sum_exec_runtime;
 }
 
-static __always_inline void gather_stat(struct td_visit *v, void *data)
+static __always_inline void gather_stat(struct td_fill_ctx *ctx, void *data)
 {
-	struct signal_struct *signal = v->task->signal;
+	struct signal_struct *signal = ctx->task->signal;
 	struct stat_sums *sums = data;
 	struct task_struct *thread;
-	bool totals = v->totals;
+	bool totals = ctx->totals;
 
 	*sums = (struct stat_sums){
 		.stat.utime = totals ? signal->utime : 0,
@@ -66,15 +66,15 @@ static __always_inline void gather_stat(struct td_visit *v, void *data)
 		.stat.children_minor_faults = signal->cmin_flt,
 		.stat.children_major_faults = signal->cmaj_flt,
 		.stat.threads = signal->nr_threads,
-		.stat.exit_signal = v->task->exit_signal,
-		.stat.kernel_flags = v->task->flags,
+		.stat.exit_signal = ctx->task->exit_signal,
+		.stat.kernel_flags = ctx->task->flags,
 		.runtime = totals ? signal->sum_sched_runtime : 0,
 	};
 	if (!totals) {
-		add_thread(sums, v->task);
+		add_thread(sums, ctx->task);
 		return;
 	}
-	for_each_thread(v->task, thread)
+	for_each_thread(ctx->task, thread)
 		add_thread(sums, thread);
 }
 
@@ -126,40 +126,40 @@ static noinline struct times times_of_thread(struct task_struct *thread)
 	return times;
 }
 
-int td_fill_stat(struct td_visit *v)
+int td_fill_stat(struct td_fill_ctx *ctx)
 {
 	struct stat_sums sums;
 
-	gather_stable(v, &sums, gather_stat);
-	if (v->totals) {
-		scale_times(&v->task->signal->prev_cputime, &sums);
+	gather_stable(ctx, &sums, gather_stat);
+	if (ctx->totals) {
+		scale_times(&ctx->task->signal->prev_cputime, &sums);
 	} else {
-		struct times times = times_of_thread(v->task);
+		struct times times = times_of_thread(ctx->task);
 
 		sums.stat.utime = times.user;
 		sums.stat.stime = times.system;
 	}
-	return td_put_fixed(v, TASK_DIAG_STAT, sums.stat);
+	return td_put_fixed(ctx, TASK_DIAG_STAT, sums.stat);
 }
 
 #ifdef CONFIG_TASK_IO_ACCOUNTING
-static void gather_io(struct td_visit *v, void *sums)
+static void gather_io(struct td_fill_ctx *ctx, void *sums)
 {
 	struct task_struct *thread;
 
-	*(struct task_io_accounting *)sums = v->task->signal->ioac;
-	for_each_thread(v->task, thread)
+	*(struct task_io_accounting *)sums = ctx->task->signal->ioac;
+	for_each_thread(ctx->task, thread)
 		task_io_accounting_add(sums, &thread->ioac);
 }
 
-int td_fill_io(struct td_visit *v)
+int td_fill_io(struct td_fill_ctx *ctx)
 {
-	struct task_io_accounting sums = v->task->ioac;
+	struct task_io_accounting sums = ctx->task->ioac;
 	struct task_diag_io io;
 
-	if (v->totals) {
+	if (ctx->totals) {
 		rcu_read_lock();
-		gather_stable(v, &sums, gather_io);
+		gather_stable(ctx, &sums, gather_io);
 		rcu_read_unlock();
 	}
 	io = (struct task_diag_io){
@@ -171,25 +171,25 @@ int td_fill_io(struct td_visit *v)
 		.write_bytes = sums.write_bytes,
 		.cancelled_write_bytes = sums.cancelled_write_bytes,
 	};
-	return td_put_value(&v->buf, TASK_DIAG_IO, io);
+	return td_put_value(&ctx->buf, TASK_DIAG_IO, io);
 }
 #else
-int td_fill_io(struct td_visit *v)
+int td_fill_io(struct td_fill_ctx *ctx)
 {
 	return -ENODATA;
 }
 #endif
 
-int td_fill_delay(struct td_visit *v)
+int td_fill_delay(struct td_fill_ctx *ctx)
 {
 #ifdef CONFIG_TASK_DELAY_ACCT
 	/* Set at fork if accounting is on, and freed with the task. */
-	const struct task_delay_info *delays = v->task->delays;
+	const struct task_delay_info *delays = ctx->task->delays;
 
 	if (delays) {
 		struct task_diag_delay delay = { .block_io = READ_ONCE(delays->blkio_delay) };
 
-		return td_put_fixed(v, TASK_DIAG_DELAY, delay);
+		return td_put_fixed(ctx, TASK_DIAG_DELAY, delay);
 	}
 #endif
 	return -ENODATA;

@@ -5,13 +5,13 @@
 
 #include <linux/limits.h>
 
-#include "access.h"
+#include "access/proc_lookup.h"
+#include "access/verdict.h"
+#include "engine/request.h"
 #include "message.h"
 #include "pack.h"
-#include "patience.h"
-#include "procfs.h"
-#include "request.h"
 #include "task.h"
+#include "wait.h"
 
 #define TD_NR_GROUPS		(TASK_DIAG_SYSCALL + 1)
 #define TD_KNOWN_GROUPS		GENMASK_ULL(TD_NR_GROUPS - 1, 0)
@@ -34,7 +34,7 @@ struct td_resume {
 };
 
 /* The writing of one message. */
-struct td_visit {
+struct td_fill_ctx {
 	struct td_buf buf;
 	struct td_pack *pack;		/* while one is open, it stands in for @buf */
 	struct task_struct *task;
@@ -45,23 +45,23 @@ struct td_visit {
 	/* For TD_SLEEPS only. */
 	struct td_dir *dir;
 	struct mm_struct *mm;		/* with TD_MM; counted, not locked */
-	struct td_patience *patience;
+	struct td_wait_budget *budget;
 	struct td_resume resume;
 	char *scratch;			/* TD_SCRATCH_SIZE bytes */
 	struct td_name_cache *names;	/* with TASK_DIAG_VMA */
 };
 
 /* Room for an attribute that pack.c has a column for, or NULL. The caller writes all of it. */
-static __always_inline void *td_reserve(struct td_visit *v, u16 type, size_t size)
+static __always_inline void *td_reserve(struct td_fill_ctx *ctx, u16 type, size_t size)
 {
-	if (v->pack)
-		return td_pack_reserve(v->pack, type, size);
-	return likely(td_fits(&v->buf, size)) ? td_append(&v->buf, type, size) : NULL;
+	if (ctx->pack)
+		return td_pack_reserve(ctx->pack, type, size);
+	return likely(td_fits(&ctx->buf, size)) ? td_append(&ctx->buf, type, size) : NULL;
 }
 
 /* td_put_value() for such an attribute. */
-#define td_put_fixed(v, type, value) ({					\
-	void *__to = td_reserve(v, type, sizeof(value));		\
+#define td_put_fixed(ctx, type, value) ({					\
+	void *__to = td_reserve(ctx, type, sizeof(value));		\
 									\
 	if (likely(__to))						\
 		td_store(__to, value);					\
@@ -85,16 +85,16 @@ static __always_inline void *td_reserve(struct td_visit *v, u16 type, size_t siz
  * @fill: appends the group's attributes. It returns 0 or:
  *	-EMSGSIZE: out of room; it is called again with ->resume as it left it.
  *	-ENODATA: absent. -EACCES: denied. -ESTALE: cut short.
- *	-ESRCH: the task has gone. Or an error of patience.h, or -ENOMEM.
+ *	-ESRCH: the task has gone. Or an error of wait.h, or -ENOMEM.
  * @needs: TD_SLEEPS and the rest
  * @files: the files of /proc/PID that it mirrors
  * @fill_kthread: stands in for @fill where TD_MM meets a kernel thread
  */
 struct td_group {
-	int (*fill)(struct td_visit *v);
+	int (*fill)(struct td_fill_ctx *ctx);
 	unsigned int needs;
 	unsigned long files;
-	int (*fill_kthread)(struct td_visit *v);
+	int (*fill_kthread)(struct td_fill_ctx *ctx);
 };
 
 extern const struct td_group td_groups[TD_NR_GROUPS];
@@ -102,38 +102,38 @@ extern const struct td_group td_groups[TD_NR_GROUPS];
 /* The groups that have any of @needs. */
 u64 td_groups_needing(unsigned int needs);
 
-int td_fill_affinity(struct td_visit *v);
-int td_fill_base(struct td_visit *v);
-int td_fill_cgroup(struct td_visit *v);
-int td_fill_cgroup_path(struct td_visit *v);
-int td_fill_cmdline(struct td_visit *v);
-int td_fill_cred(struct td_visit *v);
-int td_fill_delay(struct td_visit *v);
-int td_fill_exe(struct td_visit *v);
-int td_fill_exit(struct td_visit *v);
-int td_fill_fs(struct td_visit *v);
-int td_fill_gids(struct td_visit *v);
-int td_fill_io(struct td_visit *v);
-int td_fill_kthread_name(struct td_visit *v);
-int td_fill_layout(struct td_visit *v);
-int td_fill_limits(struct td_visit *v);
-int td_fill_mem(struct td_visit *v);
-int td_fill_mem_stat(struct td_visit *v);
-int td_fill_ns(struct td_visit *v);
-int td_fill_nspid(struct td_visit *v);
-int td_fill_oom(struct td_visit *v);
-int td_fill_sched(struct td_visit *v);
-int td_fill_seccomp(struct td_visit *v);
-int td_fill_signal(struct td_visit *v);
-int td_fill_stat(struct td_visit *v);
-int td_fill_syscall(struct td_visit *v);
-int td_fill_tty(struct td_visit *v);
-int td_fill_umask(struct td_visit *v);
-int td_fill_vma(struct td_visit *v);
-int td_fill_wchan(struct td_visit *v);
+int td_fill_affinity(struct td_fill_ctx *ctx);
+int td_fill_base(struct td_fill_ctx *ctx);
+int td_fill_cgroup(struct td_fill_ctx *ctx);
+int td_fill_cgroup_path(struct td_fill_ctx *ctx);
+int td_fill_cmdline(struct td_fill_ctx *ctx);
+int td_fill_cred(struct td_fill_ctx *ctx);
+int td_fill_delay(struct td_fill_ctx *ctx);
+int td_fill_exe(struct td_fill_ctx *ctx);
+int td_fill_exit(struct td_fill_ctx *ctx);
+int td_fill_fs(struct td_fill_ctx *ctx);
+int td_fill_gids(struct td_fill_ctx *ctx);
+int td_fill_io(struct td_fill_ctx *ctx);
+int td_fill_kthread_name(struct td_fill_ctx *ctx);
+int td_fill_layout(struct td_fill_ctx *ctx);
+int td_fill_limits(struct td_fill_ctx *ctx);
+int td_fill_mem(struct td_fill_ctx *ctx);
+int td_fill_mem_stat(struct td_fill_ctx *ctx);
+int td_fill_ns(struct td_fill_ctx *ctx);
+int td_fill_nspid(struct td_fill_ctx *ctx);
+int td_fill_oom(struct td_fill_ctx *ctx);
+int td_fill_sched(struct td_fill_ctx *ctx);
+int td_fill_seccomp(struct td_fill_ctx *ctx);
+int td_fill_signal(struct td_fill_ctx *ctx);
+int td_fill_stat(struct td_fill_ctx *ctx);
+int td_fill_syscall(struct td_fill_ctx *ctx);
+int td_fill_tty(struct td_fill_ctx *ctx);
+int td_fill_umask(struct td_fill_ctx *ctx);
+int td_fill_vma(struct td_fill_ctx *ctx);
+int td_fill_wchan(struct td_fill_ctx *ctx);
 
 /* TASK_DIAG_CMDLINE under RCU, from a counted @mm. -EAGAIN: it takes td_fill_cmdline(). */
-int td_try_cmdline(struct td_visit *v, struct mm_struct *mm);
+int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm);
 
 int td_ns_init(struct vfsmount *procfs);
 

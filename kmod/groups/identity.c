@@ -10,17 +10,17 @@ static u32 tracer_of(struct task_struct *task, struct pid_namespace *ns)
 }
 
 /* Member by member, since the array in it would keep a local copy on the stack. */
-int td_fill_base(struct td_visit *v)
+int td_fill_base(struct td_fill_ctx *ctx)
 {
 	struct { struct task_diag_base base; } __packed __aligned(4) *to;
-	struct pid_namespace *ns = v->view->pid_ns;
-	struct task_struct *task = v->task;
+	struct pid_namespace *ns = ctx->view->pid_ns;
+	struct task_struct *task = ctx->task;
 
-	to = td_reserve(v, TASK_DIAG_BASE, sizeof(*to));
+	to = td_reserve(ctx, TASK_DIAG_BASE, sizeof(*to));
 	if (unlikely(!to))
 		return -EMSGSIZE;
 
-	to->base.start_time = task->start_boottime + v->view->boot_offset;
+	to->base.start_time = task->start_boottime + ctx->view->boot_offset;
 	to->base.ppid = td_pid_nr(td_parent_pid(task), ns);
 	to->base.tracer = tracer_of(task, ns);
 	to->base.pgid = td_pid_nr(td_shared_pid(task, PIDTYPE_PGID), ns);
@@ -33,9 +33,9 @@ int td_fill_base(struct td_visit *v)
 	return 0;
 }
 
-int td_fill_nspid(struct td_visit *v)
+int td_fill_nspid(struct td_fill_ctx *ctx)
 {
-	struct task_struct *task = v->task;
+	struct task_struct *task = ctx->task;
 	struct pid *pid = READ_ONCE(task->thread_pid);
 	unsigned int level;
 	int err = 0;
@@ -45,7 +45,7 @@ int td_fill_nspid(struct td_visit *v)
 	if (!pid)
 		return -ESRCH;
 
-	for (level = v->view->pid_ns->level; !err && level <= pid->level; level++) {
+	for (level = ctx->view->pid_ns->level; !err && level <= pid->level; level++) {
 		struct pid_namespace *ns = pid->numbers[level].ns;
 		struct task_diag_nspid ids = {
 			.tgid = td_pid_nr(td_shared_pid(task, PIDTYPE_TGID), ns),
@@ -54,7 +54,7 @@ int td_fill_nspid(struct td_visit *v)
 			.sid = td_pid_nr(td_shared_pid(task, PIDTYPE_SID), ns),
 		};
 
-		err = td_put_value(&v->buf, TASK_DIAG_NSPID, ids);
+		err = td_put_value(&ctx->buf, TASK_DIAG_NSPID, ids);
 	}
 	return err;
 }

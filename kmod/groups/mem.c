@@ -8,7 +8,7 @@ static u64 bytes(unsigned long pages)
 	return (u64)pages << PAGE_SHIFT;
 }
 
-static int put_mem(struct td_visit *v, struct mm_struct *mm)
+static int put_mem(struct td_fill_ctx *ctx, struct mm_struct *mm)
 {
 	struct td_mm_pages pages = td_mm_pages(mm);
 	u64 executable = bytes(mm->exec_vm);
@@ -34,33 +34,33 @@ static int put_mem(struct td_visit *v, struct mm_struct *mm)
 	mem.exe = min(mem.text, executable);
 	mem.lib = executable - mem.exe;
 
-	err = td_put_fixed(v, TASK_DIAG_MEM, mem);
+	err = td_put_fixed(ctx, TASK_DIAG_MEM, mem);
 #ifdef CONFIG_HUGETLB_PAGE
-	err = err ?: td_put_fixed(v, TASK_DIAG_MEM_HUGETLB,
+	err = err ?: td_put_fixed(ctx, TASK_DIAG_MEM_HUGETLB,
 				  bytes(atomic_long_read(&mm->hugetlb_usage)));
 #endif
 	return err;
 }
 
 /* task_lock() keeps the thread from giving up its mm, so no reference is needed. */
-int td_fill_mem(struct td_visit *v)
+int td_fill_mem(struct td_fill_ctx *ctx)
 {
-	struct task_struct *holder = td_mm_holder(v->task);
+	struct task_struct *holder = td_mm_holder(ctx->task);
 	int err = -ESRCH;
 
 	if (!holder)
 		return -ENODATA;
 	task_lock(holder);
 	if (holder->mm)
-		err = put_mem(v, holder->mm);
+		err = put_mem(ctx, holder->mm);
 	task_unlock(holder);
 	return err;
 }
 
-int td_fill_layout(struct td_visit *v)
+int td_fill_layout(struct td_fill_ctx *ctx)
 {
 	struct task_diag_layout layout;
-	struct mm_struct *mm = v->mm;
+	struct mm_struct *mm = ctx->mm;
 
 	spin_lock(&mm->arg_lock);
 	layout = (struct task_diag_layout){
@@ -76,5 +76,5 @@ int td_fill_layout(struct td_visit *v)
 		.env_end = mm->env_end,
 	};
 	spin_unlock(&mm->arg_lock);
-	return td_put_value(&v->buf, TASK_DIAG_LAYOUT, layout);
+	return td_put_value(&ctx->buf, TASK_DIAG_LAYOUT, layout);
 }

@@ -73,34 +73,34 @@ static bool same_key(const struct name_key *a, const struct name_key *b)
 }
 
 /* Each dentry has two slots, so that two files of one process seldom evict each other. */
-static struct cached_name *slot_for(struct td_visit *v, const struct dentry *dentry)
+static struct cached_name *slot_for(struct td_fill_ctx *ctx, const struct dentry *dentry)
 {
 	unsigned int index = hash_ptr(dentry, CACHE_BITS);
-	const struct name_key *taken = &v->names->names[index].key;
+	const struct name_key *taken = &ctx->names->names[index].key;
 
-	if (taken->dentry != dentry && taken->call == v->view->calls)
+	if (taken->dentry != dentry && taken->call == ctx->view->calls)
 		index ^= 1;
-	return &v->names->names[index];
+	return &ctx->names->names[index];
 }
 
 /* d_path() would be a quarter of a dump of mappings, most of it spent on libc. */
-struct td_name td_cached_path_name(struct td_visit *v, const struct path *path)
+struct td_name td_cached_path_name(struct td_fill_ctx *ctx, const struct path *path)
 {
-	struct cached_name *cached = slot_for(v, path->dentry);
+	struct cached_name *cached = slot_for(ctx, path->dentry);
 	const struct name_key key = {
 		.mnt = path->mnt,
 		.dentry = path->dentry,
 		.inode = d_inode(path->dentry),
 		.hash_len = READ_ONCE(path->dentry->d_name.hash_len),
 		.renames = read_seqbegin(&rename_lock),
-		.call = v->view->calls,
+		.call = ctx->view->calls,
 	};
 	struct td_name name;
 
 	if (same_key(&key, &cached->key) && !d_unlinked(path->dentry))
 		return (struct td_name){ .text = cached->text, .len = cached->len };
 
-	name = td_path_name(path, v->scratch);
+	name = td_path_name(path, ctx->scratch);
 	if (!name.flags && name.len <= CACHED_LEN && !is_made_up(path)) {
 		cached->key = key;
 		cached->len = name.len;

@@ -5,7 +5,7 @@
 #include <linux/task_diag.h>
 
 struct path;
-struct td_visit;
+struct td_fill_ctx;
 
 /* Good until the next name is looked up. */
 struct td_name {
@@ -20,6 +20,6 @@ struct td_name td_path_name(const struct path *path, char *scratch);
 
 /* Free it with kvfree(). */
 struct td_name_cache *td_name_cache_alloc(void);
-struct td_name td_cached_path_name(struct td_visit *v, const struct path *path);
+struct td_name td_cached_path_name(struct td_fill_ctx *ctx, const struct path *path);
 
 #endif /* TD_NAMES_H */

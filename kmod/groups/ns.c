@@ -80,14 +80,14 @@ static int read_inodes(struct task_struct *task, unsigned int *inodes)
 	return pid_ns ? 0 : -ESRCH;
 }
 
-int td_fill_ns(struct td_visit *v)
+int td_fill_ns(struct td_fill_ctx *ctx)
 {
 	unsigned int kind, inodes[NR_KINDS] = {};
 	int err;
 
-	if (td_room(&v->buf) < NR_KINDS * nla_total_size(sizeof(struct task_diag_ns)))
+	if (td_room(&ctx->buf) < NR_KINDS * nla_total_size(sizeof(struct task_diag_ns)))
 		return -EMSGSIZE;
-	err = read_inodes(v->task, inodes);
+	err = read_inodes(ctx->task, inodes);
 	if (!err && !memchr_inv(inodes, 0, sizeof(inodes)))
 		return -ENODATA;
 
@@ -100,7 +100,7 @@ int td_fill_ns(struct td_visit *v)
 		};
 
 		if (ns.inode)
-			err = td_put_value(&v->buf, TASK_DIAG_NS, ns);
+			err = td_put_value(&ctx->buf, TASK_DIAG_NS, ns);
 	}
 	return err;
 }

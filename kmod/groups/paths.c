@@ -21,73 +21,73 @@ static int put_name(struct td_buf *buf, u16 type, struct td_name name)
 	return td_nest_end(buf, nest, type, err);
 }
 
-int td_fill_exe(struct td_visit *v)
+int td_fill_exe(struct td_fill_ctx *ctx)
 {
 	struct file *exe;
 	int err;
 
 	rcu_read_lock();
-	exe = td_get_file_rcu(&v->mm->exe_file);
+	exe = td_get_file_rcu(&ctx->mm->exe_file);
 	rcu_read_unlock();
 	if (!exe)
 		return -ENODATA;
-	err = put_name(&v->buf, TASK_DIAG_EXE, td_path_name(&exe->f_path, v->scratch));
+	err = put_name(&ctx->buf, TASK_DIAG_EXE, td_path_name(&exe->f_path, ctx->scratch));
 	fput(exe);
 	return err;
 }
 
-static int put_directory(struct td_visit *v, u16 type)
+static int put_directory(struct td_fill_ctx *ctx, u16 type)
 {
 	struct fs_struct *fs;
 	struct path path;
 	int err;
 
 	/* Left at once, since the last reference to a path can take long to drop. */
-	err = td_gate_enter(v->dir);
+	err = td_gate_enter(ctx->dir);
 	if (err)
 		return err;
-	task_lock(v->task);
-	fs = td_task_fs(v->task);
+	task_lock(ctx->task);
+	fs = td_task_fs(ctx->task);
 	if (fs && type == TASK_DIAG_FS_ROOT)
 		get_fs_root(fs, &path);
 	else if (fs)
 		get_fs_pwd(fs, &path);
-	task_unlock(v->task);
-	td_gate_leave(v->dir);
+	task_unlock(ctx->task);
+	td_gate_leave(ctx->dir);
 	if (!fs)
 		return -ENODATA;
 
-	err = put_name(&v->buf, type, td_path_name(&path, v->scratch));
+	err = put_name(&ctx->buf, type, td_path_name(&path, ctx->scratch));
 	path_put(&path);
 	return err;
 }
 
 /* Two paths of PATH_MAX do not fit in one message. */
-int td_fill_fs(struct td_visit *v)
+int td_fill_fs(struct td_fill_ctx *ctx)
 {
-	int err = v->resume.pos ? 0 : put_directory(v, TASK_DIAG_FS);
+	int err = ctx->resume.pos ? 0 : put_directory(ctx, TASK_DIAG_FS);
 
 	if (err)
 		return err;
-	v->resume.pos = 1;
-	return put_directory(v, TASK_DIAG_FS_ROOT);
+	ctx->resume.pos = 1;
+	return put_directory(ctx, TASK_DIAG_FS_ROOT);
 }
 
 /* cgroup_path_ns() would take cgroup_mutex, which a stuck task can hold. */
-int td_fill_cgroup_path(struct td_visit *v)
+int td_fill_cgroup_path(struct td_fill_ctx *ctx)
 {
 #ifdef CONFIG_CGROUPS
 	struct cgroup *cgroup, *root = current->nsproxy->cgroup_ns->root_cset->dfl_cgrp;
-	struct td_name name = { .text = v->scratch };
+	struct td_name name = { .text = ctx->scratch };
 
 	rcu_read_lock();
-	cgroup = task_dfl_cgroup(v->task);
+	cgroup = task_dfl_cgroup(ctx->task);
 	/* Too long gives an error, the full length or a cut one: each is PATH_MAX or more. */
-	name.len = kernfs_path_from_node(cgroup->kn, root->kn, v->scratch, TD_SCRATCH_SIZE);
+	name.len = kernfs_path_from_node(cgroup->kn, root->kn, ctx->scratch, TD_SCRATCH_SIZE);
 	if (!(cgroup->self.flags & CSS_ONLINE))
 		name.flags = TASK_DIAG_PATH_DELETED;
 	rcu_read_unlock();
-	return put_name(&v->buf, TASK_DIAG_CGROUP_PATH, name.len < PATH_MAX ? name : TD_TOO_LONG);
+	return put_name(&ctx->buf, TASK_DIAG_CGROUP_PATH, name.len < PATH_MAX ? name : TD_TOO_LONG);
 #else
 	return -ENODATA;
 #endif

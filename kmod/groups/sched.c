@@ -4,32 +4,32 @@
 
 #include "groups.h"
 
-static int put_wait(struct td_visit *v)
+static int put_wait(struct td_fill_ctx *ctx)
 {
 #ifdef CONFIG_SCHED_INFO
 	struct task_diag_sched_wait wait = {
-		.wait_time = v->task->sched_info.run_delay,
-		.timeslices = v->task->sched_info.pcount,
+		.wait_time = ctx->task->sched_info.run_delay,
+		.timeslices = ctx->task->sched_info.pcount,
 	};
 
-	return td_put_fixed(v, TASK_DIAG_SCHED_WAIT, wait);
+	return td_put_fixed(ctx, TASK_DIAG_SCHED_WAIT, wait);
 #else
 	return 0;
 #endif
 }
 
-static int put_slice(struct td_visit *v, u32 policy)
+static int put_slice(struct td_fill_ctx *ctx, u32 policy)
 {
 	u64 slice;
 
-	if ((policy != SCHED_NORMAL && policy != SCHED_BATCH) || !td_sched_slice(v->task, &slice))
+	if ((policy != SCHED_NORMAL && policy != SCHED_BATCH) || !td_sched_slice(ctx->task, &slice))
 		return 0;
-	return td_put_fixed(v, TASK_DIAG_SCHED_SLICE, slice);
+	return td_put_fixed(ctx, TASK_DIAG_SCHED_SLICE, slice);
 }
 
-int td_fill_sched(struct td_visit *v)
+int td_fill_sched(struct td_fill_ctx *ctx)
 {
-	struct task_struct *task = v->task;
+	struct task_struct *task = ctx->task;
 	struct task_diag_sched sched = {
 		.runtime = task->se.sum_exec_runtime,
 		.vruntime = task->se.vruntime,
@@ -42,17 +42,17 @@ int td_fill_sched(struct td_visit *v)
 		.cpu = task_cpu(task),
 	};
 
-	return td_put_fixed(v, TASK_DIAG_SCHED, sched) ?: put_wait(v) ?:
-	       put_slice(v, sched.policy);
+	return td_put_fixed(ctx, TASK_DIAG_SCHED, sched) ?: put_wait(ctx) ?:
+	       put_slice(ctx, sched.policy);
 }
 
-int td_fill_affinity(struct td_visit *v)
+int td_fill_affinity(struct td_fill_ctx *ctx)
 {
 	size_t len = BITS_TO_U32(nr_cpu_ids) * sizeof(u32);
 
-	if (!td_fits(&v->buf, len))
+	if (!td_fits(&ctx->buf, len))
 		return -EMSGSIZE;
-	bitmap_to_arr32(td_append(&v->buf, TASK_DIAG_AFFINITY, len),
-			cpumask_bits(&v->task->cpus_mask), nr_cpu_ids);
+	bitmap_to_arr32(td_append(&ctx->buf, TASK_DIAG_AFFINITY, len),
+			cpumask_bits(&ctx->task->cpus_mask), nr_cpu_ids);
 	return 0;
 }

@@ -13,44 +13,44 @@ static u64 limit_value(unsigned long limit)
 }
 
 /* procfs takes siglock here, but no writer does. */
-int td_fill_limits(struct td_visit *v)
+int td_fill_limits(struct td_fill_ctx *ctx)
 {
 	struct task_diag_limits limits;
 	unsigned int i;
 
 	for (i = 0; i < TASK_DIAG_NR_LIMITS; i++) {
-		limits.soft[i] = limit_value(task_rlimit(v->task, i));
-		limits.hard[i] = limit_value(task_rlimit_max(v->task, i));
+		limits.soft[i] = limit_value(task_rlimit(ctx->task, i));
+		limits.hard[i] = limit_value(task_rlimit_max(ctx->task, i));
 	}
-	return td_put_fixed(v, TASK_DIAG_LIMITS, limits);
+	return td_put_fixed(ctx, TASK_DIAG_LIMITS, limits);
 }
 
-int td_fill_oom(struct td_visit *v)
+int td_fill_oom(struct td_fill_ctx *ctx)
 {
-	struct task_diag_oom oom = { .score_adj = v->task->signal->oom_score_adj };
+	struct task_diag_oom oom = { .score_adj = ctx->task->signal->oom_score_adj };
 
-	return td_put_fixed(v, TASK_DIAG_OOM, oom);
+	return td_put_fixed(ctx, TASK_DIAG_OOM, oom);
 }
 
-int td_fill_umask(struct td_visit *v)
+int td_fill_umask(struct td_fill_ctx *ctx)
 {
 	struct task_diag_umask umask = {};
 	struct fs_struct *fs;
 
-	task_lock(v->task);
-	fs = td_task_fs(v->task);
+	task_lock(ctx->task);
+	fs = td_task_fs(ctx->task);
 	if (fs)
 		umask.umask = fs->umask;
-	task_unlock(v->task);
-	return fs ? td_put_fixed(v, TASK_DIAG_UMASK, umask) : -ENODATA;
+	task_unlock(ctx->task);
+	return fs ? td_put_fixed(ctx, TASK_DIAG_UMASK, umask) : -ENODATA;
 }
 
-int td_fill_cgroup(struct td_visit *v)
+int td_fill_cgroup(struct td_fill_ctx *ctx)
 {
 #ifdef CONFIG_CGROUPS
-	struct task_diag_cgroup cgroup = { .id = cgroup_id(task_dfl_cgroup(v->task)) };
+	struct task_diag_cgroup cgroup = { .id = cgroup_id(task_dfl_cgroup(ctx->task)) };
 
-	return td_put_fixed(v, TASK_DIAG_CGROUP, cgroup);
+	return td_put_fixed(ctx, TASK_DIAG_CGROUP, cgroup);
 #else
 	return -ENODATA;
 #endif

@@ -12,30 +12,31 @@
  * A freed sighand_struct stays one for that long, so it is safe to lock, but it
  * may be another task's by then.
  */
-static int with_siglock(struct td_visit *v, void *to,
-			void (*read)(struct td_visit *v, struct sighand_struct *sighand, void *to))
+static int with_siglock(struct td_fill_ctx *ctx, void *to,
+			void (*read)(struct td_fill_ctx *ctx, struct sighand_struct *sighand,
+				     void *to))
 {
 	struct sighand_struct *sighand;
 	unsigned long flags;
 	bool own;
 
 	do {
-		sighand = rcu_dereference(v->task->sighand);
+		sighand = rcu_dereference(ctx->task->sighand);
 		if (!sighand)
 			return -ESRCH;
 		spin_lock_irqsave(&sighand->siglock, flags);
-		own = sighand == rcu_access_pointer(v->task->sighand);
+		own = sighand == rcu_access_pointer(ctx->task->sighand);
 		if (own)
-			read(v, sighand, to);
+			read(ctx, sighand, to);
 		spin_unlock_irqrestore(&sighand->siglock, flags);
 	} while (!own);
 	return 0;
 }
 
-static void read_signals(struct td_visit *v, struct sighand_struct *sighand, void *to)
+static void read_signals(struct td_fill_ctx *ctx, struct sighand_struct *sighand, void *to)
 {
 	struct task_diag_signal *signal = to;
-	struct task_struct *task = v->task;
+	struct task_struct *task = ctx->task;
 	unsigned int i;
 
 	signal->pending = task->pending.signal.sig[0];
@@ -53,22 +54,23 @@ static void read_signals(struct td_visit *v, struct sighand_struct *sighand, voi
 	}
 }
 
-int td_fill_signal(struct td_visit *v)
+int td_fill_signal(struct td_fill_ctx *ctx)
 {
+	const struct cred *cred = __task_cred(ctx->task);
 	struct task_diag_signal signal = {
-		.queued = get_rlimit_value(__task_cred(v->task)->ucounts, UCOUNT_RLIMIT_SIGPENDING),
+		.queued = get_rlimit_value(cred->ucounts, UCOUNT_RLIMIT_SIGPENDING),
 	};
 
-	return with_siglock(v, &signal, read_signals) ?:
-	       td_put_fixed(v, TASK_DIAG_SIGNAL, signal);
+	return with_siglock(ctx, &signal, read_signals) ?:
+	       td_put_fixed(ctx, TASK_DIAG_SIGNAL, signal);
 }
 
 static const struct task_diag_tty detached = { .pgid = -1 };
 
 /* siglock keeps signal->tty from being released. */
-static void read_tty(struct td_visit *v, struct sighand_struct *sighand, void *to)
+static void read_tty(struct td_fill_ctx *ctx, struct sighand_struct *sighand, void *to)
 {
-	struct tty_struct *tty = v->task->signal->tty;
+	struct tty_struct *tty = ctx->task->signal->tty;
 	struct task_diag_tty *facts = to;
 	struct pid *foreground;
 
@@ -77,44 +79,44 @@ static void read_tty(struct td_visit *v, struct sighand_struct *sighand, void *t
 	foreground = tty_get_pgrp(tty);
 	facts->dev_major = MAJOR(tty_devnum(tty));
 	facts->dev_minor = MINOR(tty_devnum(tty));
-	facts->pgid = td_pid_nr(foreground, v->view->pid_ns);
+	facts->pgid = td_pid_nr(foreground, ctx->view->pid_ns);
 	put_pid(foreground);
 }
 
-static noinline int put_tty(struct td_visit *v)
+static noinline int put_tty(struct td_fill_ctx *ctx)
 {
 	struct task_diag_tty facts = detached;
 
-	return with_siglock(v, &facts, read_tty) ?: td_put_fixed(v, TASK_DIAG_TTY, facts);
+	return with_siglock(ctx, &facts, read_tty) ?: td_put_fixed(ctx, TASK_DIAG_TTY, facts);
 }
 
-int td_fill_tty(struct td_visit *v)
+int td_fill_tty(struct td_fill_ctx *ctx)
 {
 	struct task_diag_tty facts = detached;
 
-	if (IS_ENABLED(CONFIG_TTY) && READ_ONCE(v->task->signal->tty))
-		return put_tty(v);
-	return td_put_fixed(v, TASK_DIAG_TTY, facts);
+	if (IS_ENABLED(CONFIG_TTY) && READ_ONCE(ctx->task->signal->tty))
+		return put_tty(ctx);
+	return td_put_fixed(ctx, TASK_DIAG_TTY, facts);
 }
 
-static void read_exit(struct td_visit *v, struct sighand_struct *sighand, void *to)
+static void read_exit(struct td_fill_ctx *ctx, struct sighand_struct *sighand, void *to)
 {
-	struct signal_struct *signal = v->task->signal;
+	struct signal_struct *signal = ctx->task->signal;
 	struct task_diag_exit *exit = to;
 
-	if (v->totals && (signal->flags & (SIGNAL_GROUP_EXIT | SIGNAL_STOP_STOPPED)))
+	if (ctx->totals && (signal->flags & (SIGNAL_GROUP_EXIT | SIGNAL_STOP_STOPPED)))
 		exit->code = signal->group_exit_code;
 	else
-		exit->code = v->task->exit_code;
+		exit->code = ctx->task->exit_code;
 }
 
-int td_fill_exit(struct td_visit *v)
+int td_fill_exit(struct td_fill_ctx *ctx)
 {
 	struct task_diag_exit exit = {};
 	int err;
 
 	rcu_read_lock();
-	err = with_siglock(v, &exit, read_exit);
+	err = with_siglock(ctx, &exit, read_exit);
 	rcu_read_unlock();
-	return err ?: td_put_value(&v->buf, TASK_DIAG_EXIT, exit);
+	return err ?: td_put_value(&ctx->buf, TASK_DIAG_EXIT, exit);
 }

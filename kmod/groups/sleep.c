@@ -11,42 +11,42 @@
 
 #define NR_ARGS		6
 
-static ssize_t read_file(struct td_visit *v, enum td_file file)
+static ssize_t read_file(struct td_fill_ctx *ctx, enum td_file file)
 {
 	if (!td_file_exists(file))
 		return -ENODATA;
-	return td_dir_read(v->dir, file, v->scratch, TD_SCRATCH_SIZE);
+	return td_dir_read(ctx->dir, file, ctx->scratch, TD_SCRATCH_SIZE);
 }
 
 /* procfs prints a name or "0", never an address. */
-int td_fill_wchan(struct td_visit *v)
+int td_fill_wchan(struct td_fill_ctx *ctx)
 {
-	ssize_t len = task_is_running(v->task) ? -ENODATA : read_file(v, TD_FILE_WCHAN);
+	ssize_t len = task_is_running(ctx->task) ? -ENODATA : read_file(ctx, TD_FILE_WCHAN);
 
 	if (len < 0)
 		return len;
-	if (!strcmp(v->scratch, "0"))
+	if (!strcmp(ctx->scratch, "0"))
 		return -ENODATA;
-	return td_put(&v->buf, TASK_DIAG_WCHAN, v->scratch, len);
+	return td_put(&ctx->buf, TASK_DIAG_WCHAN, ctx->scratch, len);
 }
 
 /* The file reads "running", "NR SP PC", or "NR ARG1 ... ARG6 SP PC". */
-int td_fill_syscall(struct td_visit *v)
+int td_fill_syscall(struct td_fill_ctx *ctx)
 {
 	struct task_diag_syscall syscall = {};
 	u64 words[NR_ARGS + 2];
 	ssize_t len;
 	int count;
 
-	if (td_room(&v->buf) < nla_total_size(sizeof(syscall)) + nla_total_size(sizeof(words)))
+	if (td_room(&ctx->buf) < nla_total_size(sizeof(syscall)) + nla_total_size(sizeof(words)))
 		return -EMSGSIZE;
-	if (td_is_kthread(v->task))
+	if (td_is_kthread(ctx->task))
 		return -ENODATA;
-	len = td_await_settled(v->patience, v->task) ?: read_file(v, TD_FILE_SYSCALL);
+	len = td_await_settled(ctx->budget, ctx->task) ?: read_file(ctx, TD_FILE_SYSCALL);
 	if (len < 0)
 		return len;
 
-	count = sscanf(v->scratch, "%d %llx %llx %llx %llx %llx %llx %llx %llx", &syscall.nr,
+	count = sscanf(ctx->scratch, "%d %llx %llx %llx %llx %llx %llx %llx %llx", &syscall.nr,
 		       &words[0], &words[1], &words[2], &words[3], &words[4], &words[5],
 		       &words[6], &words[7]) - 1;
 	if (count != 2 && count != NR_ARGS + 2)
@@ -54,9 +54,9 @@ int td_fill_syscall(struct td_visit *v)
 
 	syscall.sp = words[count - 2];
 	syscall.pc = words[count - 1];
-	syscall.arch = syscall_get_arch(v->task);
-	td_put_value(&v->buf, TASK_DIAG_SYSCALL, syscall);
+	syscall.arch = syscall_get_arch(ctx->task);
+	td_put_value(&ctx->buf, TASK_DIAG_SYSCALL, syscall);
 	if (count == 2)
 		return 0;
-	return td_put(&v->buf, TASK_DIAG_SYSCALL_ARGS, words, NR_ARGS * sizeof(*words));
+	return td_put(&ctx->buf, TASK_DIAG_SYSCALL_ARGS, words, NR_ARGS * sizeof(*words));
 }

@@ -231,7 +231,7 @@ static unsigned long step(struct td_smaps *smaps, struct vm_area_struct *vma, un
 }
 
 /* Processes can share a table of huge pages. The file's lock keeps it from being freed. */
-static int step_hugetlb(struct td_visit *v, struct td_smaps *smaps, struct vm_area_struct *vma,
+static int step_hugetlb(struct td_fill_ctx *ctx, struct td_smaps *smaps, struct vm_area_struct *vma,
 			unsigned long *addr)
 {
 	unsigned long size = huge_page_size(hstate_vma(vma));
@@ -240,7 +240,7 @@ static int step_hugetlb(struct td_visit *v, struct td_smaps *smaps, struct vm_ar
 
 	if (size != PMD_SIZE && size != PUD_SIZE)
 		return -ENODATA;
-	err = td_lock_shared(v->patience, &mapping->i_mmap_rwsem);
+	err = td_lock_shared(ctx->budget, &mapping->i_mmap_rwsem);
 	if (err)
 		return err;
 	*addr = step(smaps, vma, *addr, size);
@@ -255,7 +255,7 @@ static bool has_swapped_shmem(struct vm_area_struct *vma)
 	return mapping && shmem_mapping(mapping) && READ_ONCE(SHMEM_I(mapping->host)->swapped);
 }
 
-int td_smaps_add(struct td_visit *v, struct td_smaps *smaps, struct vm_area_struct *vma,
+int td_smaps_add(struct td_fill_ctx *ctx, struct td_smaps *smaps, struct vm_area_struct *vma,
 		 unsigned long *addr)
 {
 	int err = 0;
@@ -268,11 +268,11 @@ int td_smaps_add(struct td_visit *v, struct td_smaps *smaps, struct vm_area_stru
 
 	while (!err && *addr < vma->vm_end) {
 		if (vma->vm_flags & VM_HUGETLB)
-			err = step_hugetlb(v, smaps, vma, addr);
+			err = step_hugetlb(ctx, smaps, vma, addr);
 		else
 			*addr = step(smaps, vma, *addr, 0);
 		if (!err && *addr < vma->vm_end)
-			err = td_should_yield(v->patience, v->mm);
+			err = td_should_yield(ctx->budget, ctx->mm);
 	}
 	return err;
 }
@@ -289,30 +289,30 @@ void td_smaps_finish(struct td_smaps *smaps)
 	counts->locked >>= PSS_FRACTION_BITS;
 }
 
-int td_fill_mem_stat(struct td_visit *v)
+int td_fill_mem_stat(struct td_fill_ctx *ctx)
 {
 	struct td_smaps smaps = {};
 	struct vm_area_struct *vma;
 	unsigned long addr = 0;
 	int err;
 
-	if (td_room(&v->buf) < nla_total_size(sizeof(smaps.counts)) + nla_total_size(sizeof(u64)))
+	if (td_room(&ctx->buf) < nla_total_size(sizeof(smaps.counts)) + nla_total_size(sizeof(u64)))
 		return -EMSGSIZE;
 
-	err = td_lock_mmap(v->patience, v->mm);
-	while (!err && (vma = find_vma(v->mm, addr))) {
+	err = td_lock_mmap(ctx->budget, ctx->mm);
+	while (!err && (vma = find_vma(ctx->mm, addr))) {
 		addr = max(addr, vma->vm_start);
-		err = td_smaps_add(v, &smaps, vma, &addr);
+		err = td_smaps_add(ctx, &smaps, vma, &addr);
 		if (err < 0)
-			mmap_read_unlock(v->mm);
-		else if (err || td_should_yield(v->patience, v->mm))
-			err = td_yield_mmap(v->patience, v->mm);
+			mmap_read_unlock(ctx->mm);
+		else if (err || td_should_yield(ctx->budget, ctx->mm))
+			err = td_yield_mmap(ctx->budget, ctx->mm);
 	}
 	if (err)
 		return err;
-	mmap_read_unlock(v->mm);
+	mmap_read_unlock(ctx->mm);
 
 	td_smaps_finish(&smaps);
-	td_put_value(&v->buf, TASK_DIAG_MEM_STAT, smaps.counts);
-	return TD_SMAPS_HAS_KSM ? td_put_u64(&v->buf, TASK_DIAG_MEM_STAT_KSM, smaps.ksm) : 0;
+	td_put_value(&ctx->buf, TASK_DIAG_MEM_STAT, smaps.counts);
+	return TD_SMAPS_HAS_KSM ? td_put_u64(&ctx->buf, TASK_DIAG_MEM_STAT_KSM, smaps.ksm) : 0;
 }

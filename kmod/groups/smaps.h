@@ -12,16 +12,16 @@ struct td_smaps {
 
 /**
  * td_smaps_add() - count the pages of a mapping, under the mmap lock
- * @v: the visit
+ * @ctx: the message being written
  * @smaps: the sums, to be passed through td_smaps_finish() in the end
  * @vma: the mapping
  * @addr: where to start. It is moved past what has been counted.
  *
  * Return: 0 at the end of @vma, 1 to have the lock yielded before going on,
  * -ENODATA for huge pages of a size that cannot be walked, or an error of
- * patience.h. The mmap lock stays held.
+ * wait.h. The mmap lock stays held.
  */
-int td_smaps_add(struct td_visit *v, struct td_smaps *smaps, struct vm_area_struct *vma,
+int td_smaps_add(struct td_fill_ctx *ctx, struct td_smaps *smaps, struct vm_area_struct *vma,
 		 unsigned long *addr);
 void td_smaps_finish(struct td_smaps *smaps);
 

@@ -82,20 +82,20 @@ static const char *special_name(struct vm_area_struct *vma)
 	return vma_is_initial_stack(vma) ? "[stack]" : NULL;
 }
 
-static struct td_name given_name(struct td_visit *v, const char *kind, const char *given)
+static struct td_name given_name(struct td_fill_ctx *ctx, const char *kind, const char *given)
 {
-	char *text = v->scratch;
+	char *text = ctx->scratch;
 
 	return (struct td_name){ text, scnprintf(text, TD_SCRATCH_SIZE, "[%s:%s]", kind, given) };
 }
 
-static void describe_file(struct td_visit *v, struct backing *b, struct vm_area_struct *vma)
+static void describe_file(struct td_fill_ctx *ctx, struct backing *b, struct vm_area_struct *vma)
 {
 	const struct inode *inode = file_user_inode(vma->vm_file);
 	const char *given = td_anon_name(vma);
 
-	b->name = given ? given_name(v, "anon_shmem", given) :
-			  td_cached_path_name(v, file_user_path(vma->vm_file));
+	b->name = given ? given_name(ctx, "anon_shmem", given) :
+			  td_cached_path_name(ctx, file_user_path(vma->vm_file));
 	b->file = given ? NULL : vma->vm_file;
 	b->inode = inode->i_ino;
 	b->dev_major = MAJOR(inode->i_sb->s_dev);
@@ -106,7 +106,8 @@ static void describe_file(struct td_visit *v, struct backing *b, struct vm_area_
 		b->page_shift = ilog2(vma->vm_ops->pagesize(vma));
 }
 
-static void describe_anonymous(struct td_visit *v, struct backing *b, struct vm_area_struct *vma)
+static void describe_anonymous(struct td_fill_ctx *ctx, struct backing *b,
+			       struct vm_area_struct *vma)
 {
 	const char *special = special_name(vma), *given = td_anon_name(vma);
 
@@ -114,32 +115,33 @@ static void describe_anonymous(struct td_visit *v, struct backing *b, struct vm_
 	if (special)
 		b->name = (struct td_name){ .text = special, .len = strlen(special) };
 	else if (given)
-		b->name = given_name(v, "anon", given);
+		b->name = given_name(ctx, "anon", given);
 }
 
-static noinline void describe(struct td_visit *v, struct backing *b, struct vm_area_struct *vma)
+static noinline void describe(struct td_fill_ctx *ctx, struct backing *b,
+			      struct vm_area_struct *vma)
 {
 	if (vma->vm_file)
-		describe_file(v, b, vma);
+		describe_file(ctx, b, vma);
 	else
-		describe_anonymous(v, b, vma);
+		describe_anonymous(ctx, b, vma);
 	b->name_size = b->name.text ? td_attr_size(b->name.len) : 0;
 }
 
 /* Writes the struct and the name, in a nest that more can be added to. */
-static __always_inline int put_mapping(struct td_visit *v, struct backing *b,
+static __always_inline int put_mapping(struct td_fill_ctx *ctx, struct backing *b,
 				       struct vm_area_struct *vma, unsigned long start, u64 flags)
 {
-	struct mapping_head *head = v->buf.pos;
+	struct mapping_head *head = ctx->buf.pos;
 	const struct file *file = vma->vm_file;
 	size_t size;
 
 	if (!file || file != b->file || td_anon_name(vma))
-		describe(v, b, vma);
+		describe(ctx, b, vma);
 	size = sizeof(*head) + b->name_size;
-	if (unlikely(td_room(&v->buf) < size))
+	if (unlikely(td_room(&ctx->buf) < size))
 		return -EMSGSIZE;
-	v->buf.pos += size;
+	ctx->buf.pos += size;
 
 	head->nest = (struct nlattr){ size, TASK_DIAG_VMA | NLA_F_NESTED };
 	head->info_attr = (struct nlattr){ NLA_HDRLEN + sizeof(head->info), TASK_DIAG_VMA_INFO };
@@ -187,7 +189,7 @@ static bool walk_holds(const struct walk *walk, struct vm_area_struct *vma, unsi
 }
 
 /* Takes the walk further, or starts it over. Returns as td_smaps_add() does. */
-static int walk_pages(struct td_visit *v, struct walk *walk, struct vm_area_struct *vma,
+static int walk_pages(struct td_fill_ctx *ctx, struct walk *walk, struct vm_area_struct *vma,
 		      unsigned long start)
 {
 	bool under_way = walk->pos > start;
@@ -196,7 +198,7 @@ static int walk_pages(struct td_visit *v, struct walk *walk, struct vm_area_stru
 	if (!under_way || !walk_holds(walk, vma, start)) {
 		unsigned int restarts = under_way ? walk->restarts + 1 : 0;
 
-		if (td_room(&v->buf) < WALK_ROOM)
+		if (td_room(&ctx->buf) < WALK_ROOM)
 			return -EMSGSIZE;
 		if (restarts > WALK_RESTARTS)
 			return -EBUSY;
@@ -209,10 +211,10 @@ static int walk_pages(struct td_visit *v, struct walk *walk, struct vm_area_stru
 			.flags = vma->vm_flags,
 		};
 	}
-	ret = td_smaps_add(v, &walk->smaps, vma, &walk->pos);
+	ret = td_smaps_add(ctx, &walk->smaps, vma, &walk->pos);
 	/* The walk goes on from here, even if the mapping grows downwards. */
 	if (ret > 0)
-		v->resume.end = start;
+		ctx->resume.end = start;
 	return ret;
 }
 
@@ -220,67 +222,67 @@ static int walk_pages(struct td_visit *v, struct walk *walk, struct vm_area_stru
  * Returns 1 if it stopped to yield the lock. Everything below resume.end is done.
  * There is a @walk for VMA_STAT only. Inlined, so that VMA alone never asks.
  */
-static __always_inline int list_mappings(struct td_visit *v, struct walk *walk, bool mount_ids)
+static __always_inline int list_mappings(struct td_fill_ctx *ctx, struct walk *walk, bool mount_ids)
 {
-	const struct td_request *req = v->req;
+	const struct td_request *req = ctx->req;
 	struct vm_area_struct *vma;
 	struct backing backing = {};
 	int err;
 
-	VMA_ITERATOR(iter, v->mm, max_t(u64, v->resume.end, req->vma.start));
+	VMA_ITERATOR(iter, ctx->mm, max_t(u64, ctx->resume.end, req->vma.start));
 
 	for_each_vma_range(iter, vma, req->vma.end) {
 		/* It may have merged with what is done, while the lock was not held. */
-		unsigned long start = max(vma->vm_start, v->resume.end);
+		unsigned long start = max(vma->vm_start, ctx->resume.end);
 		u64 flags = stable_flags(vma->vm_flags);
-		struct nlattr *nest = v->buf.pos;
+		struct nlattr *nest = ctx->buf.pos;
 
 		if (is_wanted(req, vma, flags)) {
-			err = walk ? walk_pages(v, walk, vma, start) : 0;
-			err = err ?: put_mapping(v, &backing, vma, start, flags);
+			err = walk ? walk_pages(ctx, walk, vma, start) : 0;
+			err = err ?: put_mapping(ctx, &backing, vma, start, flags);
 			if (!err && mount_ids && vma->vm_file)
-				err = td_nest_end(&v->buf, nest, TASK_DIAG_VMA,
-						  put_mount_id(&v->buf, vma->vm_file));
+				err = td_nest_end(&ctx->buf, nest, TASK_DIAG_VMA,
+						  put_mount_id(&ctx->buf, vma->vm_file));
 			if (!err && walk)
-				err = td_nest_end(&v->buf, nest, TASK_DIAG_VMA,
-						  put_stat(&v->buf, &walk->smaps, vma));
+				err = td_nest_end(&ctx->buf, nest, TASK_DIAG_VMA,
+						  put_stat(&ctx->buf, &walk->smaps, vma));
 			if (err)
 				return err;
-			v->resume.pos++;
+			ctx->resume.pos++;
 		}
-		v->resume.end = vma->vm_end;
-		if (td_should_yield(v->patience, v->mm))
+		ctx->resume.end = vma->vm_end;
+		if (td_should_yield(ctx->budget, ctx->mm))
 			return 1;
 	}
 	return 0;
 }
 
-static __always_inline int fill_mappings(struct td_visit *v, struct walk *walk)
+static __always_inline int fill_mappings(struct td_fill_ctx *ctx, struct walk *walk)
 {
 	bool mount_ids = TD_HAS_MOUNT_IDS && td_may_see_mount_ids();
-	int ret = td_lock_mmap(v->patience, v->mm);
+	int ret = td_lock_mmap(ctx->budget, ctx->mm);
 
 	while (!ret) {
-		ret = list_mappings(v, walk, mount_ids);
+		ret = list_mappings(ctx, walk, mount_ids);
 		if (ret <= 0) {
-			mmap_read_unlock(v->mm);
+			mmap_read_unlock(ctx->mm);
 			break;
 		}
-		ret = td_yield_mmap(v->patience, v->mm);
+		ret = td_yield_mmap(ctx->budget, ctx->mm);
 	}
 	return ret;
 }
 
-static noinline int fill_mappings_with_stat(struct td_visit *v)
+static noinline int fill_mappings_with_stat(struct td_fill_ctx *ctx)
 {
 	struct walk walk = {};
 
-	return fill_mappings(v, &walk);
+	return fill_mappings(ctx, &walk);
 }
 
-int td_fill_vma(struct td_visit *v)
+int td_fill_vma(struct td_fill_ctx *ctx)
 {
-	if (v->req->groups & TD_GROUP(VMA_STAT))
-		return fill_mappings_with_stat(v);
-	return fill_mappings(v, NULL);
+	if (ctx->req->groups & TD_GROUP(VMA_STAT))
+		return fill_mappings_with_stat(ctx);
+	return fill_mappings(ctx, NULL);
 }

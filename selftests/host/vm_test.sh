@@ -68,7 +68,7 @@ stops_at_a_breakpoint()
 	} < "$work/said"
 	wait $! || return
 	line=$(sed -n 's/.*Breakpoint 1,.* at .*request\.c:\([0-9]*\)$/\1/p' "$work/out")
-	source=$(sed -n "${line:?}p" "$top/kmod/request.c")
+	source=$(sed -n "${line:?}p" "$top/kmod/engine/request.c")
 	# shellcheck disable=SC2016 # gdb's name for its first value
 	grep -qxF "$(printf '%s\t%s' "$line" "$source")" "$work/out" && grep -qxF '$1 = 1' "$work/out"
 }

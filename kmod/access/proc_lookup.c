@@ -4,12 +4,12 @@
 #include <linux/seq_file.h>
 #include <linux/uio.h>
 
-#include "access.h"
 #include "compat/fs.h"
-#include "patience.h"
 #include "proc_inode.h"
-#include "procfs.h"
+#include "proc_lookup.h"
 #include "task.h"
+#include "verdict.h"
+#include "wait.h"
 
 #define ID_SIZE		sizeof("4294967295")
 #define LOOKUP_TRIES	16
@@ -106,7 +106,7 @@ static struct dentry *find_cached(struct dentry *parent, struct qstr *name)
 }
 
 /* What lookup_one_positive_unlocked() does, but with a bounded wait after a miss. */
-struct dentry *td_lookup(struct td_patience *patience, struct dentry *parent, const char *name)
+struct dentry *td_lookup(struct td_wait_budget *budget, struct dentry *parent, const char *name)
 {
 	int err = inode_permission(TD_NO_IDMAP, d_inode(parent), MAY_EXEC);
 	struct qstr key = QSTR_INIT(name, strlen(name));
@@ -120,7 +120,7 @@ struct dentry *td_lookup(struct td_patience *patience, struct dentry *parent, co
 		return dentry;
 	dput(dentry);
 
-	err = td_lock_directory(patience, d_inode(parent));
+	err = td_lock_directory(budget, d_inode(parent));
 	if (err)
 		return ERR_PTR(err);
 	dentry = td_lookup_one(parent, name);
@@ -149,7 +149,7 @@ static struct dentry *lookup(struct td_dir *dir, struct dentry *parent, const ch
 	unsigned int tries;
 
 	for (tries = 0; tries < LOOKUP_TRIES && is_named(dir); tries++) {
-		struct dentry *dentry = td_lookup(dir->patience, parent, name);
+		struct dentry *dentry = td_lookup(dir->budget, parent, name);
 
 		if (!IS_ERR(dentry)) {
 			if (likely(is_entry_of(dir, dentry, nr)))
@@ -326,7 +326,7 @@ ssize_t td_dir_read(struct td_dir *dir, enum td_file file, char *text, size_t si
 	if (IS_ERR(dentry))
 		return PTR_ERR(dentry);
 	if (BIT(file) & (text ? OPEN_WAITS | READ_WAITS : OPEN_WAITS))
-		ret = td_hold_off_exec(dir->patience, dir->task, &held);
+		ret = td_hold_off_exec(dir->budget, dir->task, &held);
 	/* A link is not opened: reading one takes the permission checked above. */
 	if (!ret && d_is_reg(dentry))
 		ret = open_and_read(dir, dentry, text, size);

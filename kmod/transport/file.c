@@ -6,8 +6,8 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "access.h"
-#include "dump.h"
+#include "access/verdict.h"
+#include "engine/dump.h"
 #include "transport.h"
 
 /* A write is only a request: it changes nothing but the writer's own handle. */
@@ -190,7 +190,7 @@ static size_t deliverable(const struct handle *h, size_t room)
 
 static ssize_t deliver(struct handle *h, char __user *to, size_t count)
 {
-	int err = h->dump ? td_dump_enter(h->dump, TD_MAY_BLOCK) : 0;
+	int err = h->dump ? td_dump_enter(h->dump, TD_CALL_BLOCK) : 0;
 	size_t copied = 0, len;
 
 	while (!err) {
@@ -220,7 +220,7 @@ static int lock_handle(struct file *file)
 	return td_check_opener(file) ?: mutex_lock_killable(&h->lock);
 }
 
-static ssize_t procfile_write(struct file *file, const char __user *from, size_t count,
+static ssize_t handle_write(struct file *file, const char __user *from, size_t count,
 			      loff_t *ppos)
 {
 	struct handle *h = file->private_data;
@@ -233,14 +233,14 @@ static ssize_t procfile_write(struct file *file, const char __user *from, size_t
 	return err ?: (ssize_t)count;
 }
 
-static ssize_t procfile_read(struct file *file, char __user *to, size_t count, loff_t *ppos)
+static ssize_t handle_read(struct file *file, char __user *to, size_t count, loff_t *ppos)
 {
 	struct handle *h = file->private_data;
 	ssize_t ret = lock_handle(file);
 
 	if (ret)
 		return ret;
-	if (!h->dump || !td_dump_is_endless(h->dump)) {
+	if (!h->dump || !td_dump_is_unbounded(h->dump)) {
 		ret = deliver(h, to, count);
 	} else if (try_module_get(THIS_MODULE)) {
 		/* rmmod would wait for this read, uninterruptibly: let it fail instead. */
@@ -253,7 +253,7 @@ static ssize_t procfile_read(struct file *file, char __user *to, size_t count, l
 	return ret;
 }
 
-static int procfile_open(struct inode *inode, struct file *file)
+static int handle_open(struct inode *inode, struct file *file)
 {
 	struct handle *h = kzalloc(sizeof(*h), GFP_KERNEL_ACCOUNT);
 
@@ -265,7 +265,7 @@ static int procfile_open(struct inode *inode, struct file *file)
 }
 
 /* procfs also calls this at unload, for each file that is still open. */
-static int procfile_release(struct inode *inode, struct file *file)
+static int handle_release(struct inode *inode, struct file *file)
 {
 	struct handle *h = file->private_data;
 
@@ -275,21 +275,21 @@ static int procfile_release(struct inode *inode, struct file *file)
 	return 0;
 }
 
-static const struct proc_ops procfile_ops = {
-	.proc_open	= procfile_open,
-	.proc_read	= procfile_read,
-	.proc_write	= procfile_write,
-	.proc_release	= procfile_release,
+static const struct proc_ops handle_ops = {
+	.proc_open	= handle_open,
+	.proc_read	= handle_read,
+	.proc_write	= handle_write,
+	.proc_release	= handle_release,
 };
 
-int __init td_procfile_init(void)
+int __init td_file_init(void)
 {
-	if (!proc_create_data(TASK_DIAG_PROC_NAME, FILE_MODE, NULL, &procfile_ops, &td_file_mark))
+	if (!proc_create_data(TASK_DIAG_PROC_NAME, FILE_MODE, NULL, &handle_ops, &td_file_mark))
 		return -ENOMEM;
 	return 0;
 }
 
-void td_procfile_exit(void)
+void td_file_exit(void)
 {
 	remove_proc_entry(TASK_DIAG_PROC_NAME, NULL);
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef TD_PROCFS_H
-#define TD_PROCFS_H
+#ifndef TD_PROC_LOOKUP_H
+#define TD_PROC_LOOKUP_H
 
 #include <linux/bits.h>
 #include <linux/types.h>
 
-struct td_patience;
+struct td_wait_budget;
 struct td_view;
 
 /* The entries of /proc/PID that task_diag mirrors or consults. */
@@ -39,7 +39,7 @@ enum td_file {
 /* A task's directory in the view's procfs, looked up when it is first needed. */
 struct td_dir {
 	struct td_view *view;
-	struct td_patience *patience;
+	struct td_wait_budget *budget;
 	struct task_struct *task;	/* the caller holds a reference */
 	bool as_thread;			/* /proc/TGID/task/TID, not /proc/TID */
 	u32 nr;				/* 0 until it is first needed */
@@ -51,7 +51,7 @@ struct td_dir {
 };
 
 /* The entry @name of a directory in procfs. */
-struct dentry *td_lookup(struct td_patience *patience, struct dentry *parent, const char *name);
+struct dentry *td_lookup(struct td_wait_budget *budget, struct dentry *parent, const char *name);
 
 void td_dir_release(struct td_dir *dir);
 bool td_file_exists(enum td_file file);
@@ -68,4 +68,4 @@ int td_dir_check_mode(struct td_dir *dir, enum td_file file);
 int td_dir_check_open(struct td_dir *dir, enum td_file file);
 ssize_t td_dir_read(struct td_dir *dir, enum td_file file, char *text, size_t size);
 
-#endif /* TD_PROCFS_H */
+#endif /* TD_PROC_LOOKUP_H */

@@ -8,7 +8,7 @@
 #include <linux/radix-tree.h>
 #include <linux/slab.h>
 
-#include "access.h"
+#include "access/verdict.h"
 #include "candidates.h"
 #include "prefetch.h"
 #include "select.h"
@@ -252,10 +252,10 @@ static int plan_walk(struct td_select *sel, struct task_struct *task)
 }
 
 /* hidepid=1 admits that a process exists, and nothing more. */
-static int check_target(struct td_select *sel, struct td_view *view, struct td_patience *patience,
+static int check_target(struct td_select *sel, struct td_view *view, struct td_wait_budget *budget,
 			struct task_struct *task)
 {
-	int err = td_check_visible(view, patience, task);
+	int err = td_check_visible(view, budget, task);
 
 	if (err != -EACCES)
 		return err;
@@ -266,7 +266,7 @@ static int check_target(struct td_select *sel, struct td_view *view, struct td_p
 	return -EPERM;
 }
 
-static int pin_target(struct td_select *sel, struct td_view *view, struct td_patience *patience)
+static int pin_target(struct td_select *sel, struct td_view *view, struct td_wait_budget *budget)
 {
 	struct task_struct *task;
 	struct pid *pid;
@@ -282,10 +282,10 @@ static int pin_target(struct td_select *sel, struct td_view *view, struct td_pat
 	if (!task)
 		return -ESRCH;
 
-	err = sel->target ? check_target(sel, view, patience, task) : -ESRCH;
+	err = sel->target ? check_target(sel, view, budget, task) : -ESRCH;
 	/* The leader lost its id to a thread's exec. Each record is checked again anyway. */
 	if (err == -ESRCH && sel->target && pid_has_task(sel->target, PIDTYPE_TGID))
-		err = check_target(sel, view, patience, task);
+		err = check_target(sel, view, budget, task);
 	if (!err)
 		err = plan_walk(sel, task);
 	put_task_struct(task);
@@ -293,7 +293,7 @@ static int pin_target(struct td_select *sel, struct td_view *view, struct td_pat
 }
 
 int td_select_init(struct td_select *sel, const struct td_request *req, struct td_view *view,
-		   struct td_patience *patience, struct td_refusal *refusal)
+		   struct td_wait_budget *budget, struct td_refusal *refusal)
 {
 	bool processes = req->strategy == TASK_DIAG_DUMP_ALL ||
 			 req->strategy == TASK_DIAG_DUMP_CHILDREN ||
@@ -309,7 +309,7 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 	sel->ids = req->filter.pids.items ? &req->filter.pids : NULL;
 
 	if (req->strategy >= TASK_DIAG_DUMP_CHILDREN)
-		err = pin_target(sel, view, patience);
+		err = pin_target(sel, view, budget);
 	else
 		err = plan_walk(sel, NULL);
 

@@ -5,10 +5,10 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 
-#include "access.h"
+#include "access/proc_lookup.h"
+#include "access/verdict.h"
 #include "filter.h"
 #include "prefetch.h"
-#include "procfs.h"
 #include "task.h"
 
 /* A test has the bit of its request attribute. The flags' test takes that of theirs. */

@@ -10,12 +10,12 @@
 #include <linux/time_namespace.h>
 #include <linux/xattr.h>
 
-#include "access.h"
 #include "compat/fs.h"
-#include "patience.h"
-#include "procfs.h"
-#include "request.h"
+#include "engine/request.h"
+#include "proc_lookup.h"
 #include "task.h"
+#include "verdict.h"
+#include "wait.h"
 
 #define CACHED_WALK_TRIES	16
 
@@ -70,7 +70,7 @@ static bool is_procfs_root(const struct dentry *dentry)
 }
 
 /* Runs under genetlink's global lock, so no name is looked up outside procfs and the cache. */
-static int find_own_file(struct td_patience *patience, struct path *path)
+static int find_own_file(struct td_wait_budget *budget, struct path *path)
 {
 	unsigned int tries = CACHED_WALK_TRIES;
 	struct dentry *dentry = ERR_PTR(-ENOENT);
@@ -84,7 +84,7 @@ static int find_own_file(struct td_patience *patience, struct path *path)
 		return err;
 
 	if (is_procfs_root(path->dentry))
-		dentry = td_lookup(patience, path->dentry, TASK_DIAG_PROC_NAME);
+		dentry = td_lookup(budget, path->dentry, TASK_DIAG_PROC_NAME);
 	if (IS_ERR(dentry)) {
 		path_put(path);
 		return PTR_ERR(dentry);
@@ -101,11 +101,11 @@ static int find_own_file(struct td_patience *patience, struct path *path)
 	return -ENOENT;
 }
 
-struct file *td_view_file_open(struct td_patience *patience, struct td_refusal *refusal)
+struct file *td_view_file_open(struct td_wait_budget *budget, struct td_refusal *refusal)
 {
 	struct file *file;
 	struct path path;
-	int err = find_own_file(patience, &path);
+	int err = find_own_file(budget, &path);
 
 	if (err == -EAGAIN)
 		return ERR_PTR(td_refuse(refusal, err, "/proc is not cached: pass a view fd"));
@@ -209,9 +209,9 @@ static int may_enter(struct dentry *dir)
 }
 
 /* hidepid: a thread can be reached if the directory of its process can be entered. */
-int td_check_visible(struct td_view *view, struct td_patience *patience, struct task_struct *task)
+int td_check_visible(struct td_view *view, struct td_wait_budget *budget, struct task_struct *task)
 {
-	struct td_dir dir = { .view = view, .patience = patience };
+	struct td_dir dir = { .view = view, .budget = budget };
 	struct dentry *dentry;
 	int err = -EACCES;
 
@@ -301,7 +301,7 @@ static int ask_fdinfo(struct td_dir *dir)
 /* Keeps exec_update_lock only if the answer is yes. */
 static int ask_under_lock(struct td_dir *dir)
 {
-	int err = td_lock_shared(dir->patience, &dir->task->signal->exec_update_lock);
+	int err = td_lock_shared(dir->budget, &dir->task->signal->exec_update_lock);
 
 	if (err)
 		return err;
@@ -360,17 +360,17 @@ static bool __init hook_refuses(struct inode *inode)
  */
 int __init td_access_init(struct vfsmount *procfs)
 {
-	struct td_patience patience = { .endless = true, .call = TD_MAY_BLOCK };
+	struct td_wait_budget budget = { .unbounded = true, .call = TD_CALL_BLOCK };
 	struct dentry *other, *fdinfo;
 
 	if (strict < 0)
 		strict = security_ismaclabel(XATTR_SELINUX_SUFFIX) ||
 			 security_ismaclabel(XATTR_SMACK_SUFFIX);
 
-	other = td_lookup(&patience, procfs->mnt_root, task_tgid_vnr(current) == 1 ? "2" : "1");
+	other = td_lookup(&budget, procfs->mnt_root, task_tgid_vnr(current) == 1 ? "2" : "1");
 	if (IS_ERR(other))
 		return PTR_ERR(other);
-	fdinfo = td_lookup(&patience, other, "fdinfo");
+	fdinfo = td_lookup(&budget, other, "fdinfo");
 	dput(other);
 	if (IS_ERR(fdinfo))
 		return PTR_ERR(fdinfo);

@@ -4,8 +4,8 @@
 #include <net/genetlink.h>
 #include <net/sock.h>
 
-#include "access.h"
-#include "dump.h"
+#include "access/verdict.h"
+#include "engine/dump.h"
 #include "transport.h"
 
 struct parked_dump {
@@ -69,7 +69,7 @@ static int get_start(struct netlink_callback *cb)
 	if (IS_ERR(dump))
 		return refuse(cb->skb, cb->nlh, PTR_ERR(dump), &refusal);
 	/* The first skb is filled in this sendmsg(), under genetlink's global lock. */
-	*parked(cb) = (struct parked_dump){ .dump = dump, .call = TD_MUST_HURRY };
+	*parked(cb) = (struct parked_dump){ .dump = dump, .call = TD_CALL_NOWAIT };
 	cb->min_dump_alloc = td_dump_min_room(dump);
 	return 0;
 }
@@ -87,7 +87,7 @@ static int get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 
 	ret = check_opener(cb->skb) ?: td_dump_enter(state->dump, state->call) ?:
 	      td_dump_fill(state->dump, &buf);
-	state->call = TD_MAY_POLL;
+	state->call = TD_CALL_BRIEF;
 	skb_put(skb, buf.pos - start);
 	return ret;
 }

@@ -17,7 +17,7 @@ struct td_record_head {
 
 /* Writes the records of one dump, one at a time. */
 struct td_writer {
-	struct td_visit visit;
+	struct td_fill_ctx ctx;
 	struct td_select *sel;
 	struct td_record_head head;
 	struct task_diag_status status;	/* of the message being written */
@@ -37,7 +37,7 @@ struct td_writer {
 };
 
 int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *view,
-		   struct td_patience *patience, const struct td_address *to);
+		   struct td_wait_budget *budget, const struct td_address *to);
 void td_writer_release(struct td_writer *w);
 
 /* Under RCU: opens a record for td_write_part(), which closes it in the end. */

@@ -13,7 +13,7 @@
 #define HOLDER_TRIES	8
 
 int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *view,
-		   struct td_patience *patience, const struct td_address *to)
+		   struct td_wait_budget *budget, const struct td_address *to)
 {
 	const struct td_request *req = sel->req;
 	bool one = req->strategy == TASK_DIAG_DUMP_ONE;
@@ -30,10 +30,10 @@ int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *v
 		w->thread_groups &= ~td_groups_needing(TD_MM);
 	w->sleeping = w->groups & td_groups_needing(TD_SLEEPS);
 
-	w->visit.req = req;
-	w->visit.view = view;
-	w->visit.patience = patience;
-	w->visit.totals = one ? !(req->flags & TASK_DIAG_F_THREADS) : sel->type == PIDTYPE_TGID;
+	w->ctx.req = req;
+	w->ctx.view = view;
+	w->ctx.budget = budget;
+	w->ctx.totals = one ? !(req->flags & TASK_DIAG_F_THREADS) : sel->type == PIDTYPE_TGID;
 	td_plan_prefetch(&w->prefetch, w->groups, sel->type == PIDTYPE_PID);
 	/* The tasks of a pack all have the same groups. */
 	if ((req->flags & TASK_DIAG_F_PACKED) &&
@@ -41,20 +41,20 @@ int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *v
 		td_pack_init(&w->pack, to, w->groups, sel->type == PIDTYPE_PID);
 	if (!w->sleeping)
 		return 0;
-	w->visit.scratch = kmalloc(TD_SCRATCH_SIZE, GFP_KERNEL_ACCOUNT);
-	if (!w->visit.scratch)
+	w->ctx.scratch = kmalloc(TD_SCRATCH_SIZE, GFP_KERNEL_ACCOUNT);
+	if (!w->ctx.scratch)
 		return -ENOMEM;
 	if (!(w->groups & TD_GROUP(VMA)))
 		return 0;
-	w->visit.names = td_name_cache_alloc();
-	return w->visit.names ? 0 : -ENOMEM;
+	w->ctx.names = td_name_cache_alloc();
+	return w->ctx.names ? 0 : -ENOMEM;
 }
 
 static void end_group(struct td_writer *w)
 {
-	if (w->visit.resume.gids)
-		put_group_info(w->visit.resume.gids);
-	w->visit.resume = (struct td_resume){};
+	if (w->ctx.resume.gids)
+		put_group_info(w->ctx.resume.gids);
+	w->ctx.resume = (struct td_resume){};
 }
 
 static void close_record(struct td_writer *w)
@@ -67,15 +67,15 @@ static void close_record(struct td_writer *w)
 void td_writer_release(struct td_writer *w)
 {
 	close_record(w);
-	kfree(w->visit.scratch);
-	kvfree(w->visit.names);
+	kfree(w->ctx.scratch);
+	kvfree(w->ctx.names);
 }
 
 /* Adds @groups to @mask, which is one of those in w->status. */
 static void note(struct td_writer *w, u64 *mask, u64 groups)
 {
 	if (groups & TD_GROUP(VMA))
-		groups |= w->visit.req->groups & TD_GROUP(VMA_STAT);
+		groups |= w->ctx.req->groups & TD_GROUP(VMA_STAT);
 	*mask |= groups;
 	w->has_status |= !!groups;
 }
@@ -109,7 +109,7 @@ void td_open_record(struct td_writer *w, const struct td_pick *pick)
 	w->started = false;
 	w->mm_seen = NULL;
 	w->exec_seen = READ_ONCE(pick->task->self_exec_id);
-	td_patience_for_record(w->visit.patience);
+	td_budget_for_record(w->ctx.budget);
 }
 
 size_t td_part_room(const struct td_writer *w)
@@ -119,14 +119,14 @@ size_t td_part_room(const struct td_writer *w)
 
 static struct td_dir dir_of(const struct td_writer *w, struct task_struct *task)
 {
-	const struct td_visit *v = &w->visit;
+	const struct td_fill_ctx *ctx = &w->ctx;
 
 	return (struct td_dir){
-		.view = v->view,
-		.patience = v->patience,
+		.view = ctx->view,
+		.budget = ctx->budget,
 		.task = task,
 		/* A path rule can tell a thread's files from its process's. */
-		.as_thread = v->view->strict && (!v->totals || !thread_group_leader(task)),
+		.as_thread = ctx->view->strict && (!ctx->totals || !thread_group_leader(task)),
 	};
 }
 
@@ -142,17 +142,17 @@ static int check_group(struct td_dir *dir, const struct td_group *group)
 	return err ?: group->needs & TD_PTRACE ? td_gate_enter(dir) : 0;
 }
 
-static int fill_from_task(struct td_visit *v, const struct td_group *group)
+static int fill_from_task(struct td_fill_ctx *ctx, const struct td_group *group)
 {
-	int err = check_group(v->dir, group);
+	int err = check_group(ctx->dir, group);
 
 	if (err)
 		return err;
 	if (group->needs & TD_IN_GATE)
-		err = group->fill(v);
+		err = group->fill(ctx);
 	if (group->needs & TD_PTRACE)
-		td_gate_leave(v->dir);
-	return group->needs & TD_IN_GATE ? err : group->fill(v);
+		td_gate_leave(ctx->dir);
+	return group->needs & TD_IN_GATE ? err : group->fill(ctx);
 }
 
 /* Takes the address space of the thread in @dir, which is the thread checked. */
@@ -177,13 +177,13 @@ static int take_mm(struct td_writer *w, struct td_dir *dir, const struct td_grou
 		return -ESTALE;
 	}
 	w->mm_seen = mm;
-	w->visit.mm = mm;
+	w->ctx.mm = mm;
 	return 0;
 }
 
 static int take_mm_of_sibling(struct td_writer *w, const struct td_group *group)
 {
-	struct task_struct *task = w->visit.task, *holder;
+	struct task_struct *task = w->ctx.task, *holder;
 	struct td_dir dir;
 	int err;
 
@@ -204,44 +204,45 @@ static int take_mm_of_sibling(struct td_writer *w, const struct td_group *group)
 
 static int fill_from_mm(struct td_writer *w, const struct td_group *group)
 {
-	struct td_visit *v = &w->visit;
+	struct td_fill_ctx *ctx = &w->ctx;
 	int err = -ESRCH, tries = HOLDER_TRIES;
 
-	if (td_is_kthread(v->task)) {
+	if (td_is_kthread(ctx->task)) {
 		if (!group->fill_kthread)
 			return -ENODATA;
-		return td_check_files(v->dir, group->files) ?: group->fill_kthread(v);
+		return td_check_files(ctx->dir, group->files) ?: group->fill_kthread(ctx);
 	}
 
-	if (READ_ONCE(v->task->mm))
-		err = take_mm(w, v->dir, group);
+	if (READ_ONCE(ctx->task->mm))
+		err = take_mm(w, ctx->dir, group);
 	while (err == -ESRCH && tries--)
 		err = take_mm_of_sibling(w, group);
 	if (err)
 		return err == -ESRCH ? -EBUSY : err;
 
-	err = group->fill(v);
+	err = group->fill(ctx);
 	/* If the task has exited since, its teardown is not for this caller to wait on. */
-	mmput_async(v->mm);
+	mmput_async(ctx->mm);
 	return err;
 }
 
 /* Goes on until the record is complete or the message is full. */
 static int fill_sleeping(struct td_writer *w)
 {
-	struct td_visit *v = &w->visit;
+	struct td_fill_ctx *ctx = &w->ctx;
 	unsigned int nr;
 	u64 left;
 
 	for_each_group(nr, left, w->pending) {
 		const struct td_group *group = &td_groups[nr];
-		int err = group->needs & TD_MM ? fill_from_mm(w, group) : fill_from_task(v, group);
+		int err;
 
-		if (err == -ENODATA && v->resume.pos)
+		err = group->needs & TD_MM ? fill_from_mm(w, group) : fill_from_task(ctx, group);
+		if (err == -ENODATA && ctx->resume.pos)
 			err = -ESTALE;
 		if (err && td_note_failure(w, nr, err))
 			return err;
-		if (err && v->resume.pos)
+		if (err && ctx->resume.pos)
 			note(w, &w->status.cut, BIT_ULL(nr));
 		w->pending &= ~BIT_ULL(nr);
 		end_group(w);
@@ -253,13 +254,13 @@ static int fill_sleeping(struct td_writer *w)
 static int fill_quick_groups(struct td_writer *w)
 {
 	u64 left, groups = w->pending & ~w->sleeping;
-	struct td_visit *v = &w->visit;
+	struct td_fill_ctx *ctx = &w->ctx;
 	unsigned int nr;
 	int err;
 
 	w->pending &= w->sleeping;
-	for_each_group(nr, left, v->view->strict ? groups : 0) {
-		err = td_check_files(v->dir, td_groups[nr].files);
+	for_each_group(nr, left, ctx->view->strict ? groups : 0) {
+		err = td_check_files(ctx->dir, td_groups[nr].files);
 		if (err && td_note_failure(w, nr, err))
 			return err;
 		if (err)
@@ -268,10 +269,10 @@ static int fill_quick_groups(struct td_writer *w)
 
 	rcu_read_lock();
 	/* Our reference keeps the task, but not what a reaped one points to. */
-	err = pid_alive(v->task) ? td_fill_under_rcu(w, groups) : -ESRCH;
+	err = pid_alive(ctx->task) ? td_fill_under_rcu(w, groups) : -ESRCH;
 	rcu_read_unlock();
 	smp_rmb();	/* see td_fill_under_rcu() */
-	if (!err && !pid_alive(v->task))
+	if (!err && !pid_alive(ctx->task))
 		return -ESRCH;
 	return err;
 }
@@ -279,10 +280,10 @@ static int fill_quick_groups(struct td_writer *w)
 /* hidepid=1 lists a process's id. Anything that chose it by more would tell more. */
 static bool is_listed_when_hidden(const struct td_writer *w)
 {
-	const struct td_visit *v = &w->visit;
+	const struct td_fill_ctx *ctx = &w->ctx;
 
-	return td_view_lists_hidden(v->view) && w->head.pid == w->head.tgid &&
-	       !v->req->filter.tests && !td_select_by_parent(w->sel);
+	return td_view_lists_hidden(ctx->view) && w->head.pid == w->head.tgid &&
+	       !ctx->req->filter.tests && !td_select_by_parent(w->sel);
 }
 
 /* The bare record tells what selected the task, and whose thread it is. */
@@ -291,15 +292,15 @@ static int check_selection(struct td_writer *w)
 	unsigned long files = (td_select_by_parent(w->sel) ? TD_FILE(STAT) : 0) |
 			      (w->head.pid != w->head.tgid ? TD_FILE(STATUS) : 0);
 
-	return td_filter_check_access(&w->visit.req->filter, w->visit.dir) ?:
-	       td_check_files(w->visit.dir, files);
+	return td_filter_check_access(&w->ctx.req->filter, w->ctx.dir) ?:
+	       td_check_files(w->ctx.dir, files);
 }
 
 /* Returns -EACCES if the caller may not know of this task at all. */
 static int fill_message(struct td_writer *w)
 {
-	struct td_visit *v = &w->visit;
-	int err = td_check_visible(v->view, v->patience, v->task);
+	struct td_fill_ctx *ctx = &w->ctx;
+	int err = td_check_visible(ctx->view, ctx->budget, ctx->task);
 
 	if (err == -EACCES && (w->started || is_listed_when_hidden(w))) {
 		note(w, &w->status.denied, w->pending);
@@ -312,24 +313,24 @@ static int fill_message(struct td_writer *w)
 	return err ?: fill_sleeping(w);
 }
 
-static int visit_task(struct td_writer *w)
+static int fill_task(struct td_writer *w)
 {
 	struct task_struct *task = get_pid_task(w->pid, w->sel->type);
-	struct td_visit *v = &w->visit;
-	void *end = v->buf.end;
+	struct td_fill_ctx *ctx = &w->ctx;
+	void *end = ctx->buf.end;
 	struct td_dir dir;
 	int err;
 
 	if (!task)
 		return -ESRCH;
 	dir = dir_of(w, task);
-	v->task = task;
-	v->dir = &dir;
-	td_patience_for_message(v->patience);
+	ctx->task = task;
+	ctx->dir = &dir;
+	td_budget_for_message(ctx->budget);
 
-	v->buf.end = v->buf.pos + td_part_room(w) - sizeof(w->head) - STATUS_SIZE;
+	ctx->buf.end = ctx->buf.pos + td_part_room(w) - sizeof(w->head) - STATUS_SIZE;
 	err = fill_message(w);
-	v->buf.end = end;
+	ctx->buf.end = end;
 
 	td_dir_release(&dir);
 	put_task_struct(task);
@@ -338,11 +339,11 @@ static int visit_task(struct td_writer *w)
 
 int td_write_part(struct td_writer *w)
 {
-	struct td_record_head *head = td_take(&w->visit.buf, sizeof(*head));
+	struct td_record_head *head = td_take(&w->ctx.buf, sizeof(*head));
 	int err;
 
 	*head = w->head;
-	err = visit_task(w);
+	err = fill_task(w);
 
 	if (err == -EMSGSIZE || err == -EAGAIN) {
 		w->status.flags = TASK_DIAG_STATUS_CONTINUES;

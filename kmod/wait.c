@@ -5,110 +5,110 @@
 #include <linux/ktime.h>
 
 #include "compat/task.h"
-#include "patience.h"
+#include "wait.h"
 
-#define TASK_PATIENCE_NS	(10 * NSEC_PER_MSEC)
-#define DUMP_PATIENCE_NS	NSEC_PER_SEC
-#define YIELD_PATIENCE_NS	(250 * NSEC_PER_MSEC)
+#define TASK_BUDGET_NS	(10 * NSEC_PER_MSEC)
+#define DUMP_BUDGET_NS	NSEC_PER_SEC
+#define YIELD_BUDGET_NS	(250 * NSEC_PER_MSEC)
 #define MIN_TRIES		5
 #define NAP_US			100
 #define DIRECTORY_NAP_US	1000
 #define DIRECTORY_NAPS		1000
 
-void td_patience_init(struct td_patience *patience, bool endless, bool batched)
+void td_budget_init(struct td_wait_budget *budget, bool unbounded, bool batched)
 {
-	*patience = (struct td_patience){
-		.dump_ns = DUMP_PATIENCE_NS,
-		.endless = endless,
+	*budget = (struct td_wait_budget){
+		.dump_ns = DUMP_BUDGET_NS,
+		.unbounded = unbounded,
 		.batched = batched,
-		.call = TD_MUST_HURRY,
+		.call = TD_CALL_NOWAIT,
 	};
 }
 
-void td_patience_for_call(struct td_patience *patience, enum td_call call)
+void td_budget_for_call(struct td_wait_budget *budget, enum td_call call)
 {
-	patience->call = call;
-	patience->steps = 0;
+	budget->call = call;
+	budget->steps = 0;
 	/* The hurried call is the one that started the dump. */
-	if (call != TD_MUST_HURRY)
-		patience->dir_naps = 0;
+	if (call != TD_CALL_NOWAIT)
+		budget->dir_naps = 0;
 }
 
-void td_patience_for_record(struct td_patience *patience)
+void td_budget_for_record(struct td_wait_budget *budget)
 {
-	patience->yield_ns = YIELD_PATIENCE_NS;
+	budget->yield_ns = YIELD_BUDGET_NS;
 }
 
-void td_patience_for_message(struct td_patience *patience)
+void td_budget_for_message(struct td_wait_budget *budget)
 {
-	patience->task_ns = TASK_PATIENCE_NS;
+	budget->task_ns = TASK_BUDGET_NS;
 }
 
-static bool may_block(const struct td_patience *patience)
+static bool may_block(const struct td_wait_budget *budget)
 {
-	return patience->endless && patience->call == TD_MAY_BLOCK;
+	return budget->unbounded && budget->call == TD_CALL_BLOCK;
 }
 
 /* Sleeps before another try, or says why there will be none. */
-static int nap(struct td_patience *patience)
+static int nap(struct td_wait_budget *budget)
 {
 	u64 start = ktime_get_ns();
 	s64 slept;
 
-	if (patience->call == TD_MUST_HURRY ||
-	    (patience->call == TD_MAY_POLL && patience->endless && patience->task_ns <= 0))
+	if (budget->call == TD_CALL_NOWAIT ||
+	    (budget->call == TD_CALL_BRIEF && budget->unbounded && budget->task_ns <= 0))
 		return -EAGAIN;
 	if (fatal_signal_pending(current))
 		return -EINTR;
-	if (!patience->endless && (patience->task_ns <= 0 || patience->dump_ns <= 0))
+	if (!budget->unbounded && (budget->task_ns <= 0 || budget->dump_ns <= 0))
 		return -EBUSY;
 
 	usleep_range(NAP_US, 2 * NAP_US);
 	slept = ktime_get_ns() - start;
-	patience->dump_ns -= slept;
+	budget->dump_ns -= slept;
 	/* On a loaded machine one nap can overrun it all, through no fault of the target. */
-	patience->task_ns -= min_t(s64, slept, TASK_PATIENCE_NS / MIN_TRIES);
+	budget->task_ns -= min_t(s64, slept, TASK_BUDGET_NS / MIN_TRIES);
 	return 0;
 }
 
-int td_lock_mmap(struct td_patience *patience, struct mm_struct *mm)
+int td_lock_mmap(struct td_wait_budget *budget, struct mm_struct *mm)
 {
 	int err = 0;
 
-	if (may_block(patience))
+	if (may_block(budget))
 		return mmap_read_lock_killable(mm);
 	while (!err && !mmap_read_trylock(mm))
-		err = nap(patience);
+		err = nap(budget);
 	return err;
 }
 
 /* Lets a waiting writer in. The wait that follows is our own doing, and has its own budget. */
-int td_yield_mmap(struct td_patience *patience, struct mm_struct *mm)
+int td_yield_mmap(struct td_wait_budget *budget, struct mm_struct *mm)
 {
 	int err;
 
 	mmap_read_unlock(mm);
-	if (patience->call == TD_MUST_HURRY && td_call_is_long(patience))
+	if (budget->call == TD_CALL_NOWAIT && td_call_is_long(budget))
 		return -EAGAIN;
 	cond_resched();
 	if (fatal_signal_pending(current))
 		return -EINTR;
 
-	td_patience_for_message(patience);
-	swap(patience->dump_ns, patience->yield_ns);
-	err = td_lock_mmap(patience, mm);
-	swap(patience->dump_ns, patience->yield_ns);
+	td_budget_for_message(budget);
+	swap(budget->dump_ns, budget->yield_ns);
+	err = td_lock_mmap(budget, mm);
+	swap(budget->dump_ns, budget->yield_ns);
 	return err;
 }
 
-int td_lock_shared(struct td_patience *patience, struct rw_semaphore *lock)
+int td_lock_shared(struct td_wait_budget *budget, struct rw_semaphore *lock)
 {
 	int err = 0;
 
-	if (may_block(patience))
+	if (may_block(budget))
 		return down_read_killable(lock);
 	while (!err && !down_read_trylock(lock))
-		err = nap(patience);
+		err = nap(budget);
 	return err;
 }
 
@@ -118,18 +118,18 @@ int td_lock_shared(struct td_patience *patience, struct rw_semaphore *lock)
  * record can say "busy" or "continues" before its task is known to be visible,
  * so even a hurried call waits here, and failure is final.
  */
-int td_lock_directory(struct td_patience *patience, struct inode *dir)
+int td_lock_directory(struct td_wait_budget *budget, struct inode *dir)
 {
-	if (may_block(patience))
+	if (may_block(budget))
 		return down_read_killable(&dir->i_rwsem);
 	/* A call that holds nobody else up has the whole allowance for each lock. */
-	if (patience->call == TD_MAY_BLOCK)
-		patience->dir_naps = 0;
+	if (budget->call == TD_CALL_BLOCK)
+		budget->dir_naps = 0;
 
 	while (!inode_trylock_shared(dir)) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		if (patience->batched || ++patience->dir_naps > DIRECTORY_NAPS)
+		if (budget->batched || ++budget->dir_naps > DIRECTORY_NAPS)
 			return -ETIMEDOUT;
 		usleep_range(DIRECTORY_NAP_US, 2 * DIRECTORY_NAP_US);
 	}
@@ -140,12 +140,12 @@ int td_lock_directory(struct td_patience *patience, struct inode *dir)
  * Waits out a task that was preempted on its way to sleep. For its system call
  * procfs would wait too, but unkillably, and for as long as the task starves.
  */
-int td_await_settled(struct td_patience *patience, struct task_struct *task)
+int td_await_settled(struct td_wait_budget *budget, struct task_struct *task)
 {
 	int err = 0;
 
 	while (!err && !task_is_running(task) && td_is_queued(task))
-		err = nap(patience);
+		err = nap(budget);
 	return err;
 }
 
@@ -167,15 +167,15 @@ static bool try_hold_off_exec(struct signal_struct *signal)
  * holding it already. That would deadlock if a writer queued between the two
  * readers. But exec takes cred_guard_mutex first, and Landlock only tries.
  */
-int td_hold_off_exec(struct td_patience *patience, struct task_struct *task, bool *held)
+int td_hold_off_exec(struct td_wait_budget *budget, struct task_struct *task, bool *held)
 {
 	int err = 0;
 
 	*held = false;
-	if (may_block(patience))
+	if (may_block(budget))
 		return 0;
 	while (!err && !try_hold_off_exec(task->signal))
-		err = nap(patience);
+		err = nap(budget);
 	*held = !err;
 	return err;
 }

@@ -8,7 +8,7 @@ int td_netlink_init(void);
 void td_netlink_exit(void);
 u16 td_netlink_family(void);
 
-int td_procfile_init(void);
-void td_procfile_exit(void);
+int td_file_init(void);
+void td_file_exit(void);
 
 #endif /* TD_TRANSPORT_H */

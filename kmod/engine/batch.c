@@ -7,10 +7,10 @@
 
 bool td_can_write_batches(const struct td_writer *w)
 {
-	const struct td_visit *v = &w->visit;
+	const struct td_fill_ctx *ctx = &w->ctx;
 
-	return !(w->sleeping & ~TD_GROUP(CMDLINE)) && !v->view->hidepid && !v->view->strict &&
-	       !td_filter_needs_gate(&v->req->filter);
+	return !(w->sleeping & ~TD_GROUP(CMDLINE)) && !ctx->view->hidepid && !ctx->view->strict &&
+	       !td_filter_needs_gate(&ctx->req->filter);
 }
 
 /*
@@ -36,7 +36,7 @@ static __always_inline int write_row(struct td_writer *w, const struct td_pick *
 	*pid = pick->nr;
 	if (tgid)
 		*tgid = td_tgid_of(w, pick);
-	w->visit.task = pick->task;
+	w->ctx.task = pick->task;
 	return td_fill_under_rcu(w, w->groups);
 }
 
@@ -66,16 +66,16 @@ static const struct td_pick *write_packs(struct td_writer *w, const struct td_pi
 	struct td_pack *pack = &w->pack;
 	unsigned int rows, planned;
 
-	w->visit.pack = pack;
-	while ((planned = td_pack_open(pack, &w->visit.buf, count))) {
+	w->ctx.pack = pack;
+	while ((planned = td_pack_open(pack, &w->ctx.buf, count))) {
 		rows = count_intact(first, write_rows(w, first, planned, count));
-		td_pack_close(pack, &w->visit.buf, planned, rows);
+		td_pack_close(pack, &w->ctx.buf, planned, rows);
 		first += rows;
 		count -= rows;
 		if (rows < planned)
 			break;
 	}
-	w->visit.pack = NULL;
+	w->ctx.pack = NULL;
 	td_clear_status(w);
 	return first;
 }
@@ -91,16 +91,16 @@ static int fill_from_program(struct td_writer *w, struct mm_struct *mm, u64 grou
 	if (!READ_ONCE(mm->env_end))
 		return -EAGAIN;
 	smp_rmb();	/* the facts are read after the last exec has ended */
-	err = td_fill_under_rcu(w, groups & ~TD_GROUP(CMDLINE)) ?: td_try_cmdline(&w->visit, mm);
+	err = td_fill_under_rcu(w, groups & ~TD_GROUP(CMDLINE)) ?: td_try_cmdline(&w->ctx, mm);
 	if (err)
 		return err;
 	smp_rmb();	/* and before the next has begun */
-	return READ_ONCE(w->visit.task->mm) == mm ? 0 : -EAGAIN;
+	return READ_ONCE(w->ctx.task->mm) == mm ? 0 : -EAGAIN;
 }
 
 static noinline int fill_with_cmdline(struct td_writer *w, u64 groups)
 {
-	struct mm_struct *mm = get_task_mm(w->visit.task);
+	struct mm_struct *mm = get_task_mm(w->ctx.task);
 	int err;
 
 	if (!mm)
@@ -112,7 +112,7 @@ static noinline int fill_with_cmdline(struct td_writer *w, u64 groups)
 
 static __always_inline int write_message(struct td_writer *w, const struct td_pick *pick)
 {
-	struct td_record_head *head = td_take(&w->visit.buf, sizeof(*head));
+	struct td_record_head *head = td_take(&w->ctx.buf, sizeof(*head));
 	u32 tgid = td_tgid_of(w, pick);
 	u64 groups = pick->nr == tgid ? w->groups : w->thread_groups;
 
@@ -121,7 +121,7 @@ static __always_inline int write_message(struct td_writer *w, const struct td_pi
 	*head = w->head;
 	head->pid = pick->nr;
 	head->tgid = tgid;
-	w->visit.task = pick->task;
+	w->ctx.task = pick->task;
 	if (groups & TD_GROUP(CMDLINE))
 		return td_end_message(w, head, fill_with_cmdline(w, groups));
 	return td_end_message(w, head, td_fill_under_rcu(w, groups));
@@ -138,7 +138,7 @@ static void *skip_messages(void *pos, unsigned int count)
 static const struct td_pick *write_messages(struct td_writer *w, const struct td_pick *first,
 					    const struct td_pick *end, int *err)
 {
-	void *start = w->visit.buf.pos;
+	void *start = w->ctx.buf.pos;
 	const struct td_pick *pick;
 	unsigned int intact;
 	int ret = 0;
@@ -151,7 +151,7 @@ static const struct td_pick *write_messages(struct td_writer *w, const struct td
 	}
 	intact = count_intact(first, pick - first);
 	if (unlikely(first + intact < pick)) {
-		w->visit.buf.pos = skip_messages(start, intact);
+		w->ctx.buf.pos = skip_messages(start, intact);
 		ret = -ESRCH;
 	}
 	*err = ret;

@@ -6,7 +6,7 @@
 
 #include "request.h"
 
-struct td_patience;
+struct td_wait_budget;
 struct td_view;
 
 /* The tasks that a request names, and how far through them the dump is. */
@@ -34,7 +34,7 @@ struct td_pick {
 
 /* Release a zeroed @sel even if this fails. */
 int td_select_init(struct td_select *sel, const struct td_request *req, struct td_view *view,
-		   struct td_patience *patience, struct td_refusal *refusal);
+		   struct td_wait_budget *budget, struct td_refusal *refusal);
 void td_select_release(struct td_select *sel);
 
 /* Under RCU: looks at up to @max pids, which may yield no task at all. */

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef TD_ACCESS_H
-#define TD_ACCESS_H
+#ifndef TD_VERDICT_H
+#define TD_VERDICT_H
 
 #include <linux/proc_fs.h>
 
 struct file;
 struct task_struct;
 struct td_dir;
-struct td_patience;
+struct td_wait_budget;
 struct td_refusal;
 struct vfsmount;
 
@@ -34,7 +34,7 @@ int td_check_opener(const struct file *handle);
 
 /* The file that gives a netlink request its view: at @fd, or the caller's own. */
 struct file *td_view_file_at(unsigned int fd, struct td_refusal *refusal);
-struct file *td_view_file_open(struct td_patience *patience, struct td_refusal *refusal);
+struct file *td_view_file_open(struct td_wait_budget *budget, struct td_refusal *refusal);
 
 void td_view_init(struct td_view *view, const struct file *file);
 void td_view_release(struct td_view *view);
@@ -56,12 +56,12 @@ static inline bool td_view_omits_hidden(const struct td_view *view)
 bool td_might_trace(struct task_struct *task);
 bool td_may_see_mount_ids(void);
 
-/* These give 0, -EACCES, -ESRCH if the task has gone, or an error of patience.h. */
-int td_check_visible(struct td_view *view, struct td_patience *patience, struct task_struct *task);
+/* These give 0, -EACCES, -ESRCH if the task has gone, or an error of wait.h. */
+int td_check_visible(struct td_view *view, struct td_wait_budget *budget, struct task_struct *task);
 int td_check_files(struct td_dir *dir, unsigned long files);
 int td_check_owner(struct td_dir *dir, unsigned long files);
 int td_check_ptrace(struct td_dir *dir);
 int td_gate_enter(struct td_dir *dir);
 void td_gate_leave(struct td_dir *dir);
 
-#endif /* TD_ACCESS_H */
+#endif /* TD_VERDICT_H */

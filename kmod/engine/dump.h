@@ -3,8 +3,8 @@
 #ifndef TD_DUMP_H
 #define TD_DUMP_H
 
-#include "patience.h"
 #include "request.h"
+#include "wait.h"
 
 struct file;
 struct td_dump;
@@ -24,8 +24,8 @@ size_t td_dump_min_room(const struct td_dump *dump);
 /* Call once in each system call, before td_dump_fill(). */
 int td_dump_enter(struct td_dump *dump, enum td_call call);
 
-/* Whether a TD_MAY_BLOCK call can last for as long as a target likes. */
-bool td_dump_is_endless(const struct td_dump *dump);
+/* Whether a TD_CALL_BLOCK call can last for as long as a target likes. */
+bool td_dump_is_unbounded(const struct td_dump *dump);
 
 /* Appends whole messages. Returns 1 if there are more, 0 at the end, or an error. */
 int td_dump_fill(struct td_dump *dump, struct td_buf *buf);

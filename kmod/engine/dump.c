@@ -18,7 +18,7 @@
 struct td_dump {
 	struct td_request req;
 	struct td_view view;
-	struct td_patience patience;
+	struct td_wait_budget budget;
 	struct td_select sel;
 	struct td_writer writer;
 	struct td_pick picks[BATCH_PIDS];
@@ -39,7 +39,7 @@ static int bind_view(struct td_dump *dump, struct file *file, struct td_refusal 
 	else if (has_fd)
 		file = td_view_file_at(dump->req.view_fd, refusal);
 	else
-		file = td_view_file_open(&dump->patience, refusal);
+		file = td_view_file_open(&dump->budget, refusal);
 	if (IS_ERR(file))
 		return PTR_ERR(file);
 
@@ -59,10 +59,10 @@ struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file, boo
 		return ERR_PTR(-ENOMEM);
 
 	err = td_request_parse(&dump->req, nlh, refusal);
-	td_patience_init(&dump->patience, dump->req.flags & TASK_DIAG_F_WAIT, batched);
+	td_budget_init(&dump->budget, dump->req.flags & TASK_DIAG_F_WAIT, batched);
 	err = err ?: bind_view(dump, file, refusal) ?:
-	      td_select_init(&dump->sel, &dump->req, &dump->view, &dump->patience, refusal) ?:
-	      td_writer_init(&dump->writer, &dump->sel, &dump->view, &dump->patience, to);
+	      td_select_init(&dump->sel, &dump->req, &dump->view, &dump->budget, refusal) ?:
+	      td_writer_init(&dump->writer, &dump->sel, &dump->view, &dump->budget, to);
 	if (!err)
 		return dump;
 
@@ -90,18 +90,18 @@ size_t td_dump_min_room(const struct td_dump *dump)
 
 int td_dump_enter(struct td_dump *dump, enum td_call call)
 {
-	td_patience_for_call(&dump->patience, call);
+	td_budget_for_call(&dump->budget, call);
 	return td_view_refresh(&dump->view);
 }
 
-bool td_dump_is_endless(const struct td_dump *dump)
+bool td_dump_is_unbounded(const struct td_dump *dump)
 {
-	return dump->patience.endless;
+	return dump->budget.unbounded;
 }
 
 bool td_dump_wants_break(const struct td_dump *dump)
 {
-	return dump->view.opens >= OPENS_PER_CALL || td_call_is_long(&dump->patience);
+	return dump->view.opens >= OPENS_PER_CALL || td_call_is_long(&dump->budget);
 }
 
 static bool is_between_batches(const struct td_dump *dump)
@@ -123,7 +123,7 @@ static int pause_for_retry(void)
 /* The quick path: a batch of tasks in one RCU section, with no reference on any. */
 static int step_quickly(struct td_dump *dump)
 {
-	struct td_buf *buf = &dump->writer.visit.buf;
+	struct td_buf *buf = &dump->writer.ctx.buf;
 	size_t room = td_room(buf), fit = room / (dump->record_size ?: 1);
 	unsigned int count, written;
 	int err;
@@ -178,7 +178,7 @@ static int step_slowly(struct td_dump *dump)
 	struct td_writer *w = &dump->writer;
 	int err;
 
-	if (td_room(&w->visit.buf) < td_part_room(w))
+	if (td_room(&w->ctx.buf) < td_part_room(w))
 		return -EMSGSIZE;
 	if (is_between_batches(dump))
 		fill_queue(dump);
@@ -209,19 +209,19 @@ int td_dump_fill(struct td_dump *dump, struct td_buf *buf)
 	struct td_writer *w = &dump->writer;
 	int err = 0;
 
-	w->visit.buf = *buf;
+	w->ctx.buf = *buf;
 	while (!err && !(is_between_batches(dump) && td_select_done(&dump->sel))) {
 		if (fatal_signal_pending(current))
 			err = -EINTR;
-		else if (td_dump_wants_break(dump) && w->visit.buf.pos != buf->pos)
+		else if (td_dump_wants_break(dump) && w->ctx.buf.pos != buf->pos)
 			err = -EAGAIN;
 		else
 			err = step(dump);
 	}
 
 	/* An empty buffer would read as the end of the reply. */
-	if ((err == -EMSGSIZE || err == -EAGAIN) && w->visit.buf.pos != buf->pos)
+	if ((err == -EMSGSIZE || err == -EAGAIN) && w->ctx.buf.pos != buf->pos)
 		err = 1;
-	buf->pos = w->visit.buf.pos;
+	buf->pos = w->ctx.buf.pos;
 	return err;
 }

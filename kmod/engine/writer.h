@@ -17,7 +17,7 @@ static inline void td_clear_status(struct td_writer *w)
 /* Ends the message at @head, or takes it back if @err. */
 static __always_inline int td_end_message(struct td_writer *w, struct td_record_head *head, int err)
 {
-	struct td_buf *buf = &w->visit.buf;
+	struct td_buf *buf = &w->ctx.buf;
 
 	if (unlikely(w->has_status)) {
 		err = err ?: td_put_value(buf, TASK_DIAG_STATUS, w->status);
@@ -31,9 +31,9 @@ static __always_inline int td_end_message(struct td_writer *w, struct td_record_
 }
 
 static __always_inline int td_fill_if(struct td_writer *w, u64 groups, unsigned int group,
-				      int (*fill)(struct td_visit *v))
+				      int (*fill)(struct td_fill_ctx *ctx))
 {
-	int err = groups & BIT_ULL(group) ? fill(&w->visit) : 0;
+	int err = groups & BIT_ULL(group) ? fill(&w->ctx) : 0;
 
 	return unlikely(err) ? td_note_failure(w, group, err) : 0;
 }
@@ -73,7 +73,7 @@ static __always_inline u32 td_tgid_of(const struct td_writer *w, const struct td
 {
 	if (w->sel->type == PIDTYPE_TGID)
 		return pick->nr;
-	return td_pid_nr(td_shared_pid(pick->task, PIDTYPE_TGID), w->visit.view->pid_ns);
+	return td_pid_nr(td_shared_pid(pick->task, PIDTYPE_TGID), w->ctx.view->pid_ns);
 }
 
 #endif /* TD_WRITER_H */

@@ -3,9 +3,9 @@
 #include <linux/mount.h>
 #include <linux/uaccess.h>
 
-#include "patience.h"
 #include "proc_inode.h"
-#include "procfs.h"
+#include "proc_lookup.h"
+#include "wait.h"
 
 /* More than it has besides the struct inode. */
 #define OTHER_WORDS	16
@@ -19,12 +19,12 @@ struct sample {
 
 static int __init take_sample(struct sample *sample, struct vfsmount *procfs, pid_t nr)
 {
-	struct td_patience patience = { .endless = true, .call = TD_MAY_BLOCK };
+	struct td_wait_budget budget = { .unbounded = true, .call = TD_CALL_BLOCK };
 	struct dentry *dir;
 	char name[16];
 
 	snprintf(name, sizeof(name), "%d", nr);
-	dir = td_lookup(&patience, procfs->mnt_root, name);
+	dir = td_lookup(&budget, procfs->mnt_root, name);
 	if (IS_ERR(dir))
 		return PTR_ERR(dir);
 	*sample = (struct sample){ find_get_pid(nr), dir };
