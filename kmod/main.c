@@ -1,32 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* task_diag: read many tasks with one request. The idea is Andrey Vagin's. */
-#include <linux/cred.h>
 #include <linux/fs.h>
 #include <linux/module.h>
 #include <linux/mount.h>
+#include <linux/workqueue.h>
 
-#include "access/proc_inode.h"
+#include "access/probe.h"
 #include "groups/groups.h"
 #include "transport/transport.h"
 
-/* As nobody in particular, and whatever confines the program that loads us. */
-static int __init probe_procfs_unprivileged(struct vfsmount *procfs)
-{
-	struct cred *stranger = prepare_kernel_cred(&init_task);
-	const struct cred *own;
+struct probe {
+	struct work_struct work;
 	int err;
-
-	if (!stranger)
-		return -ENOMEM;
-	stranger->fsuid = INVALID_UID;
-	stranger->cap_effective = CAP_EMPTY_SET;
-
-	own = override_creds(stranger);
-	err = td_proc_inode_init(procfs) ?: td_access_init(procfs) ?: td_ns_init(procfs);
-	revert_creds(own);
-	put_cred(stranger);
-	return err;
-}
+};
 
 /* Learns from a private mount what the kernel does not export. */
 static int __init probe_procfs(void)
@@ -37,15 +23,44 @@ static int __init probe_procfs(void)
 
 	if (IS_ERR(procfs))
 		return PTR_ERR(procfs);
-	err = probe_procfs_unprivileged(procfs);
+	err = td_access_init(procfs) ?: td_ns_init(procfs);
 	kern_unmount(procfs);
 	return err;
 }
 
+static void __init run_probe(struct work_struct *work)
+{
+	container_of(work, struct probe, work)->err = probe_procfs();
+}
+
+/*
+ * The program that loads us may be confined, or alone in its pid namespace. A worker
+ * is neither, and always has init to compare itself with.
+ */
+static int __init probe_in_worker(void)
+{
+	struct probe probe;
+
+	INIT_WORK_ONSTACK(&probe.work, run_probe);
+	schedule_work(&probe.work);
+	flush_work(&probe.work);
+	destroy_work_on_stack(&probe.work);
+	if (probe.err != -ENOENT)
+		return probe.err;
+
+	/* insmod would report that errno as an unknown symbol. */
+	pr_err("this kernel's procfs lacks an entry that the module relies on\n");
+	return -EOPNOTSUPP;
+}
+
 static int __init task_diag_init(void)
 {
-	int err = probe_procfs() ?: td_netlink_init();
+	int err;
 
+	err = probe_in_worker();
+	if (err)
+		return err;
+	err = td_netlink_init();
 	if (err)
 		return err;
 	err = td_file_init();

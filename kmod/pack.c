@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lays out the arrays of a packed message. The groups' own functions fill them. */
-#include "groups/groups.h"
+#include "compat/task.h"
 #include "pack.h"
 
 /* One task is as short in a message of its own. */

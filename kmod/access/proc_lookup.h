@@ -5,8 +5,9 @@
 #include <linux/bits.h>
 #include <linux/types.h>
 
+#include "view.h"
+
 struct td_wait_budget;
-struct td_view;
 
 /* The entries of /proc/PID that task_diag mirrors or consults. */
 enum td_file {
@@ -44,7 +45,7 @@ struct td_dir {
 	bool as_thread;			/* /proc/TGID/task/TID, not /proc/TID */
 	u32 nr;				/* 0 until it is first needed */
 	struct dentry *dentry;
-	/* What access.c has learnt, so that it asks once for each message. */
+	/* What gate.c and verdict.c have learnt, so that they ask once for each message. */
 	struct dentry *fdinfo;
 	unsigned long allowed_files;
 	bool untraceable;
@@ -63,9 +64,8 @@ struct dentry *td_dir_cached_fdinfo(struct td_dir *dir);
  */
 struct dentry *td_dir_dentry(struct td_dir *dir);
 struct dentry *td_dir_lookup(struct td_dir *dir, enum td_file file);
+struct dentry *td_dir_lookup_readable(struct td_dir *dir, enum td_file file);
 int td_dir_verdict(const struct td_dir *dir, int err);
 int td_dir_check_mode(struct td_dir *dir, enum td_file file);
-int td_dir_check_open(struct td_dir *dir, enum td_file file);
-ssize_t td_dir_read(struct td_dir *dir, enum td_file file, char *text, size_t size);
 
 #endif /* TD_PROC_LOOKUP_H */

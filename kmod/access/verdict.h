@@ -2,66 +2,74 @@
 #ifndef TD_VERDICT_H
 #define TD_VERDICT_H
 
-#include <linux/proc_fs.h>
+#include <linux/sched/signal.h>
 
-struct file;
-struct task_struct;
-struct td_dir;
-struct td_wait_budget;
-struct td_refusal;
-struct vfsmount;
+#include "gate.h"
 
-/* The world as one procfs mount shows it to the caller. */
-struct td_view {
-	struct vfsmount *mnt;
-	struct pid_namespace *pid_ns;	/* lives as long as the mount */
+/* What a group needs, beyond the right to open its files. */
+#define TD_PTRACE	BIT(0)	/* is behind the ptrace gate */
+#define TD_OWNER	BIT(1)	/* its file has mode 0400, which the gate does not cover */
 
-	/* The rest holds for one system call: td_view_refresh() sets it. */
-	struct user_namespace *user_ns;
-	u64 boot_offset;		/* of the caller's time namespace */
-	enum proc_hidepid hidepid;	/* off, too, for a caller whom gid= exempts */
-	bool strict;
-	u32 calls;			/* tells this call from the last */
-	unsigned int opens;		/* of procfs files, which stay until it returns */
-};
+/*
+ * Being selected reveals the facts that the selection tested. Below, @tested names
+ * the files that show those, and @leader says that the record's id is a process's.
+ */
 
-/* The ->data of /proc/task-diag, by which an open one is recognised. */
-extern char td_file_mark;
-
-int td_access_init(struct vfsmount *procfs);
-
-int td_check_opener(const struct file *handle);
-
-/* The file that gives a netlink request its view: at @fd, or the caller's own. */
-struct file *td_view_file_at(unsigned int fd, struct td_refusal *refusal);
-struct file *td_view_file_open(struct td_wait_budget *budget, struct td_refusal *refusal);
-
-void td_view_init(struct td_view *view, const struct file *file);
-void td_view_release(struct td_view *view);
-int td_view_refresh(struct td_view *view);
-bool td_view_hides_names(const struct td_view *view);
-
-/* Whether a process that is hidden from the caller is listed all the same. */
-static inline bool td_view_lists_hidden(const struct td_view *view)
+/* Whether any task needs a verdict of its own, even for a group that anyone may read. */
+static inline bool td_needs_verdicts(const struct td_view *view, unsigned long tested)
 {
-	return view->hidepid == HIDEPID_NO_ACCESS;
+	return view->hidepid || view->strict || (tested & TD_FILE(NS));
 }
 
-/* Whether such a process is left out, whatever the request. */
-static inline bool td_view_omits_hidden(const struct td_view *view)
+/* hidepid=1 lists the id of a hidden process, but a filter would reveal a fact about it. */
+static inline bool td_lists_if_hidden(const struct td_view *view, unsigned long tested, bool leader)
 {
-	return view->hidepid && !td_view_lists_hidden(view);
+	return td_view_lists_hidden(view) && leader && !tested;
 }
 
-bool td_might_trace(struct task_struct *task);
+/* To descend through a hidden process would reveal who its parent is. */
+static inline bool td_may_descend_through(const struct td_view *view, struct task_struct *task)
+{
+	return !view->hidepid || td_might_trace(task);
+}
+
+/* Under RCU, in a view with hidepid. False decides nothing. */
+bool td_is_surely_hidden(struct task_struct *task, enum pid_type type);
+
 bool td_may_see_mount_ids(void);
 
-/* These give 0, -EACCES, -ESRCH if the task has gone, or an error of wait.h. */
+/* The directory whose files judge a record of @task, which may hold its process's @totals. */
+static inline struct td_dir td_dir_of(struct td_view *view, struct td_wait_budget *budget,
+				      struct task_struct *task, bool totals)
+{
+	return (struct td_dir){
+		.view = view,
+		.budget = budget,
+		.task = task,
+		/* A path rule can tell a thread's files from its process's. */
+		.as_thread = view->strict && (!totals || !thread_group_leader(task)),
+	};
+}
+
+/* The rest give 0, -EACCES, -ESRCH if the task has gone, or an error of wait.h. */
+
+/* Whether hidepid lets the caller into the task's directory. */
 int td_check_visible(struct td_view *view, struct td_wait_budget *budget, struct task_struct *task);
+
+/*
+ * Whether a request may name @task. @process_alone says that it names a process, and
+ * none of its relatives. A hidden task gives -ESRCH, or -EPERM where it is listed.
+ */
+int td_check_target(struct td_view *view, struct td_wait_budget *budget, struct task_struct *task,
+		    bool process_alone);
+
+/* Whether the caller may learn that a visible task was selected. */
+int td_check_selection(struct td_dir *dir, unsigned long tested, bool leader);
+
+/* Whether it may read a group that needs nothing but its @files. */
 int td_check_files(struct td_dir *dir, unsigned long files);
-int td_check_owner(struct td_dir *dir, unsigned long files);
-int td_check_ptrace(struct td_dir *dir);
-int td_gate_enter(struct td_dir *dir);
-void td_gate_leave(struct td_dir *dir);
+
+/* Whether it may read any group. With TD_PTRACE, success leaves the gate entered. */
+int td_check_group(struct td_dir *dir, unsigned long files, unsigned int needs);
 
 #endif /* TD_VERDICT_H */

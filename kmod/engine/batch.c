@@ -3,14 +3,11 @@
 #include <linux/sched/mm.h>
 
 #include "batch.h"
-#include "writer.h"
 
 bool td_can_write_batches(const struct td_writer *w)
 {
-	const struct td_fill_ctx *ctx = &w->ctx;
-
-	return !(w->sleeping & ~TD_GROUP(CMDLINE)) && !ctx->view->hidepid && !ctx->view->strict &&
-	       !td_filter_needs_gate(&ctx->req->filter);
+	return !(w->sleeping & ~TD_GROUP(CMDLINE)) &&
+	       !td_needs_verdicts(w->ctx.view, w->sel->tested);
 }
 
 /*

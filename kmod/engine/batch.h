@@ -2,7 +2,7 @@
 #ifndef TD_BATCH_H
 #define TD_BATCH_H
 
-#include "record.h"
+#include "writer.h"
 
 /* Whether whole records can be written under RCU, as a rule, in the view as it now is. */
 bool td_can_write_batches(const struct td_writer *w);

@@ -4,8 +4,10 @@
 #include <linux/file.h>
 #include <linux/slab.h>
 
+#include "access/handle.h"
 #include "batch.h"
 #include "dump.h"
+#include "record.h"
 
 /* The pids that one RCU section looks at. */
 #define BATCH_PIDS	64
@@ -59,13 +61,21 @@ struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file, boo
 		return ERR_PTR(-ENOMEM);
 
 	err = td_request_parse(&dump->req, nlh, refusal);
+	if (err)
+		goto err_free;
 	td_budget_init(&dump->budget, dump->req.flags & TASK_DIAG_F_WAIT, batched);
-	err = err ?: bind_view(dump, file, refusal) ?:
-	      td_select_init(&dump->sel, &dump->req, &dump->view, &dump->budget, refusal) ?:
-	      td_writer_init(&dump->writer, &dump->sel, &dump->view, &dump->budget, to);
-	if (!err)
-		return dump;
+	err = bind_view(dump, file, refusal);
+	if (err)
+		goto err_free;
+	err = td_select_init(&dump->sel, &dump->req, &dump->view, &dump->budget, refusal);
+	if (err)
+		goto err_free;
+	err = td_writer_init(&dump->writer, &dump->sel, &dump->view, &dump->budget, to);
+	if (err)
+		goto err_free;
+	return dump;
 
+err_free:
 	if (err == -ETIMEDOUT)
 		td_refuse(refusal, err, "another task keeps /proc locked");
 	td_dump_free(dump);
@@ -76,6 +86,7 @@ void td_dump_free(struct td_dump *dump)
 {
 	if (!dump)
 		return;
+	td_close_record(&dump->writer);
 	td_writer_release(&dump->writer);
 	td_select_release(&dump->sel);
 	td_view_release(&dump->view);

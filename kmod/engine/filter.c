@@ -6,7 +6,6 @@
 #include <linux/sort.h>
 
 #include "access/proc_lookup.h"
-#include "access/verdict.h"
 #include "filter.h"
 #include "prefetch.h"
 #include "task.h"
@@ -129,20 +128,4 @@ bool td_filter_passes(const struct td_filter *filter, const struct td_view *view
 	if ((filter->tests & TEST_KIND) && td_is_kthread(task) != filter->kthread)
 		return false;
 	return passes_lookups(filter, view, task);
-}
-
-bool td_filter_needs_gate(const struct td_filter *filter)
-{
-	return filter->tests & TEST(PID_NS);
-}
-
-/*
- * To be selected tells that a value matched, so the caller must be able to read
- * it. No exec changes the pid namespace, so that check needs no lock.
- */
-int td_filter_check_access(const struct td_filter *filter, struct td_dir *dir)
-{
-	int err = td_filter_needs_gate(filter) ? td_check_ptrace(dir) : 0;
-
-	return err ?: td_check_files(dir, filter->files);
 }

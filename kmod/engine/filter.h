@@ -5,7 +5,6 @@
 #include <linux/types.h>
 
 struct task_struct;
-struct td_dir;
 struct td_view;
 
 /* Sorted. With no ->items there is no list, which is not the same as an empty one. */
@@ -41,11 +40,8 @@ void td_filter_release(struct td_filter *filter);
 /* The lines of a task_struct that the tests read, as in prefetch.h. */
 u64 td_filter_lines(const struct td_filter *filter);
 
-/* Under RCU. A task that passes may still fail td_filter_check_access(). */
+/* Under RCU. A task that passes may still fail td_check_selection(). */
 bool td_filter_passes(const struct td_filter *filter, const struct td_view *view,
 		      struct task_struct *task);
-
-bool td_filter_needs_gate(const struct td_filter *filter);
-int td_filter_check_access(const struct td_filter *filter, struct td_dir *dir);
 
 #endif /* TD_FILTER_H */

@@ -11,7 +11,7 @@
 #include <linux/cache.h>
 #include <linux/prefetch.h>
 
-#include "select.h"
+#include "pick.h"
 #include "task.h"
 
 /* A set of a struct's first 64 cache lines. The structs here all begin on a line. */

@@ -1,54 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The slow path: turns one selected task into the messages of its record. */
 #include <linux/sched/mm.h>
-#include <linux/slab.h>
 
-#include "groups/names.h"
 #include "record.h"
-#include "writer.h"
 
 #define STATUS_SIZE	(NLA_HDRLEN + sizeof(struct task_diag_status))
 
 /* Threads that may exit under our hands before their address space is called busy. */
 #define HOLDER_TRIES	8
-
-int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *view,
-		   struct td_wait_budget *budget, const struct td_address *to)
-{
-	const struct td_request *req = sel->req;
-	bool one = req->strategy == TASK_DIAG_DUMP_ONE;
-
-	w->sel = sel;
-	w->head = (struct td_record_head){
-		.headers = td_headers(to, TASK_DIAG_CMD_GET, true),
-		.pid_attr = { NLA_HDRLEN + sizeof(u32), TASK_DIAG_PID },
-		.tgid_attr = { NLA_HDRLEN + sizeof(u32), TASK_DIAG_TGID },
-	};
-	w->groups = req->groups & ~TD_GROUP(VMA_STAT);
-	w->thread_groups = w->groups;
-	if (!one && !(req->flags & TASK_DIAG_F_MM_PER_THREAD))
-		w->thread_groups &= ~td_groups_needing(TD_MM);
-	w->sleeping = w->groups & td_groups_needing(TD_SLEEPS);
-
-	w->ctx.req = req;
-	w->ctx.view = view;
-	w->ctx.budget = budget;
-	w->ctx.totals = one ? !(req->flags & TASK_DIAG_F_THREADS) : sel->type == PIDTYPE_TGID;
-	td_plan_prefetch(&w->prefetch, w->groups, sel->type == PIDTYPE_PID);
-	/* The tasks of a pack all have the same groups. */
-	if ((req->flags & TASK_DIAG_F_PACKED) &&
-	    (sel->type == PIDTYPE_TGID || w->thread_groups == w->groups))
-		td_pack_init(&w->pack, to, w->groups, sel->type == PIDTYPE_PID);
-	if (!w->sleeping)
-		return 0;
-	w->ctx.scratch = kmalloc(TD_SCRATCH_SIZE, GFP_KERNEL_ACCOUNT);
-	if (!w->ctx.scratch)
-		return -ENOMEM;
-	if (!(w->groups & TD_GROUP(VMA)))
-		return 0;
-	w->ctx.names = td_name_cache_alloc();
-	return w->ctx.names ? 0 : -ENOMEM;
-}
 
 static void end_group(struct td_writer *w)
 {
@@ -57,47 +16,11 @@ static void end_group(struct td_writer *w)
 	w->ctx.resume = (struct td_resume){};
 }
 
-static void close_record(struct td_writer *w)
+void td_close_record(struct td_writer *w)
 {
 	end_group(w);
 	put_pid(w->pid);
 	w->pid = NULL;
-}
-
-void td_writer_release(struct td_writer *w)
-{
-	close_record(w);
-	kfree(w->ctx.scratch);
-	kvfree(w->ctx.names);
-}
-
-/* Adds @groups to @mask, which is one of those in w->status. */
-static void note(struct td_writer *w, u64 *mask, u64 groups)
-{
-	if (groups & TD_GROUP(VMA))
-		groups |= w->ctx.req->groups & TD_GROUP(VMA_STAT);
-	*mask |= groups;
-	w->has_status |= !!groups;
-}
-
-int td_note_failure(struct td_writer *w, unsigned int group, int err)
-{
-	switch (err) {
-	case -EACCES:
-		note(w, &w->status.denied, BIT_ULL(group));
-		return 0;
-	case -EBUSY:
-		note(w, &w->status.busy, BIT_ULL(group));
-		return 0;
-	case -ENODATA:
-		note(w, &w->status.absent, BIT_ULL(group));
-		return 0;
-	case -ESTALE:
-		note(w, &w->status.cut, BIT_ULL(group));
-		return 0;
-	default:
-		return err;
-	}
 }
 
 void td_open_record(struct td_writer *w, const struct td_pick *pick)
@@ -119,46 +42,29 @@ size_t td_part_room(const struct td_writer *w)
 
 static struct td_dir dir_of(const struct td_writer *w, struct task_struct *task)
 {
-	const struct td_fill_ctx *ctx = &w->ctx;
-
-	return (struct td_dir){
-		.view = ctx->view,
-		.budget = ctx->budget,
-		.task = task,
-		/* A path rule can tell a thread's files from its process's. */
-		.as_thread = ctx->view->strict && (!ctx->totals || !thread_group_leader(task)),
-	};
-}
-
-/* With TD_PTRACE, success leaves the gate entered. */
-static int check_group(struct td_dir *dir, const struct td_group *group)
-{
-	int err;
-
-	if (group->needs & TD_OWNER)
-		err = td_check_owner(dir, group->files);
-	else
-		err = td_check_files(dir, group->files);
-	return err ?: group->needs & TD_PTRACE ? td_gate_enter(dir) : 0;
+	return td_dir_of(w->ctx.view, w->ctx.budget, task, w->ctx.totals);
 }
 
 static int fill_from_task(struct td_fill_ctx *ctx, const struct td_group *group)
 {
-	int err = check_group(ctx->dir, group);
+	int err = td_check_group(ctx->dir, group->files, group->needs);
 
 	if (err)
 		return err;
-	if (group->needs & TD_IN_GATE)
+	if (group->needs & TD_IN_GATE) {
 		err = group->fill(ctx);
+		td_gate_leave(ctx->dir);
+		return err;
+	}
 	if (group->needs & TD_PTRACE)
 		td_gate_leave(ctx->dir);
-	return group->needs & TD_IN_GATE ? err : group->fill(ctx);
+	return group->fill(ctx);
 }
 
 /* Takes the address space of the thread in @dir, which is the thread checked. */
 static int take_mm(struct td_writer *w, struct td_dir *dir, const struct td_group *group)
 {
-	int err = check_group(dir, group);
+	int err = td_check_group(dir, group->files, group->needs);
 	struct mm_struct *mm;
 	u64 exec_id;
 
@@ -243,7 +149,7 @@ static int fill_sleeping(struct td_writer *w)
 		if (err && td_note_failure(w, nr, err))
 			return err;
 		if (err && ctx->resume.pos)
-			note(w, &w->status.cut, BIT_ULL(nr));
+			td_note(w, &w->status.cut, BIT_ULL(nr));
 		w->pending &= ~BIT_ULL(nr);
 		end_group(w);
 	}
@@ -277,39 +183,22 @@ static int fill_quick_groups(struct td_writer *w)
 	return err;
 }
 
-/* hidepid=1 lists a process's id. Anything that chose it by more would tell more. */
-static bool is_listed_when_hidden(const struct td_writer *w)
-{
-	const struct td_fill_ctx *ctx = &w->ctx;
-
-	return td_view_lists_hidden(ctx->view) && w->head.pid == w->head.tgid &&
-	       !ctx->req->filter.tests && !td_select_by_parent(w->sel);
-}
-
-/* The bare record tells what selected the task, and whose thread it is. */
-static int check_selection(struct td_writer *w)
-{
-	unsigned long files = (td_select_by_parent(w->sel) ? TD_FILE(STAT) : 0) |
-			      (w->head.pid != w->head.tgid ? TD_FILE(STATUS) : 0);
-
-	return td_filter_check_access(&w->ctx.req->filter, w->ctx.dir) ?:
-	       td_check_files(w->ctx.dir, files);
-}
-
 /* Returns -EACCES if the caller may not know of this task at all. */
 static int fill_message(struct td_writer *w)
 {
 	struct td_fill_ctx *ctx = &w->ctx;
+	bool leader = w->head.pid == w->head.tgid;
 	int err = td_check_visible(ctx->view, ctx->budget, ctx->task);
 
-	if (err == -EACCES && (w->started || is_listed_when_hidden(w))) {
-		note(w, &w->status.denied, w->pending);
-		note(w, &w->status.cut, w->started ? w->pending : 0);
+	if (err == -EACCES &&
+	    (w->started || td_lists_if_hidden(ctx->view, w->sel->tested, leader))) {
+		td_note(w, &w->status.denied, w->pending);
+		td_note(w, &w->status.cut, w->started ? w->pending : 0);
 		w->pending = 0;
 		return 0;
 	}
 	if (!err && !w->started)
-		err = check_selection(w) ?: fill_quick_groups(w);
+		err = td_check_selection(ctx->dir, w->sel->tested, leader) ?: fill_quick_groups(w);
 	return err ?: fill_sleeping(w);
 }
 
@@ -354,10 +243,10 @@ int td_write_part(struct td_writer *w)
 	}
 
 	if (err == -ESRCH && w->started) {
-		note(w, &w->status.cut, w->pending);
+		td_note(w, &w->status.cut, w->pending);
 		err = 0;
 	}
 	td_end_message(w, head, err);
-	close_record(w);
+	td_close_record(w);
 	return err == -EACCES ? 0 : err;
 }

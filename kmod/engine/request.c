@@ -7,7 +7,6 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 
-#include "groups/groups.h"
 #include "request.h"
 
 #define NR_ATTRS	(TASK_DIAG_REQ_PID_NS + 1)
@@ -25,16 +24,6 @@ struct rule {
 	int (*parse)(const struct rule *rule, void *to, const struct nlattr *attr,
 		     struct td_refusal *refusal);
 };
-
-int td_refuse(struct td_refusal *refusal, int err, const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	vsnprintf(refusal->text, sizeof(refusal->text), fmt, args);
-	va_end(args);
-	return err;
-}
 
 static int parse_number(const struct rule *rule, void *to, const struct nlattr *attr,
 			struct td_refusal *refusal)
@@ -236,7 +225,7 @@ static int check_contents(const struct td_request *req, struct td_refusal *refus
 	if (req->vma.start >= req->vma.end)
 		return td_refuse(refusal, -EINVAL,
 				 "empty range: TASK_DIAG_REQ_VMA_START is not below TASK_DIAG_REQ_VMA_END");
-	if (((req->present & VMA_FILTERS) || (req->flags & TASK_DIAG_F_VMA_FILE)) &&
+	if (((req->present & VMA_FILTERS) || req->vma.files_only) &&
 	    !(req->groups & TD_GROUP(VMA)))
 		return td_refuse(refusal, -EINVAL, "a filter on mappings needs TASK_DIAG_VMA");
 	return 0;
@@ -255,6 +244,7 @@ int td_request_parse(struct td_request *req, const struct nlmsghdr *nlh,
 
 	if (req->groups & TD_GROUP(VMA_STAT))
 		req->groups |= TD_GROUP(VMA);
+	req->vma.files_only = req->flags & TASK_DIAG_F_VMA_FILE;
 	td_filter_prepare(&req->filter, req->present, req->flags);
 	return check_contents(req, refusal) ?: check_selection(req, refusal);
 }

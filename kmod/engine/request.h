@@ -2,25 +2,12 @@
 #ifndef TD_REQUEST_H
 #define TD_REQUEST_H
 
-#include <linux/compiler.h>
 #include <linux/types.h>
 
 #include "filter.h"
+#include "groups/groups.h"
 #include "message.h"
-
-/* The text that goes with an error, as its extended ack. */
-struct td_refusal {
-	char text[96];
-};
-
-__printf(3, 4) int td_refuse(struct td_refusal *refusal, int err, const char *fmt, ...);
-
-struct td_vma_filter {
-	u64 set;
-	u64 clear;
-	u64 start;
-	u64 end;
-};
+#include "refusal.h"
 
 struct td_request {
 	u64 present;		/* a bit for each attribute that it had */

@@ -49,8 +49,7 @@ static bool is_below_target(struct td_select *sel, struct task_struct *task)
 			below = true;
 			break;
 		}
-		/* A hidden process must not give away its own parent. */
-		if (is_idle_task(task) || (sel->view->hidepid && !td_might_trace(task)))
+		if (is_idle_task(task) || !td_may_descend_through(sel->view, task))
 			break;
 
 		key = ancestor_key(task);
@@ -82,17 +81,6 @@ static bool fits_strategy(struct td_select *sel, struct pid *pid, struct task_st
 	}
 }
 
-/* A thread is visible if its process is. */
-static bool is_surely_hidden(const struct td_select *sel, struct task_struct *task)
-{
-	if (sel->type != PIDTYPE_TGID) {
-		struct pid *process = td_shared_pid(task, PIDTYPE_TGID);
-
-		task = process ? td_pid_task(process, PIDTYPE_TGID) : NULL;
-	}
-	return task && !td_might_trace(task);
-}
-
 static __always_inline bool is_wanted(struct td_select *sel, const struct td_pick *pick)
 {
 	const struct td_filter *filter = &sel->req->filter;
@@ -101,7 +89,7 @@ static __always_inline bool is_wanted(struct td_select *sel, const struct td_pic
 		return false;
 	if (filter->tests && !td_filter_passes(filter, sel->view, pick->task))
 		return false;
-	return !td_view_omits_hidden(sel->view) || !is_surely_hidden(sel, pick->task);
+	return !td_view_omits_hidden(sel->view) || !td_is_surely_hidden(pick->task, sel->type);
 }
 
 static bool wants_every_task(const struct td_select *sel)
@@ -251,19 +239,13 @@ static int plan_walk(struct td_select *sel, struct task_struct *task)
 	return sel->ancestors ? 0 : -ENOMEM;
 }
 
-/* hidepid=1 admits that a process exists, and nothing more. */
 static int check_target(struct td_select *sel, struct td_view *view, struct td_wait_budget *budget,
 			struct task_struct *task)
 {
-	int err = td_check_visible(view, budget, task);
+	bool process_alone = sel->req->strategy == TASK_DIAG_DUMP_ONE &&
+			     pid_has_task(sel->target, PIDTYPE_TGID);
 
-	if (err != -EACCES)
-		return err;
-	if (!td_view_lists_hidden(view))
-		return -ESRCH;
-	if (sel->req->strategy == TASK_DIAG_DUMP_ONE && pid_has_task(sel->target, PIDTYPE_TGID))
-		return 0;
-	return -EPERM;
+	return td_check_target(view, budget, task, process_alone);
 }
 
 static int pin_target(struct td_select *sel, struct td_view *view, struct td_wait_budget *budget)
@@ -304,6 +286,9 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 	sel->req = req;
 	sel->view = view;
 	sel->type = processes ? PIDTYPE_TGID : PIDTYPE_PID;
+	sel->tested = req->filter.files;
+	if (req->strategy == TASK_DIAG_DUMP_CHILDREN || req->strategy == TASK_DIAG_DUMP_DESCENDANTS)
+		sel->tested |= TD_FILE(STAT);
 	sel->next = max(req->filter.pid_min, 1U);
 	sel->last = min_t(u32, req->filter.pid_max, PID_MAX_LIMIT);
 	sel->ids = req->filter.pids.items ? &req->filter.pids : NULL;

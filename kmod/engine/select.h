@@ -2,12 +2,8 @@
 #ifndef TD_SELECT_H
 #define TD_SELECT_H
 
-#include <linux/pid.h>
-
+#include "pick.h"
 #include "request.h"
-
-struct td_wait_budget;
-struct td_view;
 
 /* The tasks that a request names, and how far through them the dump is. */
 struct td_select {
@@ -15,6 +11,7 @@ struct td_select {
 	const struct td_view *view;
 	enum pid_type type;		/* PIDTYPE_TGID for processes, else PIDTYPE_PID */
 	struct pid *target;
+	unsigned long tested;		/* the procfs files that show what it goes by */
 
 	u32 next;			/* the cursor: the lowest id not yet looked at */
 	u32 last;
@@ -23,13 +20,6 @@ struct td_select {
 	struct td_list candidates;
 	u64 *ancestors;			/* verdicts that DESCENDANTS has reached */
 	unsigned int ancestor_bits;
-};
-
-/* Valid until the end of the RCU section in which it was selected. */
-struct td_pick {
-	struct task_struct *task;
-	struct pid *pid;
-	u32 nr;
 };
 
 /* Release a zeroed @sel even if this fails. */
@@ -49,13 +39,6 @@ void td_select_rewind(struct td_select *sel, u32 nr);
 static inline bool td_select_done(const struct td_select *sel)
 {
 	return sel->next > sel->last;
-}
-
-/* Whether being selected tells who a task's parent is. */
-static inline bool td_select_by_parent(const struct td_select *sel)
-{
-	return sel->req->strategy == TASK_DIAG_DUMP_CHILDREN ||
-	       sel->req->strategy == TASK_DIAG_DUMP_DESCENDANTS;
 }
 
 #endif /* TD_SELECT_H */

@@ -1,9 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The steps that both paths take to write a record. Inline, for the quick one's sake. */
+/* What the quick and the slow path share. Much is inline, to spare the quick one calls. */
 #ifndef TD_WRITER_H
 #define TD_WRITER_H
 
-#include "record.h"
+#include "groups/groups.h"
+#include "prefetch.h"
+#include "select.h"
+
+/* How every message of a record begins. */
+struct td_record_head {
+	struct td_headers headers;
+	struct nlattr pid_attr;
+	u32 pid;
+	struct nlattr tgid_attr;
+	u32 tgid;
+};
+
+/* Writes the records of one dump, one at a time. */
+struct td_writer {
+	struct td_fill_ctx ctx;
+	struct td_select *sel;
+	struct td_record_head head;
+	struct task_diag_status status;	/* of the message being written */
+	bool has_status;
+	u64 groups;			/* those to fill for a process or a leader */
+	u64 thread_groups;		/* and for any other thread */
+	u64 sleeping;			/* those of them with TD_SLEEPS */
+	struct td_prefetch prefetch;
+	struct td_pack pack;
+
+	/* The open record. It holds a pid, which keeps no task alive. */
+	struct pid *pid;
+	u64 pending;
+	bool started;			/* a message of it has been written */
+	const void *mm_seen;		/* only ever compared */
+	u64 exec_seen;
+};
+
+int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *view,
+		   struct td_wait_budget *budget, const struct td_address *to);
+void td_writer_release(struct td_writer *w);
+
+/* Adds @groups to @mask, which is one of those in w->status. */
+void td_note(struct td_writer *w, u64 *mask, u64 groups);
 
 /* Puts in the status what a fill function's @err says of @group, or passes it on. */
 int td_note_failure(struct td_writer *w, unsigned int group, int err);
@@ -47,12 +86,16 @@ static __always_inline int td_fill_beyond_base(struct td_writer *w, u64 groups)
 	u64 left;
 	int err;
 
-	err = td_fill_if(w, groups, TASK_DIAG_STAT, td_fill_stat) ?:
-	      td_fill_if(w, groups, TASK_DIAG_MEM, td_fill_mem) ?:
-	      td_fill_if(w, groups, TASK_DIAG_SCHED, td_fill_sched) ?:
-	      td_fill_if(w, groups, TASK_DIAG_TTY, td_fill_tty);
+	err = td_fill_if(w, groups, TASK_DIAG_STAT, td_fill_stat);
+	if (!err)
+		err = td_fill_if(w, groups, TASK_DIAG_MEM, td_fill_mem);
+	if (!err)
+		err = td_fill_if(w, groups, TASK_DIAG_SCHED, td_fill_sched);
+	if (!err)
+		err = td_fill_if(w, groups, TASK_DIAG_TTY, td_fill_tty);
 	for_each_group(group, left, groups & ~direct)
-		err = err ?: td_fill_if(w, groups, group, td_groups[group].fill);
+		if (!err)
+			err = td_fill_if(w, groups, group, td_groups[group].fill);
 	return err;
 }
 

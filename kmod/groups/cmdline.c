@@ -2,6 +2,7 @@
 /* CMDLINE: a program's arguments, or a kernel thread's full name. */
 #include <linux/highmem.h>
 
+#include "access/proc_open.h"
 #include "compat/mm.h"
 #include "groups.h"
 #include "peek.h"

@@ -5,9 +5,7 @@
 
 #include <linux/limits.h>
 
-#include "access/proc_lookup.h"
 #include "access/verdict.h"
-#include "engine/request.h"
 #include "message.h"
 #include "pack.h"
 #include "task.h"
@@ -33,12 +31,20 @@ struct td_resume {
 	bool cut;			/* CMDLINE: and more may be missing */
 };
 
-/* The writing of one message. */
+/* Which mappings TASK_DIAG_VMA reports. */
+struct td_vma_filter {
+	u64 set;
+	u64 clear;
+	u64 start;
+	u64 end;
+	bool files_only;
+};
+
+/* What a fill function is given, for one message. */
 struct td_fill_ctx {
 	struct td_buf buf;
 	struct td_pack *pack;		/* while one is open, it stands in for @buf */
 	struct task_struct *task;
-	const struct td_request *req;
 	struct td_view *view;
 	bool totals;			/* of the process, not the thread's own */
 
@@ -48,7 +54,11 @@ struct td_fill_ctx {
 	struct td_wait_budget *budget;
 	struct td_resume resume;
 	char *scratch;			/* TD_SCRATCH_SIZE bytes */
-	struct td_name_cache *names;	/* with TASK_DIAG_VMA */
+
+	/* For TASK_DIAG_VMA only. */
+	struct td_name_cache *names;
+	struct td_vma_filter vma;
+	bool vma_stat;			/* the request has TASK_DIAG_VMA_STAT too */
 };
 
 /* Room for an attribute that pack.c has a column for, or NULL. The caller writes all of it. */
@@ -69,14 +79,13 @@ static __always_inline void *td_reserve(struct td_fill_ctx *ctx, u16 type, size_
 })
 
 /*
- * Without TD_SLEEPS a group is filled under RCU, with no reference on the task,
- * and all such groups together must fit in TD_QUICK_ROOM.
+ * What a group needs, besides TD_PTRACE and TD_OWNER. Without TD_SLEEPS it is filled
+ * under RCU, with no reference on the task, and all such groups together must fit in
+ * TD_QUICK_ROOM.
  */
-#define TD_SLEEPS	BIT(0)	/* may sleep, or go on in the next message */
-#define TD_MM		BIT(1)	/* describes the address space */
-#define TD_PTRACE	BIT(2)	/* is behind the ptrace gate */
-#define TD_IN_GATE	BIT(3)	/* reads the task itself: is called inside the gate */
-#define TD_OWNER	BIT(4)	/* its file has mode 0400 */
+#define TD_SLEEPS	BIT(2)	/* may sleep, or go on in the next message */
+#define TD_MM		BIT(3)	/* describes the address space */
+#define TD_IN_GATE	BIT(4)	/* reads the task itself, so is called inside the gate */
 
 #define TD_QUICK_ROOM	3072
 

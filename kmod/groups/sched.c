@@ -41,9 +41,11 @@ int td_fill_sched(struct td_fill_ctx *ctx)
 		.weight = task->se.load.weight >> SCHED_FIXEDPOINT_SHIFT,
 		.cpu = task_cpu(task),
 	};
+	int err = td_put_fixed(ctx, TASK_DIAG_SCHED, sched);
 
-	return td_put_fixed(ctx, TASK_DIAG_SCHED, sched) ?: put_wait(ctx) ?:
-	       put_slice(ctx, sched.policy);
+	if (err)
+		return err;
+	return put_wait(ctx) ?: put_slice(ctx, sched.policy);
 }
 
 int td_fill_affinity(struct td_fill_ctx *ctx)

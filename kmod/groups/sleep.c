@@ -7,6 +7,7 @@
 
 #include <asm/syscall.h>
 
+#include "access/proc_open.h"
 #include "groups.h"
 
 #define NR_ARGS		6

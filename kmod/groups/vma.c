@@ -65,10 +65,11 @@ static __always_inline u64 stable_flags(unsigned long flags)
 	return likely(same == flags) ? same : same EACH_FLAG(IF_MOVED);
 }
 
-static bool is_wanted(const struct td_request *req, const struct vm_area_struct *vma, u64 flags)
+static bool is_wanted(const struct td_vma_filter *filter, const struct vm_area_struct *vma,
+		      u64 flags)
 {
-	return (flags & req->vma.set) == req->vma.set && !(flags & req->vma.clear) &&
-	       (vma->vm_file || !(req->flags & TASK_DIAG_F_VMA_FILE));
+	return (flags & filter->set) == filter->set && !(flags & filter->clear) &&
+	       (vma->vm_file || !filter->files_only);
 }
 
 static const char *special_name(struct vm_area_struct *vma)
@@ -224,20 +225,20 @@ static int walk_pages(struct td_fill_ctx *ctx, struct walk *walk, struct vm_area
  */
 static __always_inline int list_mappings(struct td_fill_ctx *ctx, struct walk *walk, bool mount_ids)
 {
-	const struct td_request *req = ctx->req;
+	const struct td_vma_filter *filter = &ctx->vma;
 	struct vm_area_struct *vma;
 	struct backing backing = {};
 	int err;
 
-	VMA_ITERATOR(iter, ctx->mm, max_t(u64, ctx->resume.end, req->vma.start));
+	VMA_ITERATOR(iter, ctx->mm, max_t(u64, ctx->resume.end, filter->start));
 
-	for_each_vma_range(iter, vma, req->vma.end) {
+	for_each_vma_range(iter, vma, filter->end) {
 		/* It may have merged with what is done, while the lock was not held. */
 		unsigned long start = max(vma->vm_start, ctx->resume.end);
 		u64 flags = stable_flags(vma->vm_flags);
 		struct nlattr *nest = ctx->buf.pos;
 
-		if (is_wanted(req, vma, flags)) {
+		if (is_wanted(filter, vma, flags)) {
 			err = walk ? walk_pages(ctx, walk, vma, start) : 0;
 			err = err ?: put_mapping(ctx, &backing, vma, start, flags);
 			if (!err && mount_ids && vma->vm_file)
@@ -282,7 +283,7 @@ static noinline int fill_mappings_with_stat(struct td_fill_ctx *ctx)
 
 int td_fill_vma(struct td_fill_ctx *ctx)
 {
-	if (ctx->req->groups & TD_GROUP(VMA_STAT))
+	if (ctx->vma_stat)
 		return fill_mappings_with_stat(ctx);
 	return fill_mappings(ctx, NULL);
 }

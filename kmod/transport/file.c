@@ -6,7 +6,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "access/verdict.h"
+#include "access/handle.h"
 #include "engine/dump.h"
 #include "transport.h"
 

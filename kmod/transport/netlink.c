@@ -4,7 +4,7 @@
 #include <net/genetlink.h>
 #include <net/sock.h>
 
-#include "access/verdict.h"
+#include "access/handle.h"
 #include "engine/dump.h"
 #include "transport.h"
 
@@ -85,8 +85,13 @@ static int get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 	struct parked_dump *state = parked(cb);
 	int ret;
 
-	ret = check_opener(cb->skb) ?: td_dump_enter(state->dump, state->call) ?:
-	      td_dump_fill(state->dump, &buf);
+	ret = check_opener(cb->skb);
+	if (ret)
+		return ret;
+	ret = td_dump_enter(state->dump, state->call);
+	if (ret)
+		return ret;
+	ret = td_dump_fill(state->dump, &buf);
 	state->call = TD_CALL_BRIEF;
 	skb_put(skb, buf.pos - start);
 	return ret;

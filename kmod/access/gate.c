@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The ptrace gate. ptrace_may_access() is not exported, but the permission hook
+ * of /proc/PID/fdinfo calls it. The shortcuts here can only refuse.
+ */
+#include <linux/sched/signal.h>
+
+#include "compat/fs.h"
+#include "gate.h"
+#include "wait.h"
+
+/* Those of /proc/PID/fdinfo, whose permission hook td_gate_init() has proved. */
+static const struct inode_operations *fdinfo_ops __ro_after_init;
+
+static bool has_callers_ids(const struct cred *cred)
+{
+	kuid_t uid = current_fsuid();
+	kgid_t gid = current_fsgid();
+
+	return uid_eq(cred->uid, uid) && uid_eq(cred->euid, uid) && uid_eq(cred->suid, uid) &&
+	       gid_eq(cred->gid, gid) && gid_eq(cred->egid, gid) && gid_eq(cred->sgid, gid);
+}
+
+/* In its own user namespace, the caller has no capability but those of its credentials. */
+static bool may_trace_all_in(struct user_namespace *ns)
+{
+	const struct cred *own = current_cred();
+
+	if (ns == own->user_ns && !cap_raised(own->cap_effective, CAP_SYS_PTRACE))
+		return false;
+	return ns_capable_noaudit(ns, CAP_SYS_PTRACE);
+}
+
+bool td_might_trace(struct task_struct *task)
+{
+	const struct cred *cred;
+	bool might;
+
+	rcu_read_lock();
+	cred = __task_cred(task);
+	might = same_thread_group(task, current) || has_callers_ids(cred) ||
+		may_trace_all_in(cred->user_ns);
+	rcu_read_unlock();
+	return might;
+}
+
+static int look_up_fdinfo(struct td_dir *dir)
+{
+	struct dentry *fdinfo = td_dir_lookup(dir, TD_FILE_FDINFO);
+
+	if (IS_ERR(fdinfo))
+		return PTR_ERR(fdinfo);
+	dput(dir->fdinfo);
+	dir->fdinfo = fdinfo;
+	return 0;
+}
+
+static int find_fdinfo(struct td_dir *dir)
+{
+	if (dir->untraceable)
+		return -EACCES;
+	if (dir->fdinfo)
+		return 0;
+	if (!td_might_trace(dir->task))
+		return -EACCES;
+
+	/* A lookup also renews the label that a security module's file rules go by. */
+	if (!dir->view->strict)
+		dir->fdinfo = td_dir_cached_fdinfo(dir);
+	return dir->fdinfo ? 0 : look_up_fdinfo(dir);
+}
+
+static int ask_fdinfo(struct td_dir *dir)
+{
+	struct inode *inode = d_inode(dir->fdinfo);
+	int err = -EACCES;
+
+	if (inode->i_op == fdinfo_ops)
+		err = inode_permission(TD_NO_IDMAP, inode, MAY_READ);
+	return err == -ESRCH ? err : td_dir_verdict(dir, err);
+}
+
+/* Keeps exec_update_lock only if the answer is yes. */
+static int ask_under_lock(struct td_dir *dir)
+{
+	int err = td_lock_shared(dir->budget, &dir->task->signal->exec_update_lock);
+
+	if (err)
+		return err;
+	err = ask_fdinfo(dir);
+	if (err)
+		td_gate_leave(dir);
+	return err;
+}
+
+/*
+ * No lookup may happen under exec_update_lock: a rename takes that lock, to look
+ * into map_files, while it holds the lock of a directory.
+ */
+static __always_inline int check_ptrace(struct td_dir *dir, int (*ask)(struct td_dir *dir))
+{
+	int err = find_fdinfo(dir);
+
+	if (!err)
+		err = ask(dir);
+	/* The cached entry may have outlived an earlier task with this number. */
+	if (err == -ESRCH) {
+		err = look_up_fdinfo(dir);
+		if (!err)
+			err = ask(dir);
+	}
+	/* A security module logs each refusal, so it is asked only once. */
+	dir->untraceable = err == -EACCES;
+	return err;
+}
+
+int td_check_ptrace(struct td_dir *dir)
+{
+	return check_ptrace(dir, ask_fdinfo);
+}
+
+int td_gate_enter(struct td_dir *dir)
+{
+	return check_ptrace(dir, ask_under_lock);
+}
+
+void td_gate_leave(struct td_dir *dir)
+{
+	up_read(&dir->task->signal->exec_update_lock);
+}
+
+/* True if the hook refuses the caller what the mode bits give to everyone. */
+static bool __init hook_refuses(struct inode *inode)
+{
+	return inode->i_op->permission && !generic_permission(TD_NO_IDMAP, inode, MAY_READ) &&
+	       inode->i_op->permission(TD_NO_IDMAP, inode, MAY_READ) == -EACCES;
+}
+
+/* If a later kernel moved the ptrace check out of that hook, the gate would pass everyone. */
+int __init td_gate_init(struct inode *fdinfo)
+{
+	if (!hook_refuses(fdinfo)) {
+		pr_err("this kernel's /proc/PID/fdinfo makes no ptrace check that can be relied on\n");
+		return -EOPNOTSUPP;
+	}
+	fdinfo_ops = fdinfo->i_op;
+	return 0;
+}

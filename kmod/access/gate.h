@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_GATE_H
+#define TD_GATE_H
+
+#include "proc_lookup.h"
+
+/* Call as a user who may trace nobody, with the fdinfo of another process. */
+int td_gate_init(struct inode *fdinfo);
+
+/* False if the ptrace check is sure to fail. True decides nothing. Does not sleep. */
+bool td_might_trace(struct task_struct *task);
+
+/* PTRACE_MODE_READ_FSCREDS, security modules included. Fails as those of verdict.h do. */
+int td_check_ptrace(struct td_dir *dir);
+
+/*
+ * The same, and success holds the lock that keeps it true: until td_gate_leave(),
+ * the task cannot become a setuid program.
+ */
+int td_gate_enter(struct td_dir *dir);
+void td_gate_leave(struct td_dir *dir);
+
+#endif /* TD_GATE_H */

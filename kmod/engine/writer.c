@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Plans the records of a dump, and keeps the status of the message being written. */
+#include <linux/slab.h>
+
+#include "groups/names.h"
+#include "writer.h"
+
+int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *view,
+		   struct td_wait_budget *budget, const struct td_address *to)
+{
+	const struct td_request *req = sel->req;
+	bool one = req->strategy == TASK_DIAG_DUMP_ONE;
+
+	w->sel = sel;
+	w->head = (struct td_record_head){
+		.headers = td_headers(to, TASK_DIAG_CMD_GET, true),
+		.pid_attr = { NLA_HDRLEN + sizeof(u32), TASK_DIAG_PID },
+		.tgid_attr = { NLA_HDRLEN + sizeof(u32), TASK_DIAG_TGID },
+	};
+	w->groups = req->groups & ~TD_GROUP(VMA_STAT);
+	w->thread_groups = w->groups;
+	if (!one && !(req->flags & TASK_DIAG_F_MM_PER_THREAD))
+		w->thread_groups &= ~td_groups_needing(TD_MM);
+	w->sleeping = w->groups & td_groups_needing(TD_SLEEPS);
+
+	w->ctx.vma = req->vma;
+	w->ctx.vma_stat = req->groups & TD_GROUP(VMA_STAT);
+	w->ctx.view = view;
+	w->ctx.budget = budget;
+	w->ctx.totals = one ? !(req->flags & TASK_DIAG_F_THREADS) : sel->type == PIDTYPE_TGID;
+	td_plan_prefetch(&w->prefetch, w->groups, sel->type == PIDTYPE_PID);
+	/* The tasks of a pack all have the same groups. */
+	if ((req->flags & TASK_DIAG_F_PACKED) &&
+	    (sel->type == PIDTYPE_TGID || w->thread_groups == w->groups))
+		td_pack_init(&w->pack, to, w->groups, sel->type == PIDTYPE_PID);
+	if (!w->sleeping)
+		return 0;
+	w->ctx.scratch = kmalloc(TD_SCRATCH_SIZE, GFP_KERNEL_ACCOUNT);
+	if (!w->ctx.scratch)
+		return -ENOMEM;
+	if (!(w->groups & TD_GROUP(VMA)))
+		return 0;
+	w->ctx.names = td_name_cache_alloc();
+	return w->ctx.names ? 0 : -ENOMEM;
+}
+
+void td_writer_release(struct td_writer *w)
+{
+	kfree(w->ctx.scratch);
+	kvfree(w->ctx.names);
+}
+
+void td_note(struct td_writer *w, u64 *mask, u64 groups)
+{
+	if ((groups & TD_GROUP(VMA)) && w->ctx.vma_stat)
+		groups |= TD_GROUP(VMA_STAT);
+	*mask |= groups;
+	w->has_status |= !!groups;
+}
+
+int td_note_failure(struct td_writer *w, unsigned int group, int err)
+{
+	switch (err) {
+	case -EACCES:
+		td_note(w, &w->status.denied, BIT_ULL(group));
+		return 0;
+	case -EBUSY:
+		td_note(w, &w->status.busy, BIT_ULL(group));
+		return 0;
+	case -ENODATA:
+		td_note(w, &w->status.absent, BIT_ULL(group));
+		return 0;
+	case -ESTALE:
+		td_note(w, &w->status.cut, BIT_ULL(group));
+		return 0;
+	default:
+		return err;
+	}
+}

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "refusal.h"
+
+int td_refuse(struct td_refusal *refusal, int err, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(refusal->text, sizeof(refusal->text), fmt, args);
+	va_end(args);
+	return err;
+}
