@@ -1,16 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Takes a target's sleeping locks without letting a stuck target stall the dump. */
+/*
+ * Waits for a target without letting a stuck one stall the dump. A trylock fails
+ * for as long as writers are queued, so these queue too, with a deadline.
+ */
 #include <linux/delay.h>
-#include <linux/fs.h>
-#include <linux/ktime.h>
 
+#include "compat/lock.h"
 #include "compat/task.h"
+#include "deadline.h"
 #include "wait.h"
 
-#define TASK_BUDGET_NS	(10 * NSEC_PER_MSEC)
-#define DUMP_BUDGET_NS	NSEC_PER_SEC
-#define YIELD_BUDGET_NS	(250 * NSEC_PER_MSEC)
-#define MIN_TRIES		5
+#define TOTAL_BUDGET_NS		(10 * NSEC_PER_SEC)
+#define STUCK_BUDGET_NS		NSEC_PER_SEC
+#define BRIEF_CALL_NS		NSEC_PER_SEC
+#define SHORTEST_WAIT_NS	NSEC_PER_MSEC
+#define LONGEST_KEEP_NS		(5 * NSEC_PER_MSEC)
+
+/* One wait takes only a share of what is left, so that later tasks get some too. */
+#define TOTAL_SHARE		2
+#define STUCK_SHARE		4
+
 #define NAP_US			100
 #define DIRECTORY_NAP_US	1000
 #define DIRECTORY_NAPS		1000
@@ -18,7 +27,8 @@
 void td_budget_init(struct td_wait_budget *budget, bool unbounded, bool batched)
 {
 	*budget = (struct td_wait_budget){
-		.dump_ns = DUMP_BUDGET_NS,
+		.total_ns = TOTAL_BUDGET_NS,
+		.stuck_ns = STUCK_BUDGET_NS,
 		.unbounded = unbounded,
 		.batched = batched,
 		.call = TD_CALL_NOWAIT,
@@ -28,99 +38,193 @@ void td_budget_init(struct td_wait_budget *budget, bool unbounded, bool batched)
 void td_budget_for_call(struct td_wait_budget *budget, enum td_call call)
 {
 	budget->call = call;
+	budget->postponed = false;
+	budget->call_ns = call == TD_CALL_BRIEF ? BRIEF_CALL_NS : S64_MAX;
 	budget->steps = 0;
-	/* The hurried call is the one that started the dump. */
+	/* That call also started the dump, and may have waited then. */
 	if (call != TD_CALL_NOWAIT)
 		budget->dir_naps = 0;
 }
 
-void td_budget_for_record(struct td_wait_budget *budget)
+static bool is_known_stuck(const struct td_wait_budget *budget, const void *object)
 {
-	budget->yield_ns = YIELD_BUDGET_NS;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(budget->stuck); i++)
+		if (budget->stuck[i] == object)
+			return true;
+	return false;
 }
 
-void td_budget_for_message(struct td_wait_budget *budget)
+static int give_up(struct td_wait_budget *budget, const void *object)
 {
-	budget->task_ns = TASK_BUDGET_NS;
+	budget->stuck[budget->nr_stuck++ % ARRAY_SIZE(budget->stuck)] = object;
+	return -EBUSY;
 }
 
-static bool may_block(const struct td_wait_budget *budget)
+static int postpone(struct td_wait_budget *budget)
 {
-	return budget->unbounded && budget->call == TD_CALL_BLOCK;
+	budget->postponed = true;
+	return -EAGAIN;
 }
 
-/* Sleeps before another try, or says why there will be none. */
-static int nap(struct td_wait_budget *budget)
+static int wait_for(struct td_wait_budget *budget, const struct td_sleep *how, void *object)
 {
-	u64 start = ktime_get_ns();
-	s64 slept;
+	s64 limit = budget->total_ns / TOTAL_SHARE;
+	s64 period = min_t(s64, budget->stuck_ns / STUCK_SHARE, limit);
+	bool call_ends_first = budget->call_ns < limit;
+	u64 start, waited;
+	int err;
 
-	if (budget->call == TD_CALL_NOWAIT ||
-	    (budget->call == TD_CALL_BRIEF && budget->unbounded && budget->task_ns <= 0))
-		return -EAGAIN;
+	if (period < SHORTEST_WAIT_NS || is_known_stuck(budget, object))
+		return -EBUSY;
+	if (budget->call == TD_CALL_NOWAIT || budget->call_ns < period)
+		return postpone(budget);
+
+	start = ktime_get_ns();
+	err = td_sleep_until_deadline(how, object, period, min(limit, budget->call_ns));
+	waited = ktime_get_ns() - start;
+	budget->call_ns -= waited;
+	if (!budget->unbounded)
+		budget->total_ns -= waited;
+	/* A walk that yielded at once would spend nearly all its time in the queue. */
+	budget->keep_until = start + waited + min_t(u64, waited, LONGEST_KEEP_NS);
+
+	if (!err || err == -ENOMEM)
+		return err;
 	if (fatal_signal_pending(current))
 		return -EINTR;
-	if (!budget->unbounded && (budget->task_ns <= 0 || budget->dump_ns <= 0))
-		return -EBUSY;
+	if (err == -EINTR || budget->unbounded || (err == -ETIME && call_ends_first))
+		return postpone(budget);
+	if (err == -EBUSY)
+		budget->stuck_ns -= period;
+	return give_up(budget, object);
+}
 
-	usleep_range(NAP_US, 2 * NAP_US);
-	slept = ktime_get_ns() - start;
-	budget->dump_ns -= slept;
-	/* On a loaded machine one nap can overrun it all, through no fault of the target. */
-	budget->task_ns -= min_t(s64, slept, TASK_BUDGET_NS / MIN_TRIES);
-	return 0;
+/* An owner that runs, waits for a CPU, or has slept and woken since is not stuck. */
+static unsigned long lock_progress(struct td_lock_state state)
+{
+	if (!state.owner)
+		return state.holders;
+	if (task_is_running(state.owner))
+		return ktime_get_ns();
+	return state.holders + READ_ONCE(state.owner->nvcsw);
+}
+
+static unsigned long rwsem_progress(void *lock)
+{
+	unsigned long progress;
+
+	rcu_read_lock();
+	progress = lock_progress(td_rwsem_state(lock));
+	rcu_read_unlock();
+	return progress;
+}
+
+static int sleep_on_rwsem(void *lock)
+{
+	return down_read_interruptible(lock);
+}
+
+static const struct td_sleep for_rwsem = { sleep_on_rwsem, rwsem_progress };
+
+int td_lock_shared(struct td_wait_budget *budget, struct rw_semaphore *lock)
+{
+	if (td_may_block(budget))
+		return down_read_killable(lock);
+	return down_read_trylock(lock) ? 0 : wait_for(budget, &for_rwsem, lock);
 }
 
 int td_lock_mmap(struct td_wait_budget *budget, struct mm_struct *mm)
 {
-	int err = 0;
-
-	if (may_block(budget))
+	if (td_may_block(budget))
 		return mmap_read_lock_killable(mm);
-	while (!err && !mmap_read_trylock(mm))
-		err = nap(budget);
-	return err;
+	return mmap_read_trylock(mm) ? 0 : wait_for(budget, &for_rwsem, &mm->mmap_lock);
 }
 
-/* Lets a waiting writer in. The wait that follows is our own doing, and has its own budget. */
+/* Lets a waiting writer in. */
 int td_yield_mmap(struct td_wait_budget *budget, struct mm_struct *mm)
 {
-	int err;
-
 	mmap_read_unlock(mm);
 	if (budget->call == TD_CALL_NOWAIT && td_call_is_long(budget))
 		return -EAGAIN;
 	cond_resched();
 	if (fatal_signal_pending(current))
 		return -EINTR;
-
-	td_budget_for_message(budget);
-	swap(budget->dump_ns, budget->yield_ns);
-	err = td_lock_mmap(budget, mm);
-	swap(budget->dump_ns, budget->yield_ns);
-	return err;
+	return td_lock_mmap(budget, mm);
 }
 
-int td_lock_shared(struct td_wait_budget *budget, struct rw_semaphore *lock)
+static unsigned long mutex_progress(void *lock)
 {
-	int err = 0;
+	unsigned long progress;
 
-	if (may_block(budget))
-		return down_read_killable(lock);
-	while (!err && !down_read_trylock(lock))
-		err = nap(budget);
-	return err;
+	rcu_read_lock();
+	progress = lock_progress(td_mutex_state(lock));
+	rcu_read_unlock();
+	return progress;
+}
+
+static int sleep_on_mutex(void *lock)
+{
+	return mutex_lock_interruptible(lock);
+}
+
+static const struct td_sleep for_mutex = { sleep_on_mutex, mutex_progress };
+
+int td_lock_mutex(struct td_wait_budget *budget, struct mutex *lock)
+{
+	return mutex_trylock(lock) ? 0 : wait_for(budget, &for_mutex, lock);
+}
+
+bool td_is_settled(struct task_struct *task)
+{
+	return task_is_running(task) || !td_is_queued(task);
+}
+
+static int sleep_until_settled(void *task)
+{
+	while (!td_is_settled(task)) {
+		if (signal_pending(current))
+			return -EINTR;
+		usleep_range(NAP_US, 2 * NAP_US);
+	}
+	return 0;
+}
+
+/* Such a task waits for nothing but a CPU. */
+static unsigned long steady_progress(void *task)
+{
+	return ktime_get_ns();
+}
+
+static const struct td_sleep for_settling = { sleep_until_settled, steady_progress };
+
+int td_await_settled(struct td_wait_budget *budget, struct task_struct *task)
+{
+	return td_is_settled(task) ? 0 : wait_for(budget, &for_settling, task);
+}
+
+static int sleep_on_lease(void *inode)
+{
+	return break_lease(inode, O_RDONLY);
+}
+
+static const struct td_sleep for_lease = { sleep_on_lease };
+
+int td_await_lease(struct td_wait_budget *budget, struct inode *inode)
+{
+	return wait_for(budget, &for_lease, inode);
 }
 
 /*
  * A rename of /proc/PID/map_files/X holds the locks of two directories while it
  * waits for that task. The VFS's own lookups would wait with it, unkillably. No
  * record can say "busy" or "continues" before its task is known to be visible,
- * so even a hurried call waits here, and failure is final.
+ * so even TD_CALL_NOWAIT waits here, and failure is final.
  */
 int td_lock_directory(struct td_wait_budget *budget, struct inode *dir)
 {
-	if (may_block(budget))
+	if (td_may_block(budget))
 		return down_read_killable(&dir->i_rwsem);
 	/* A call that holds nobody else up has the whole allowance for each lock. */
 	if (budget->call == TD_CALL_BLOCK)
@@ -134,56 +238,4 @@ int td_lock_directory(struct td_wait_budget *budget, struct inode *dir)
 		usleep_range(DIRECTORY_NAP_US, 2 * DIRECTORY_NAP_US);
 	}
 	return 0;
-}
-
-/*
- * Waits out a task that was preempted on its way to sleep. For its system call
- * procfs would wait too, but unkillably, and for as long as the task starves.
- */
-int td_await_settled(struct td_wait_budget *budget, struct task_struct *task)
-{
-	int err = 0;
-
-	while (!err && !task_is_running(task) && td_is_queued(task))
-		err = nap(budget);
-	return err;
-}
-
-static bool try_hold_off_exec(struct signal_struct *signal)
-{
-	if (!mutex_trylock(&signal->cred_guard_mutex))
-		return false;
-	if (down_read_trylock(&signal->exec_update_lock)) {
-		/* Lockdep cannot know that no writer will come between us and procfs. */
-		rwsem_release(&signal->exec_update_lock.dep_map, _THIS_IP_);
-		return true;
-	}
-	mutex_unlock(&signal->cred_guard_mutex);
-	return false;
-}
-
-/*
- * Makes sure that procfs, called next, will not wait for exec_update_lock, by
- * holding it already. That would deadlock if a writer queued between the two
- * readers. But exec takes cred_guard_mutex first, and Landlock only tries.
- */
-int td_hold_off_exec(struct td_wait_budget *budget, struct task_struct *task, bool *held)
-{
-	int err = 0;
-
-	*held = false;
-	if (may_block(budget))
-		return 0;
-	while (!err && !try_hold_off_exec(task->signal))
-		err = nap(budget);
-	*held = !err;
-	return err;
-}
-
-void td_allow_exec(struct task_struct *task, bool held)
-{
-	if (!held)
-		return;
-	up_read_non_owner(&task->signal->exec_update_lock);
-	mutex_unlock(&task->signal->cred_guard_mutex);
 }

@@ -2,6 +2,7 @@
 #ifndef TD_WAIT_H
 #define TD_WAIT_H
 
+#include <linux/ktime.h>
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
 
@@ -12,26 +13,31 @@
 /* How long the system call that fills a buffer may be kept waiting. */
 enum td_call {
 	TD_CALL_BLOCK,
-	TD_CALL_BRIEF,		/* briefly: it holds a mutex that others take uninterruptibly */
+	TD_CALL_BRIEF,		/* a second: it holds a mutex that others take uninterruptibly */
 	TD_CALL_NOWAIT,		/* not at all: it holds a lock that the whole machine shares */
 };
 
-/* How long a dump will still wait for its targets' locks. */
+/* How long a dump will still wait for its targets. */
 struct td_wait_budget {
-	s64 task_ns;
-	s64 dump_ns;
-	s64 yield_ns;		/* for taking back, in one record, a lock that it gave up */
+	s64 total_ns;		/* for all its waits */
+	s64 stuck_ns;		/* for those that fail */
 	bool unbounded;		/* TASK_DIAG_F_WAIT */
-	bool batched;		/* its sendmsg() has had its share of the global lock */
+	bool batched;		/* an earlier request of its sendmsg() may have waited already */
+	/* The locks that were last found stuck, which are not waited for again. Only compared. */
+	const void *stuck[4];
+	unsigned int nr_stuck;
+
+	/* The rest holds for one system call. */
 	enum td_call call;
-	unsigned int dir_naps;	/* taken for the locks of directories, in this call */
-	unsigned int steps;	/* through mappings and page tables, in this call */
+	bool postponed;		/* a wait must go on in the next call */
+	s64 call_ns;		/* for TD_CALL_BRIEF */
+	u64 keep_until;		/* when a lock that took a wait may be yielded */
+	unsigned int dir_naps;	/* taken for the locks of directories */
+	unsigned int steps;	/* through mappings and page tables */
 };
 
 void td_budget_init(struct td_wait_budget *budget, bool unbounded, bool batched);
 void td_budget_for_call(struct td_wait_budget *budget, enum td_call call);
-void td_budget_for_record(struct td_wait_budget *budget);
-void td_budget_for_message(struct td_wait_budget *budget);
 
 /* Whether this call holds others up, and has walked enough. It begins no further record. */
 static inline bool td_call_is_long(const struct td_wait_budget *budget)
@@ -39,25 +45,36 @@ static inline bool td_call_is_long(const struct td_wait_budget *budget)
 	return budget->call != TD_CALL_BLOCK && budget->steps >= TD_LONG_CALL_STEPS;
 }
 
+/* Whether a wait in this call is ended by nothing but success or a fatal signal. */
+static inline bool td_may_block(const struct td_wait_budget *budget)
+{
+	return budget->unbounded && budget->call == TD_CALL_BLOCK;
+}
+
 /* Call after each step of a walk under the mmap lock. If true, td_yield_mmap(). */
 static inline bool td_should_yield(struct td_wait_budget *budget, struct mm_struct *mm)
 {
 	if (likely(++budget->steps % TD_STEPS_PER_HOLD))
 		return false;
-	return mmap_lock_is_contended(mm) || need_resched() || fatal_signal_pending(current) ||
+	if (mmap_lock_is_contended(mm) && ktime_get_ns() >= budget->keep_until)
+		return true;
+	return need_resched() || fatal_signal_pending(current) ||
 	       (budget->call == TD_CALL_NOWAIT && td_call_is_long(budget));
 }
 
 /*
- * These fail with -EBUSY when the budget has run out, -EAGAIN if the wait must go
- * on in a later call, and -EINTR on a fatal signal. They then hold nothing.
+ * These fail with -EBUSY if the target is stuck or the budget has run out, -EAGAIN if
+ * the wait must go on in a later call, and -EINTR on a fatal signal. They then hold nothing.
  */
 int td_lock_mmap(struct td_wait_budget *budget, struct mm_struct *mm);
 int td_yield_mmap(struct td_wait_budget *budget, struct mm_struct *mm);
 int td_lock_shared(struct td_wait_budget *budget, struct rw_semaphore *lock);
+int td_lock_mutex(struct td_wait_budget *budget, struct mutex *lock);
 int td_await_settled(struct td_wait_budget *budget, struct task_struct *task);
-int td_hold_off_exec(struct td_wait_budget *budget, struct task_struct *task, bool *held);
-void td_allow_exec(struct task_struct *task, bool held);
+int td_await_lease(struct td_wait_budget *budget, struct inode *inode);
+
+/* False for a task that was preempted on its way to sleep. */
+bool td_is_settled(struct task_struct *task);
 
 /* Takes @dir's lock, shared. Fails with -ETIMEDOUT, which ends the dump, or -EINTR. */
 int td_lock_directory(struct td_wait_budget *budget, struct inode *dir);

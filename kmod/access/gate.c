@@ -9,6 +9,9 @@
 #include "gate.h"
 #include "wait.h"
 
+/* How often an exec may overtake the check before the task is called busy. */
+#define EXEC_TRIES	16
+
 /* Those of /proc/PID/fdinfo, whose permission hook td_gate_init() has proved. */
 static const struct inode_operations *fdinfo_ops __ro_after_init;
 
@@ -80,23 +83,40 @@ static int ask_fdinfo(struct td_dir *dir)
 	return err == -ESRCH ? err : td_dir_verdict(dir, err);
 }
 
-/* Keeps exec_update_lock only if the answer is yes. */
-static int ask_under_lock(struct td_dir *dir)
+/*
+ * Keeps exec_update_lock only if the answer is yes. The hook is asked without that
+ * lock, since it may come to take it as its siblings do. An exec holds the lock while
+ * it changes ->self_exec_id and the credentials, so the same id at both ends shows
+ * that the verdict is about the program that is there now.
+ */
+static int ask_and_lock(struct td_dir *dir)
 {
-	int err = td_lock_shared(dir->budget, &dir->task->signal->exec_update_lock);
+	struct rw_semaphore *lock = &dir->task->signal->exec_update_lock;
+	unsigned int tries;
 
-	if (err)
-		return err;
-	err = ask_fdinfo(dir);
-	if (err)
-		td_gate_leave(dir);
-	return err;
+	for (tries = 0; tries < EXEC_TRIES; tries++) {
+		int err = td_lock_shared(dir->budget, lock);
+		u64 exec_id;
+
+		if (err)
+			return err;
+		exec_id = dir->task->self_exec_id;
+		up_read(lock);
+
+		err = ask_fdinfo(dir);
+		if (err)
+			return err;
+
+		/* A wait here would let the verdict grow old. */
+		if (!down_read_trylock(lock))
+			continue;
+		if (likely(dir->task->self_exec_id == exec_id))
+			return 0;
+		up_read(lock);
+	}
+	return -EBUSY;
 }
 
-/*
- * No lookup may happen under exec_update_lock: a rename takes that lock, to look
- * into map_files, while it holds the lock of a directory.
- */
 static __always_inline int check_ptrace(struct td_dir *dir, int (*ask)(struct td_dir *dir))
 {
 	int err = find_fdinfo(dir);
@@ -121,7 +141,7 @@ int td_check_ptrace(struct td_dir *dir)
 
 int td_gate_enter(struct td_dir *dir)
 {
-	return check_ptrace(dir, ask_under_lock);
+	return check_ptrace(dir, ask_and_lock);
 }
 
 void td_gate_leave(struct td_dir *dir)

@@ -15,7 +15,8 @@ int td_check_ptrace(struct td_dir *dir);
 
 /*
  * The same, and success holds the lock that keeps it true: until td_gate_leave(),
- * the task cannot become a setuid program.
+ * the task cannot become a setuid program. Look nothing up in procfs until then. A
+ * rename takes that lock, to look into map_files, while it holds a directory's.
  */
 int td_gate_enter(struct td_dir *dir);
 void td_gate_leave(struct td_dir *dir);

@@ -60,9 +60,12 @@ static int find_own_file(struct td_wait_budget *budget, struct path *path)
 	struct dentry *dentry = ERR_PTR(-ENOENT);
 	int err;
 
-	/* Any mount or unmount on the machine can fail a cached walk. */
+	/*
+	 * Any mount or unmount on the machine can fail a cached walk. LOOKUP_MOUNTPOINT
+	 * keeps revalidation and audit from calling into whatever is mounted there.
+	 */
 	do
-		err = kern_path("/proc", LOOKUP_FOLLOW | LOOKUP_CACHED, path);
+		err = kern_path("/proc", LOOKUP_FOLLOW | LOOKUP_CACHED | LOOKUP_MOUNTPOINT, path);
 	while (err == -EAGAIN && --tries);
 	if (err)
 		return err;
@@ -97,9 +100,11 @@ struct file *td_view_file_open(struct td_wait_budget *budget, struct td_refusal 
 		return ERR_PTR(td_refuse(refusal, err, "cannot find /proc/task-diag"));
 
 	err = inode_permission(TD_NO_IDMAP, d_inode(path.dentry), MAY_READ | MAY_WRITE | MAY_OPEN);
-	file = err ? ERR_PTR(err) : dentry_open(&path, O_RDWR, current_cred());
+	file = err ? ERR_PTR(err) : dentry_open(&path, O_RDWR | O_NONBLOCK, current_cred());
 	path_put(&path);
-	if (IS_ERR(file))
+	if (file == ERR_PTR(-EROFS))
+		td_refuse(refusal, -EROFS, "/proc is mounted read-only: pass a view fd");
+	else if (IS_ERR(file))
 		td_refuse(refusal, PTR_ERR(file), "cannot open /proc/task-diag");
 	return file;
 }

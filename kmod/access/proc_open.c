@@ -1,15 +1,140 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The one place that opens a task's file in procfs. */
+/*
+ * The one place that opens a task's file in procfs. That is the last resort, for
+ * a verdict or a value that nothing else gives, since it can sleep in many ways.
+ * Documentation/architecture.rst lists them.
+ */
 #include <linux/file.h>
+#include <linux/memcontrol.h>
+#include <linux/sched/mm.h>
 #include <linux/seq_file.h>
 #include <linux/uio.h>
 
 #include "proc_open.h"
 #include "wait.h"
 
-/* The files whose ->open, and those whose ->read, waits for exec_update_lock. */
-#define OPEN_WAITS	(TD_FILE(MAPS) | TD_FILE(SMAPS) | TD_FILE(SMAPS_ROLLUP))
+/* Of the files that are ever read, these wait for exec_update_lock in their ->read. */
 #define READ_WAITS	(TD_FILE(WCHAN) | TD_FILE(SYSCALL))
+
+/* How often a target may be in the way again, after a wait, before it is called busy. */
+#define TRIES		16
+
+/* What keeps procfs from waiting for a task's exec. */
+struct exec_hold {
+	struct signal_struct *signal;	/* NULL if nothing is held */
+	struct mem_cgroup *own_memcg;
+};
+
+static struct mem_cgroup *root_memcg(void)
+{
+	struct mem_cgroup *memcg = NULL;
+
+#ifdef CONFIG_MEMCG
+	/* The idle task never leaves the root, which is never freed. */
+	rcu_read_lock();
+	memcg = mem_cgroup_from_task(&init_task);
+	rcu_read_unlock();
+#endif
+	return memcg;
+}
+
+/* The one writer that takes no cred_guard_mutex is Landlock, which only ever tries. */
+static int lock_against_exec(struct td_wait_budget *budget, struct signal_struct *signal)
+{
+	unsigned int tries;
+	int err;
+
+	for (tries = 0; tries < TRIES; tries++) {
+		err = td_lock_mutex(budget, &signal->cred_guard_mutex);
+		if (err)
+			return err;
+		if (down_read_trylock(&signal->exec_update_lock))
+			return 0;
+		mutex_unlock(&signal->cred_guard_mutex);
+
+		err = td_lock_shared(budget, &signal->exec_update_lock);
+		if (err)
+			return err;
+		up_read(&signal->exec_update_lock);
+	}
+	return -EBUSY;
+}
+
+/*
+ * Makes sure that procfs, called next, will not wait for exec_update_lock, by holding
+ * it already. That would deadlock if a writer queued between the two readers, so this
+ * also holds cred_guard_mutex, which exec takes first. The caller may trace the task.
+ */
+static int hold_off_exec(struct td_dir *dir, struct exec_hold *hold)
+{
+	struct signal_struct *signal = dir->task->signal;
+	int err;
+
+	if (td_may_block(dir->budget))
+		return 0;
+	err = lock_against_exec(dir->budget, signal);
+	if (err)
+		return err;
+
+	/* Lockdep cannot know that no writer will come between us and procfs. */
+	rwsem_release(&signal->exec_update_lock.dep_map, _THIS_IP_);
+	hold->signal = signal;
+	/* A charge to the caller's cgroup could be throttled, and the target's exec with it. */
+	hold->own_memcg = set_active_memcg(root_memcg());
+	return 0;
+}
+
+static void allow_exec(struct exec_hold *hold)
+{
+	if (!hold->signal)
+		return;
+	set_active_memcg(hold->own_memcg);
+	up_read_non_owner(&hold->signal->exec_update_lock);
+	mutex_unlock(&hold->signal->cred_guard_mutex);
+	hold->signal = NULL;
+}
+
+/* Fails with -ETXTBSY if the caller may open the file, but a lease is in the way. */
+static struct file *try_open(struct td_dir *dir, enum td_file file, struct dentry *dentry)
+{
+	struct path path = { .mnt = dir->view->mnt, .dentry = dentry };
+	struct exec_hold hold = {};
+	struct mm_struct *mm = NULL;
+	struct file *filp;
+
+	if (BIT(file) & TD_FILES_OPENING_MM) {
+		int err = hold_off_exec(dir, &hold);
+
+		if (err)
+			return ERR_PTR(err);
+		/* If the task exits, procfs's reference must not be the one that unmaps it all. */
+		mm = get_task_mm(dir->task);
+	}
+	filp = dentry_open(&path, O_RDONLY | O_NONBLOCK, current_cred());
+	allow_exec(&hold);
+	if (mm)
+		mmput_async(mm);
+	dir->view->opens++;
+
+	/* Leases are looked at after the security modules have agreed. */
+	if (filp == ERR_PTR(-EWOULDBLOCK))
+		return ERR_PTR(td_dir_verdict(dir, 0) ?: -ETXTBSY);
+	return IS_ERR(filp) ? ERR_PTR(td_dir_verdict(dir, PTR_ERR(filp))) : filp;
+}
+
+static struct file *open_for_reading(struct td_dir *dir, enum td_file file, struct dentry *dentry)
+{
+	struct file *filp = try_open(dir, file, dentry);
+	int err;
+
+	if (filp != ERR_PTR(-ETXTBSY))
+		return filp;
+	err = td_await_lease(dir->budget, d_inode(dentry));
+	if (err)
+		return ERR_PTR(err);
+	filp = try_open(dir, file, dentry);
+	return filp == ERR_PTR(-ETXTBSY) ? ERR_PTR(-EBUSY) : filp;
+}
 
 /* kernel_read() refuses a file that has only ->read, as these do. */
 static ssize_t read_seq_file(struct file *filp, char *text, size_t size)
@@ -29,35 +154,73 @@ static ssize_t read_seq_file(struct file *filp, char *text, size_t size)
 	return len;
 }
 
-static ssize_t open_and_read(struct td_dir *dir, struct dentry *dentry, char *text, size_t size)
+/*
+ * "syscall" waits, unkillably, for a task that was preempted on its way to sleep to
+ * get there. So that is waited for here, and looked at again at the last moment.
+ */
+static int hold_for_read(struct td_dir *dir, enum td_file file, struct exec_hold *hold)
 {
-	struct path path = { .mnt = dir->view->mnt, .dentry = dentry };
-	struct file *filp = dentry_open(&path, O_RDONLY, current_cred());
-	ssize_t len;
+	unsigned int tries;
+	int err;
 
-	dir->view->opens++;
-	if (IS_ERR(filp))
-		return td_dir_verdict(dir, PTR_ERR(filp));
-	len = text ? read_seq_file(filp, text, size) : 0;
-	fput(filp);
-	return td_dir_verdict(dir, min_t(ssize_t, len, 0)) ?: len;
+	if (file != TD_FILE_SYSCALL)
+		return BIT(file) & READ_WAITS ? hold_off_exec(dir, hold) : 0;
+
+	for (tries = 0; tries < TRIES; tries++) {
+		err = td_await_settled(dir->budget, dir->task) ?: hold_off_exec(dir, hold);
+		if (err || td_is_settled(dir->task))
+			return err;
+		allow_exec(hold);
+	}
+	return -EBUSY;
 }
 
-/* Reads @file as a string, and returns its length. With no @text, only opens it. */
+static ssize_t read_text(struct td_dir *dir, enum td_file file, struct dentry *dentry, char *text,
+			 size_t size)
+{
+	struct file *filp = open_for_reading(dir, file, dentry);
+	struct exec_hold hold = {};
+	ssize_t ret;
+
+	if (IS_ERR(filp))
+		return PTR_ERR(filp);
+	ret = hold_for_read(dir, file, &hold);
+	if (!ret) {
+		ret = read_seq_file(filp, text, size);
+		allow_exec(&hold);
+		ret = td_dir_verdict(dir, min_t(ssize_t, ret, 0)) ?: ret;
+	}
+	fput(filp);
+	return ret;
+}
+
+static int check_open(struct td_dir *dir, enum td_file file, struct dentry *dentry)
+{
+	struct file *filp;
+
+	/* A link is not opened: to read one takes only the permission that it has passed. */
+	if (!d_is_reg(dentry))
+		return 0;
+	filp = try_open(dir, file, dentry);
+	if (IS_ERR(filp))
+		return filp == ERR_PTR(-ETXTBSY) ? 0 : PTR_ERR(filp);
+	fput(filp);
+	return td_dir_verdict(dir, 0);
+}
+
 ssize_t td_dir_read(struct td_dir *dir, enum td_file file, char *text, size_t size)
 {
-	struct dentry *dentry = td_dir_lookup_readable(dir, file);
-	bool held = false;
-	ssize_t ret = 0;
+	struct dentry *dentry;
+	ssize_t ret;
 
+	if (dir->budget->call == TD_CALL_NOWAIT)
+		return -EAGAIN;
+
+	/* dentry_open() checks no mode bits. */
+	dentry = td_dir_lookup_readable(dir, file);
 	if (IS_ERR(dentry))
 		return PTR_ERR(dentry);
-	if (BIT(file) & (text ? OPEN_WAITS | READ_WAITS : OPEN_WAITS))
-		ret = td_hold_off_exec(dir->budget, dir->task, &held);
-	/* A link is not opened: reading one takes the permission checked above. */
-	if (!ret && d_is_reg(dentry))
-		ret = open_and_read(dir, dentry, text, size);
-	td_allow_exec(dir->task, held);
+	ret = text ? read_text(dir, file, dentry, text, size) : check_open(dir, file, dentry);
 	dput(dentry);
 	return ret;
 }

@@ -86,9 +86,16 @@ static int check_each(struct td_dir *dir, unsigned long files,
 }
 
 /* The path rules of security modules show only in an open. */
+static int check_strictly(struct td_dir *dir, unsigned long files)
+{
+	int err = files & TD_FILES_OPENING_MM ? td_check_ptrace(dir) : 0;
+
+	return err ?: check_each(dir, files, td_dir_check_open);
+}
+
 int td_check_files(struct td_dir *dir, unsigned long files)
 {
-	return dir->view->strict ? check_each(dir, files, td_dir_check_open) : 0;
+	return dir->view->strict ? check_strictly(dir, files) : 0;
 }
 
 /* No exec changes the pid namespace, so its ptrace check needs no lock. */
@@ -109,7 +116,7 @@ int td_check_group(struct td_dir *dir, unsigned long files, unsigned int needs)
 	int err = 0;
 
 	if (dir->view->strict)
-		err = check_each(dir, files, td_dir_check_open);
+		err = check_strictly(dir, files);
 	else if (needs & TD_OWNER)
 		err = check_each(dir, files, td_dir_check_mode);
 

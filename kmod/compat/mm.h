@@ -115,26 +115,6 @@ static inline const char *td_anon_name(const struct vm_area_struct *vma)
 	return NULL;
 }
 
-/* Takes an anonymous page that is readable and in memory. Needs the mmap lock. */
-static inline long td_get_resident_page(struct mm_struct *mm, unsigned long addr,
-					struct page **page)
-{
-	unsigned int flags = FOLL_ANON | FOLL_NOFAULT;
-
-#ifdef HAVE_PROTNONE_NEEDS_FORCE
-	struct vm_area_struct *vma = vma_lookup(mm, addr);
-
-	/* Otherwise a page that NUMA balancing has marked would need a fault. */
-	if (vma && (vma->vm_flags & VM_READ))
-		flags |= FOLL_FORCE;
-#endif
-#ifdef HAVE_GUP_WITHOUT_VMAS
-	return get_user_pages_remote(mm, addr, 1, flags, page, NULL);
-#else
-	return get_user_pages_remote(mm, addr, 1, flags, page, NULL, NULL);
-#endif
-}
-
 /* Whether a present entry maps the zero page, or memory that is not the kernel's to count. */
 static inline bool td_pte_is_special(const struct vm_area_struct *vma, pte_t pte)
 {

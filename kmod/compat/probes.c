@@ -43,6 +43,20 @@ void *probe = file_user_path;
 size_t probe = offsetof(struct mount, mnt_id);
 #endif
 
+#ifdef PROBE_FILELOCK_H
+#include <linux/filelock.h>
+#endif
+
+#ifdef PROBE_FS_SPINLOCK
+#include <linux/fs_struct.h>
+size_t probe = offsetof(struct fs_struct, lock);
+#endif
+
+#ifdef PROBE_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+void *probe = hrtimer_setup_on_stack;
+#endif
+
 #ifdef PROBE_CAP_AS_U64
 #include <linux/capability.h>
 kernel_cap_t probe = { .val = 0 };
@@ -72,17 +86,6 @@ void *probe = proc_sched_show_task;
 #ifdef PROBE_REAL_FS
 #include <linux/sched.h>
 size_t probe = offsetof(struct task_struct, real_fs);
-#endif
-
-#ifdef PROBE_GUP_WITHOUT_VMAS
-#include <linux/mm.h>
-long (*probe)(struct mm_struct *, unsigned long, unsigned long, unsigned int, struct page **,
-	      int *) = get_user_pages_remote;
-#endif
-
-#ifdef PROBE_PROTNONE_NEEDS_FORCE
-#include <linux/mm.h>
-bool (*probe)(unsigned int) = gup_can_follow_protnone;
 #endif
 
 #ifdef PROBE_MM_COUNTER_SUM

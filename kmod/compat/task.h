@@ -99,6 +99,13 @@ static inline bool td_is_queued(const struct task_struct *task)
 	return READ_ONCE(task->on_rq);
 }
 
+/* Whether a module can unwind a sleeping task, with the unwinder that procfs uses. */
+#if defined(HAVE_STACK_TRACE_SAVE_TSK) && defined(CONFIG_ARCH_STACKWALK) && defined(CONFIG_KALLSYMS)
+#define TD_CAN_UNWIND	1
+#else
+#define TD_CAN_UNWIND	0
+#endif
+
 /* Whether pid_for_children is a link before its namespace has a process. */
 #define TD_PROC_SHOWS_EMPTY_PID_NS	__is_defined(HAVE_EMPTY_PID_NS_LINK)
 

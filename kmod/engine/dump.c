@@ -112,7 +112,8 @@ bool td_dump_is_unbounded(const struct td_dump *dump)
 
 bool td_dump_wants_break(const struct td_dump *dump)
 {
-	return dump->view.opens >= OPENS_PER_CALL || td_call_is_long(&dump->budget);
+	return dump->view.opens >= OPENS_PER_CALL || dump->budget.postponed ||
+	       td_call_is_long(&dump->budget);
 }
 
 static bool is_between_batches(const struct td_dump *dump)

@@ -27,7 +27,10 @@ int td_dump_enter(struct td_dump *dump, enum td_call call);
 /* Whether a TD_CALL_BLOCK call can last for as long as a target likes. */
 bool td_dump_is_unbounded(const struct td_dump *dump);
 
-/* Appends whole messages. Returns 1 if there are more, 0 at the end, or an error. */
+/*
+ * Appends whole messages. Returns 1 if there are more, 0 at the end, or an error. In
+ * TD_CALL_NOWAIT, that is -EAGAIN if it may write none yet.
+ */
 int td_dump_fill(struct td_dump *dump, struct td_buf *buf);
 
 /* Whether this system call should now return to user space. */

@@ -32,7 +32,6 @@ void td_open_record(struct td_writer *w, const struct td_pick *pick)
 	w->started = false;
 	w->mm_seen = NULL;
 	w->exec_seen = READ_ONCE(pick->task->self_exec_id);
-	td_budget_for_record(w->ctx.budget);
 }
 
 size_t td_part_room(const struct td_writer *w)
@@ -156,15 +155,15 @@ static int fill_sleeping(struct td_writer *w)
 	return 0;
 }
 
-/* All of these go into the first message. */
+/* All of these go into one message, ahead of any other group. */
 static int fill_quick_groups(struct td_writer *w)
 {
 	u64 left, groups = w->pending & ~w->sleeping;
 	struct td_fill_ctx *ctx = &w->ctx;
 	unsigned int nr;
+	void *start;
 	int err;
 
-	w->pending &= w->sleeping;
 	for_each_group(nr, left, ctx->view->strict ? groups : 0) {
 		err = td_check_files(ctx->dir, td_groups[nr].files);
 		if (err && td_note_failure(w, nr, err))
@@ -173,17 +172,25 @@ static int fill_quick_groups(struct td_writer *w)
 			groups &= ~BIT_ULL(nr);
 	}
 
+	start = ctx->buf.pos;
 	rcu_read_lock();
 	/* Our reference keeps the task, but not what a reaped one points to. */
 	err = pid_alive(ctx->task) ? td_fill_under_rcu(w, groups) : -ESRCH;
 	rcu_read_unlock();
 	smp_rmb();	/* see td_fill_under_rcu() */
 	if (!err && !pid_alive(ctx->task))
-		return -ESRCH;
+		err = -ESRCH;
+	if (err)
+		ctx->buf.pos = start;
+	else
+		w->pending &= w->sleeping;
 	return err;
 }
 
-/* Returns -EACCES if the caller may not know of this task at all. */
+/*
+ * Returns -EACCES if the caller may not know of this task at all, and -EINPROGRESS
+ * if only a later call can tell.
+ */
 static int fill_message(struct td_writer *w)
 {
 	struct td_fill_ctx *ctx = &w->ctx;
@@ -197,8 +204,16 @@ static int fill_message(struct td_writer *w)
 		w->pending = 0;
 		return 0;
 	}
-	if (!err && !w->started)
-		err = td_check_selection(ctx->dir, w->sel->tested, leader) ?: fill_quick_groups(w);
+	if (err)
+		return err;
+
+	if (!w->started) {
+		err = td_check_selection(ctx->dir, w->sel->tested, leader);
+		if (err)
+			return err == -EAGAIN ? -EINPROGRESS : err;
+	}
+	if (!w->started || (w->pending & ~w->sleeping))
+		err = fill_quick_groups(w);
 	return err ?: fill_sleeping(w);
 }
 
@@ -215,7 +230,6 @@ static int fill_task(struct td_writer *w)
 	dir = dir_of(w, task);
 	ctx->task = task;
 	ctx->dir = &dir;
-	td_budget_for_message(ctx->budget);
 
 	ctx->buf.end = ctx->buf.pos + td_part_room(w) - sizeof(w->head) - STATUS_SIZE;
 	err = fill_message(w);
@@ -247,6 +261,8 @@ int td_write_part(struct td_writer *w)
 		err = 0;
 	}
 	td_end_message(w, head, err);
+	if (err == -EINPROGRESS)
+		return -EAGAIN;
 	td_close_record(w);
 	return err == -EACCES ? 0 : err;
 }

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CMDLINE: a program's arguments, or a kernel thread's full name. */
-#include <linux/highmem.h>
-
 #include "access/proc_open.h"
-#include "compat/mm.h"
 #include "groups.h"
 #include "peek.h"
 
@@ -11,41 +8,14 @@
 #define QUICK_MAX	4096
 static_assert(TD_QUICK_ROOM + NLA_HDRLEN + QUICK_MAX <= TASK_DIAG_MESSAGE_MAX);
 
-/* One page of the target's memory, kept while reads stay inside it. */
-struct window {
-	struct mm_struct *mm;
-	struct page *page;
-	const char *data;
-	unsigned long start;
-};
-
-static void close_window(struct window *win)
+static bool read_memory(struct mm_struct *mm, unsigned long addr, void *to, size_t len)
 {
-	if (!win->page)
-		return;
-	kunmap_local(win->data);
-	put_page(win->page);
-	win->page = NULL;
-}
+	bool done;
 
-/*
- * Returns the bytes from @addr up to @end or the end of their page, or NULL if
- * the page is not in memory: a fault could wait on the target's userfaultfd.
- */
-static const char *look_at(struct window *win, unsigned long addr, unsigned long end, size_t *len)
-{
-	if (!win->page || win->start != PAGE_ALIGN_DOWN(addr)) {
-		struct page *page;
-
-		close_window(win);
-		win->start = PAGE_ALIGN_DOWN(addr);
-		if (td_get_resident_page(win->mm, win->start, &page) != 1)
-			return NULL;
-		win->page = page;
-		win->data = kmap_local_page(page);
-	}
-	*len = min(end, win->start + PAGE_SIZE) - addr;
-	return win->data + offset_in_page(addr);
+	rcu_read_lock();
+	done = td_peek(mm, addr, to, len);
+	rcu_read_unlock();
+	return done;
 }
 
 /*
@@ -54,12 +24,10 @@ static const char *look_at(struct window *win, unsigned long addr, unsigned long
  * otherwise not for everyone to read. If the last byte is not in memory there is
  * no telling, and only the first string is sure to be shown by procfs too.
  */
-static void find_bounds(struct window *win, struct td_resume *resume)
+static void find_bounds(struct mm_struct *mm, struct td_resume *resume)
 {
-	struct mm_struct *mm = win->mm;
 	unsigned long limit;
-	const char *last;
-	size_t len;
+	char last;
 
 	spin_lock(&mm->arg_lock);
 	resume->pos = mm->arg_start;
@@ -70,30 +38,30 @@ static void find_bounds(struct window *win, struct td_resume *resume)
 	if (resume->pos == resume->end)
 		return;
 
-	last = look_at(win, resume->end - 1, resume->end, &len);
-	resume->one_string = !last || *last;
-	resume->cut = !last;
+	resume->cut = !read_memory(mm, resume->end - 1, &last, 1);
+	resume->one_string = resume->cut || last;
 	if (resume->one_string)
-		resume->end = min(last ? limit : resume->end, resume->pos + PAGE_SIZE);
+		resume->end = min(resume->cut ? resume->end : limit, resume->pos + PAGE_SIZE);
 }
 
-static int put_pieces(struct td_buf *buf, struct window *win, struct td_resume *resume)
+static int put_pieces(struct td_buf *buf, struct mm_struct *mm, struct td_resume *resume)
 {
 	if (resume->pos == resume->end)
 		return td_put(buf, TASK_DIAG_CMDLINE, "", 0);
 
 	while (resume->pos < resume->end) {
-		size_t len;
-		const char *data = look_at(win, resume->pos, resume->end, &len);
+		size_t len = PAGE_SIZE - offset_in_page(resume->pos);
+		void *start = buf->pos;
 		char *copy;
 
-		if (!data)
-			return -ESTALE;
-		len = min(len, td_payload_room(buf));
+		len = min3(len, (size_t)(resume->end - resume->pos), td_payload_room(buf));
 		if (!len)
 			return -EMSGSIZE;
 		copy = td_append(buf, TASK_DIAG_CMDLINE, len);
-		memcpy(copy, data, len);
+		if (!read_memory(mm, resume->pos, copy, len)) {
+			buf->pos = start;
+			return -ESTALE;
+		}
 
 		/* The target can change its bytes at any time, so search the copy. */
 		if (resume->one_string && strnlen(copy, len) < len) {
@@ -108,20 +76,18 @@ static int put_pieces(struct td_buf *buf, struct window *win, struct td_resume *
 
 int td_fill_cmdline(struct td_fill_ctx *ctx)
 {
-	struct window win = { .mm = ctx->mm };
 	int err = td_lock_mmap(ctx->budget, ctx->mm);
 
 	if (err)
 		return err;
 	if (!ctx->resume.end)
-		find_bounds(&win, &ctx->resume);
-	err = put_pieces(&ctx->buf, &win, &ctx->resume);
-	close_window(&win);
+		find_bounds(ctx->mm, &ctx->resume);
+	err = put_pieces(&ctx->buf, ctx->mm, &ctx->resume);
 	mmap_read_unlock(ctx->mm);
 	return err;
 }
 
-/* The usual case: short arguments that end in a NUL, and are there for the taking. */
+/* The usual case: short arguments that end in a NUL, and are in memory. */
 static int put_plain(struct td_buf *buf, struct mm_struct *mm)
 {
 	unsigned long start, end;

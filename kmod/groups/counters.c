@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a task has used, alone or with its process: STAT, IO and DELAY. */
 #include <linux/math64.h>
+#include <linux/sched/clock.h>
 #include <linux/sched/cputime.h>
 #include <linux/task_io_accounting_ops.h>
+#include <linux/vtime.h>
 /* It relies on the headers above. */
 #include <linux/delayacct.h>
 
@@ -33,11 +35,57 @@ struct stat_sums {
 	u64 runtime;
 };
 
-static __always_inline void add_thread(struct stat_sums *sums, const struct task_struct *thread)
+struct ticks {
+	u64 user;
+	u64 system;
+	u64 guest;
+};
+
+static __always_inline struct ticks accounted_ticks(const struct task_struct *thread)
 {
-	sums->stat.utime += thread->utime;
-	sums->stat.stime += thread->stime;
-	sums->stat.guest_time += thread->gtime;
+	return (struct ticks){ thread->utime, thread->stime, thread->gtime };
+}
+
+#ifdef CONFIG_VIRT_CPU_ACCOUNTING_GEN
+#define has_tickless_cpus()	vtime_accounting_enabled()
+
+/* A CPU without a tick accounts a thread's time only when it enters or leaves the kernel. */
+static struct ticks ticks_with_pending(struct task_struct *thread)
+{
+	struct vtime *vtime = &thread->vtime;
+	struct ticks ticks;
+	unsigned int seq;
+
+	do {
+		enum vtime_state state;
+		u64 since;
+
+		seq = read_seqcount_begin(&vtime->seqcount);
+		ticks = accounted_ticks(thread);
+		state = READ_ONCE(vtime->state);
+		since = state < VTIME_SYS ? 0 : max_t(s64, sched_clock() - vtime->starttime, 0);
+		if (state == VTIME_SYS)
+			ticks.system += vtime->stime + since;
+		else if (state > VTIME_SYS)
+			ticks.user += vtime->utime + since;
+		if (state == VTIME_GUEST)
+			ticks.guest += vtime->gtime + since;
+	} while (read_seqcount_retry(&vtime->seqcount, seq));
+	return ticks;
+}
+#else
+#define has_tickless_cpus()		false
+#define ticks_with_pending(thread)	accounted_ticks(thread)
+#endif
+
+static __always_inline void add_thread(struct stat_sums *sums, struct task_struct *thread,
+				       bool tickless)
+{
+	struct ticks ticks = tickless ? ticks_with_pending(thread) : accounted_ticks(thread);
+
+	sums->stat.utime += ticks.user;
+	sums->stat.stime += ticks.system;
+	sums->stat.guest_time += ticks.guest;
 	sums->stat.minor_faults += thread->min_flt;
 	sums->stat.major_faults += thread->maj_flt;
 	sums->stat.voluntary_switches += thread->nvcsw;
@@ -45,10 +93,9 @@ static __always_inline void add_thread(struct stat_sums *sums, const struct task
 	sums->runtime += thread->se.sum_exec_runtime;
 }
 
-static __always_inline void gather_stat(struct td_fill_ctx *ctx, void *data)
+static __always_inline void sum_stat(struct td_fill_ctx *ctx, struct stat_sums *sums, bool tickless)
 {
 	struct signal_struct *signal = ctx->task->signal;
-	struct stat_sums *sums = data;
 	struct task_struct *thread;
 	bool totals = ctx->totals;
 
@@ -71,11 +118,21 @@ static __always_inline void gather_stat(struct td_fill_ctx *ctx, void *data)
 		.runtime = totals ? signal->sum_sched_runtime : 0,
 	};
 	if (!totals) {
-		add_thread(sums, ctx->task);
+		add_thread(sums, ctx->task, tickless);
 		return;
 	}
 	for_each_thread(ctx->task, thread)
-		add_thread(sums, thread);
+		add_thread(sums, thread, tickless);
+}
+
+static __always_inline void gather_stat(struct td_fill_ctx *ctx, void *sums)
+{
+	sum_stat(ctx, sums, false);
+}
+
+static void gather_tickless_stat(struct td_fill_ctx *ctx, void *sums)
+{
+	sum_stat(ctx, sums, true);
 }
 
 #ifdef CONFIG_VIRT_CPU_ACCOUNTING_NATIVE
@@ -100,7 +157,7 @@ static noinline void advance_times(struct prev_cputime *reported, u64 runtime, u
 /*
  * Ticks only sample how the exact run time splits into user and system. Neither
  * part may fall below what anyone was told before, so the result is stored where
- * procfs and getrusage() store theirs.
+ * procfs and getrusage() store theirs. The sums must therefore be the ones they would use.
  */
 static __always_inline void scale_times(struct prev_cputime *reported, struct stat_sums *sums)
 {
@@ -126,11 +183,12 @@ static noinline struct times times_of_thread(struct task_struct *thread)
 	return times;
 }
 
-int td_fill_stat(struct td_fill_ctx *ctx)
+static __always_inline int put_stat(struct td_fill_ctx *ctx,
+				    void (*gather)(struct td_fill_ctx *ctx, void *sums))
 {
 	struct stat_sums sums;
 
-	gather_stable(ctx, &sums, gather_stat);
+	gather_stable(ctx, &sums, gather);
 	if (ctx->totals) {
 		scale_times(&ctx->task->signal->prev_cputime, &sums);
 	} else {
@@ -140,6 +198,19 @@ int td_fill_stat(struct td_fill_ctx *ctx)
 		sums.stat.stime = times.system;
 	}
 	return td_put_fixed(ctx, TASK_DIAG_STAT, sums.stat);
+}
+
+static noinline int put_tickless_stat(struct td_fill_ctx *ctx)
+{
+	/* As procfs does, bring the caller's own run time up to date. No tick has. */
+	if (ctx->totals && same_thread_group(ctx->task, current))
+		times_of_thread(current);
+	return put_stat(ctx, gather_tickless_stat);
+}
+
+int td_fill_stat(struct td_fill_ctx *ctx)
+{
+	return has_tickless_cpus() ? put_tickless_stat(ctx) : put_stat(ctx, gather_stat);
 }
 
 #ifdef CONFIG_TASK_IO_ACCOUNTING

@@ -2,9 +2,9 @@
 /* The paths that a task has: EXE, FS and CGROUP_PATH. */
 #include <linux/cgroup.h>
 #include <linux/file.h>
-#include <linux/fs_struct.h>
 
 #include "compat/fs.h"
+#include "compat/lock.h"
 #include "groups.h"
 #include "names.h"
 
@@ -36,30 +36,21 @@ int td_fill_exe(struct td_fill_ctx *ctx)
 	return err;
 }
 
+/* Named under the lock, since the last reference to a path can wait for its filesystem. */
 static int put_directory(struct td_fill_ctx *ctx, u16 type)
 {
+	struct td_name name;
 	struct fs_struct *fs;
-	struct path path;
-	int err;
 
-	/* Left at once, since the last reference to a path can take long to drop. */
-	err = td_gate_enter(ctx->dir);
-	if (err)
-		return err;
 	task_lock(ctx->task);
 	fs = td_task_fs(ctx->task);
-	if (fs && type == TASK_DIAG_FS_ROOT)
-		get_fs_root(fs, &path);
-	else if (fs)
-		get_fs_pwd(fs, &path);
+	if (fs) {
+		spin_lock(td_fs_lock(fs));
+		name = td_path_name(type == TASK_DIAG_FS_ROOT ? &fs->root : &fs->pwd, ctx->scratch);
+		spin_unlock(td_fs_lock(fs));
+	}
 	task_unlock(ctx->task);
-	td_gate_leave(ctx->dir);
-	if (!fs)
-		return -ENODATA;
-
-	err = put_name(&ctx->buf, type, td_path_name(&path, ctx->scratch));
-	path_put(&path);
-	return err;
+	return fs ? put_name(&ctx->buf, type, name) : -ENODATA;
 }
 
 /* Two paths of PATH_MAX do not fit in one message. */

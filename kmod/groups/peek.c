@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads a target's memory without sleeping, which get_user_pages_remote() may do. */
+/*
+ * Reads a target's memory. get_user_pages_remote() would do, but it may sleep, marks
+ * each page as used, and logs a warning for an address below the stack.
+ */
 #include <linux/highmem.h>
 
 #include "compat/mm.h"
@@ -23,30 +26,59 @@ static pmd_t *find_pmd(struct mm_struct *mm, unsigned long addr)
 	return pmd_offset(pud, addr);
 }
 
+/* An entry without access is NUMA balancing's mark, unless userfaultfd traps reads with it. */
+static bool may_read(const struct vm_area_struct *vma, bool protnone)
+{
+	return !protnone || !(vma->vm_flags & VM_UFFD_RWP);
+}
+
+static struct page *page_of_pte(const struct vm_area_struct *vma, pte_t pte)
+{
+	if (!pte_present(pte) || !may_read(vma, pte_protnone(pte)))
+		return NULL;
+	if (td_pte_is_special(vma, pte) && !is_zero_pfn(pte_pfn(pte)))
+		return NULL;
+	return pte_page(pte);
+}
+
+static struct page *page_of_pmd(const struct vm_area_struct *vma, pmd_t pmd, unsigned long addr)
+{
+#ifdef CONFIG_TRANSPARENT_HUGEPAGE
+	if (pmd_trans_huge(pmd) && may_read(vma, pmd_protnone(pmd)))
+		return pfn_to_page(pmd_pfn(pmd) + ((addr & ~PMD_MASK) >> PAGE_SHIFT));
+#endif
+	return NULL;
+}
+
 /* RCU keeps the table until its lock is had, and that lock keeps the page. */
-static bool peek_in_page(struct vm_area_struct *vma, unsigned long addr, void *to, size_t len)
+static int peek_in_page(struct vm_area_struct *vma, unsigned long addr, void *to, size_t len)
 {
 	pmd_t pmd, *slot = find_pmd(vma->vm_mm, addr);
-	spinlock_t *lock;	/* of the table */
-	bool done = false;
+	struct page *page = NULL;
+	spinlock_t *lock;	/* of the PMD if it is huge, else of its table */
+	bool huge;
 
 	if (!slot)
-		return false;
+		return -EFAULT;
 	pmd = READ_ONCE(*slot);
-	if (!pmd_present(pmd) || pmd_leaf(pmd))
-		return false;
+	if (!pmd_present(pmd))
+		return -EFAULT;
 
-	lock = pte_lockptr(vma->vm_mm, &pmd);
+	huge = pmd_leaf(pmd);
+	lock = huge ? pmd_lockptr(vma->vm_mm, slot) : pte_lockptr(vma->vm_mm, &pmd);
 	spin_lock(lock);
-	if (pmd_same(pmd, READ_ONCE(*slot))) {
-		pte_t pte = ptep_get(pte_offset_kernel(&pmd, addr));
-
-		done = pte_present(pte) && !pte_protnone(pte) && !td_pte_is_special(vma, pte);
-		if (done)
-			memcpy_from_page(to, pte_page(pte), offset_in_page(addr), len);
+	if (unlikely(!pmd_same(pmd, READ_ONCE(*slot)))) {
+		spin_unlock(lock);
+		return -EAGAIN;
 	}
+	if (unlikely(huge))
+		page = page_of_pmd(vma, pmd, addr);
+	else
+		page = page_of_pte(vma, ptep_get(pte_offset_kernel(&pmd, addr)));
+	if (page)
+		memcpy_from_page(to, page, offset_in_page(addr), len);
 	spin_unlock(lock);
-	return done;
+	return page ? 0 : -EFAULT;
 }
 
 bool td_peek(struct mm_struct *mm, unsigned long addr, void *to, size_t len)
@@ -59,8 +91,12 @@ bool td_peek(struct mm_struct *mm, unsigned long addr, void *to, size_t len)
 
 	while (len) {
 		size_t part = min_t(size_t, len, PAGE_SIZE - offset_in_page(addr));
+		int err = peek_in_page(vma, addr, to, part);
 
-		if (!peek_in_page(vma, addr, to, part))
+		/* A huge page was split, or made, before its lock could be had. */
+		if (err == -EAGAIN)
+			continue;
+		if (err)
 			return false;
 		addr += part;
 		to += part;

@@ -5,8 +5,8 @@
 #include <linux/mm_types.h>
 
 /*
- * Copies from readable, anonymous memory that is mapped in small pages, and fails
- * for anything else. Needs the mmap lock and RCU.
+ * Copies from one readable, anonymous mapping. Fails for a page that is not in memory,
+ * since a fault could wait on the target's userfaultfd. Needs the mmap lock and RCU.
  */
 bool td_peek(struct mm_struct *mm, unsigned long addr, void *to, size_t len);
 

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Where a task sleeps: WCHAN and SYSCALL. Reading another task's stack takes
- * functions that are not exported, so these parse what procfs prints.
- */
+/* Where a task sleeps: WCHAN and SYSCALL. */
+#include <linux/kallsyms.h>
 #include <linux/ptrace.h>
+#include <linux/stacktrace.h>
 
 #include <asm/syscall.h>
 
@@ -19,6 +18,39 @@ static ssize_t read_file(struct td_fill_ctx *ctx, enum td_file file)
 	return td_dir_read(ctx->dir, file, ctx->scratch, TD_SCRATCH_SIZE);
 }
 
+#if TD_CAN_UNWIND
+static_assert(TD_SCRATCH_SIZE >= KSYM_SYMBOL_LEN);
+
+/* The first caller outside the scheduler, or 0. pi_lock keeps the task from waking. */
+static unsigned long sleep_address(struct task_struct *task)
+{
+	unsigned long address = 0;
+	unsigned int state;
+
+	raw_spin_lock_irq(&task->pi_lock);
+	state = READ_ONCE(task->__state);
+	smp_rmb();	/* as a wake-up does, read ->on_rq after the state */
+	if (state != TASK_RUNNING && state != TASK_WAKING && !READ_ONCE(task->on_rq))
+		stack_trace_save_tsk(task, &address, 1, 0);
+	raw_spin_unlock_irq(&task->pi_lock);
+	return address;
+}
+
+int td_fill_wchan(struct td_fill_ctx *ctx)
+{
+	unsigned long address = task_is_running(ctx->task) ? 0 : sleep_address(ctx->task);
+	char *name = ctx->scratch;
+
+	if (!address)
+		return -ENODATA;
+	sprint_symbol_no_offset(name, address);
+	/* An address without a symbol is printed as a number, which must not get out. */
+	if (str_has_prefix(name, "0x"))
+		return -ENODATA;
+	/* procfs leaves out the name of a module, which follows a space. */
+	return td_put(&ctx->buf, TASK_DIAG_WCHAN, name, strchrnul(name, ' ') - name);
+}
+#else
 /* procfs prints a name or "0", never an address. */
 int td_fill_wchan(struct td_fill_ctx *ctx)
 {
@@ -30,8 +62,12 @@ int td_fill_wchan(struct td_fill_ctx *ctx)
 		return -ENODATA;
 	return td_put(&ctx->buf, TASK_DIAG_WCHAN, ctx->scratch, len);
 }
+#endif
 
-/* The file reads "running", "NR SP PC", or "NR ARG1 ... ARG6 SP PC". */
+/*
+ * This needs the right to attach, which only procfs can judge. Its file reads
+ * "running", "NR SP PC", or "NR ARG1 ... ARG6 SP PC".
+ */
 int td_fill_syscall(struct td_fill_ctx *ctx)
 {
 	struct task_diag_syscall syscall = {};
@@ -43,7 +79,7 @@ int td_fill_syscall(struct td_fill_ctx *ctx)
 		return -EMSGSIZE;
 	if (td_is_kthread(ctx->task))
 		return -ENODATA;
-	len = td_await_settled(ctx->budget, ctx->task) ?: read_file(ctx, TD_FILE_SYSCALL);
+	len = read_file(ctx, TD_FILE_SYSCALL);
 	if (len < 0)
 		return len;
 

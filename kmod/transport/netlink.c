@@ -74,9 +74,23 @@ static int get_start(struct netlink_callback *cb)
 	return 0;
 }
 
+/* Netlink asks for the next skb only once this one has been received, so it cannot be empty. */
+static int put_noop(struct td_buf *buf, const struct netlink_callback *cb)
+{
+	struct td_address to = address_of(cb->skb, cb->nlh);
+	struct td_headers *headers = td_take(buf, sizeof(*headers));
+
+	if (!headers)
+		return -EMSGSIZE;
+	*headers = td_headers(&to, 0, true);
+	headers->nlh.nlmsg_type = NLMSG_NOOP;
+	headers->nlh.nlmsg_len = sizeof(*headers);
+	return 1;
+}
+
 /*
- * The later ones are filled in the recvmsg() of whoever holds the socket, under
- * its mutex. A second request waits for that mutex with the global lock held.
+ * All skbs but the first are filled in the recvmsg() of whoever holds the socket,
+ * under its mutex. A second request waits for that mutex with the global lock held.
  */
 static int get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
@@ -92,6 +106,8 @@ static int get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 	if (ret)
 		return ret;
 	ret = td_dump_fill(state->dump, &buf);
+	if (ret == -EAGAIN)
+		ret = put_noop(&buf, cb);
 	state->call = TD_CALL_BRIEF;
 	skb_put(skb, buf.pos - start);
 	return ret;

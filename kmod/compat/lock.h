@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One spelling for the locks and timers that differ between kernels. */
+#ifndef TD_COMPAT_LOCK_H
+#define TD_COMPAT_LOCK_H
+
+#include <linux/fs_struct.h>
+#include <linux/hrtimer.h>
+#include <linux/mutex.h>
+#include <linux/rwsem.h>
+
+#ifdef HAVE_FILELOCK_H
+#include <linux/filelock.h>
+#else
+#include <linux/fs.h>
+#endif
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup_on_stack(struct hrtimer *timer,
+					  enum hrtimer_restart (*function)(struct hrtimer *timer),
+					  clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init_on_stack(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+/* What a glance at a sleeping lock shows. */
+struct td_lock_state {
+	unsigned long holders;		/* changes when the lock changes hands */
+	struct task_struct *owner;	/* if one task has it alone; good under RCU */
+};
+
+/* The low bits of an owner are flags. */
+#define TD_OWNER_FLAGS	7UL
+
+static inline struct td_lock_state td_owned_by(unsigned long word)
+{
+	unsigned long owner = word & ~TD_OWNER_FLAGS;
+
+	return (struct td_lock_state){ owner, (struct task_struct *)owner };
+}
+
+#ifdef CONFIG_PREEMPT_RT
+static inline struct td_lock_state td_mutex_state(struct mutex *lock)
+{
+	return td_owned_by((unsigned long)READ_ONCE(lock->rtmutex.owner));
+}
+
+static inline struct td_lock_state td_rwsem_state(struct rw_semaphore *lock)
+{
+	unsigned long owner = (unsigned long)READ_ONCE(lock->rwbase.rtmutex.owner);
+	struct td_lock_state state = td_owned_by(owner);
+
+	state.holders += atomic_read(&lock->rwbase.readers);
+	return state;
+}
+#else
+static inline struct td_lock_state td_mutex_state(struct mutex *lock)
+{
+	return td_owned_by(atomic_long_read(&lock->owner));
+}
+
+static inline struct td_lock_state td_rwsem_state(struct rw_semaphore *lock)
+{
+	unsigned long owner = atomic_long_read(&lock->owner);
+	struct td_lock_state state = td_owned_by(owner);
+
+	/* A flag marks the last reader, who may have left and been freed. */
+	if (owner & TD_OWNER_FLAGS)
+		state.owner = NULL;
+	/* The count has flags in its low byte, one of which says that we wait. */
+	state.holders += atomic_long_read(&lock->count) & ~0xffUL;
+	return state;
+}
+#endif
+
+/* The lock that keeps a task's root and working directory. */
+static inline spinlock_t *td_fs_lock(struct fs_struct *fs)
+{
+#ifdef HAVE_FS_SPINLOCK
+	return &fs->lock;
+#else
+	return &fs->seq.lock;
+#endif
+}
+
+#endif /* TD_COMPAT_LOCK_H */
