@@ -237,7 +237,7 @@ CASE(errors, groups)
 
 CASE(errors, strategy)
 {
-	raw_get(self->raw, TASK_DIAG_DUMP_DESCENDANTS + 1, getpid(), 0);
+	raw_get(self->raw, TASK_DIAG_STRATEGY_MAX + 1, getpid(), 0);
 	EXPECT_REFUSAL(EINVAL, "strategy");
 	raw_get(self->raw, UINT32_MAX, getpid(), 0);
 	EXPECT_REFUSAL(EINVAL, "strategy");
@@ -245,7 +245,7 @@ CASE(errors, strategy)
 
 CASE(errors, pid_missing_or_useless)
 {
-	for (int strategy = 0; strategy <= TASK_DIAG_DUMP_DESCENDANTS; strategy++) {
+	for (int strategy = 0; strategy <= TASK_DIAG_STRATEGY_MAX; strategy++) {
 		raw_get(self->raw, strategy, strategy < TASK_DIAG_DUMP_CHILDREN ? getpid() : 0, 0);
 		EXPECT_REFUSAL(EINVAL, "pid");
 	}
@@ -256,7 +256,7 @@ CASE(errors, no_such_target)
 	const uint32_t targets[] = { spawn(NULL, NULL), 0, INT32_MAX, UINT32_MAX, -getpid() };
 
 	reap(targets[0]);
-	for (int strategy = TASK_DIAG_DUMP_CHILDREN; strategy <= TASK_DIAG_DUMP_DESCENDANTS;
+	for (int strategy = TASK_DIAG_DUMP_CHILDREN; strategy <= TASK_DIAG_STRATEGY_MAX;
 	     strategy++) {
 		for (int i = 0; i < ARRAY_SIZE(targets); i++) {
 			mnl_attr_put_u32(raw_get(self->raw, strategy, 0, 0), TASK_DIAG_REQ_PID,

@@ -231,7 +231,7 @@ CASE(hidepid, relatives)
 	}
 	EXPECT_IDS(IDS(t->plain), children);
 	EXPECT_IDS(IDS(t->own, t->plain), below);
-	for (int strategy = TASK_DIAG_DUMP_CHILDREN; strategy <= TASK_DIAG_DUMP_DESCENDANTS;
+	for (int strategy = TASK_DIAG_DUMP_CHILDREN; strategy <= TASK_DIAG_STRATEGY_MAX;
 	     strategy++) {
 		if (strategy != TASK_DIAG_DUMP_ONE)
 			EXPECT_IDS(REFUSED(variant->fate == CLOSED ? EPERM : ESRCH),

@@ -216,7 +216,7 @@ TEST(setters_refuse_what_cannot_be_sent)
 	const uint32_t ids[TASK_DIAG_IDS_MAX + 1] = {};
 
 	EXPECT_FAILURE(EINVAL, taskdiag_request_set(req, TASK_DIAG_REQ_PIDS, 1));
-	EXPECT_FAILURE(EINVAL, taskdiag_request_set(req, TASK_DIAG_REQ_PID_NS + 1, 1));
+	EXPECT_FAILURE(EINVAL, taskdiag_request_set(req, TASK_DIAG_REQ_ATTR_MAX + 1, 1));
 	EXPECT_FAILURE(ERANGE, taskdiag_request_set(req, TASK_DIAG_REQ_PID, 1ULL << 32));
 	EXPECT_FAILURE(EINVAL, taskdiag_request_set_ids(req, TASK_DIAG_REQ_PID, ids, 1));
 	EXPECT_FAILURE(E2BIG,
@@ -227,12 +227,12 @@ TEST(setters_refuse_what_cannot_be_sent)
 
 TEST(names_of_groups_and_strategies)
 {
-	for (int group = 0; group <= TASK_DIAG_SYSCALL; group++)
+	for (int group = 0; group <= TASK_DIAG_GROUP_MAX; group++)
 		EXPECT_NE(NULL, taskdiag_group_name(group));
 	EXPECT_STREQ("vma_stat", taskdiag_group_name(TASK_DIAG_VMA_STAT));
-	EXPECT_EQ(NULL, taskdiag_group_name(TASK_DIAG_SYSCALL + 1));
+	EXPECT_EQ(NULL, taskdiag_group_name(TASK_DIAG_GROUP_MAX + 1));
 	EXPECT_STREQ("all_thread", taskdiag_strategy_name(TASK_DIAG_DUMP_ALL_THREAD));
-	EXPECT_EQ(NULL, taskdiag_strategy_name(TASK_DIAG_DUMP_DESCENDANTS + 1));
+	EXPECT_EQ(NULL, taskdiag_strategy_name(TASK_DIAG_STRATEGY_MAX + 1));
 }
 
 TEST_HARNESS_MAIN

@@ -135,7 +135,7 @@ CASE(pack, each_group_has_the_same_values)
 	spawn_children(self->children, CHILDREN);
 	EXPECT_EQ(CHILDREN, count_packed_children(self->raw, 0));
 	EXPECT_LE(MOST, count_packed_children(self->raw, PACKABLE));
-	for (int group = 0; group <= TASK_DIAG_SYSCALL; group++) {
+	for (int group = 0; group <= TASK_DIAG_GROUP_MAX; group++) {
 		uint64_t bit = TASK_DIAG_BIT(group);
 
 		/* Page counts move as this process runs, since it shares pages with them. */

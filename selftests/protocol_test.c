@@ -78,8 +78,8 @@ CASE(reply, info_gives_the_masks_of_the_header)
 			       (has_namespace("pid") ? 0 : TASK_DIAG_BIT(TASK_DIAG_REQ_PID_NS));
 	const uint64_t masks[] = {
 		[TASK_DIAG_INFO_GROUPS] = EVERY_GROUP,
-		[TASK_DIAG_INFO_STRATEGIES] = TASK_DIAG_BIT(TASK_DIAG_DUMP_DESCENDANTS + 1) - 1,
-		[TASK_DIAG_INFO_REQ_ATTRS] = TASK_DIAG_BIT(TASK_DIAG_REQ_PID_NS + 1) - 2 - unfit,
+		[TASK_DIAG_INFO_STRATEGIES] = TASK_DIAG_BIT(TASK_DIAG_STRATEGY_MAX + 1) - 1,
+		[TASK_DIAG_INFO_REQ_ATTRS] = TASK_DIAG_BIT(TASK_DIAG_REQ_ATTR_MAX + 1) - 2 - unfit,
 		[TASK_DIAG_INFO_REQ_FLAGS] = 2 * TASK_DIAG_F_PACKED - 1,
 	};
 	const struct nlmsghdr *info;

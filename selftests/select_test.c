@@ -238,7 +238,7 @@ static void be_newcomer(void *unused)
 
 CASE(churn, reused_pid_is_not_the_target)
 {
-	for (int strategy = TASK_DIAG_DUMP_CHILDREN; strategy <= TASK_DIAG_DUMP_DESCENDANTS;
+	for (int strategy = TASK_DIAG_DUMP_CHILDREN; strategy <= TASK_DIAG_STRATEGY_MAX;
 	     strategy++) {
 		pid_t tid, pid = spawn_threaded(0, &tid);
 		const struct taskdiag_task *task;

@@ -11,7 +11,7 @@
 #include "task.h"
 #include "wait.h"
 
-#define TD_NR_GROUPS		(TASK_DIAG_SYSCALL + 1)
+#define TD_NR_GROUPS		(TASK_DIAG_GROUP_MAX + 1)
 #define TD_KNOWN_GROUPS		GENMASK_ULL(TD_NR_GROUPS - 1, 0)
 #define TD_KNOWN_VM_FLAGS	(TASK_DIAG_VM_UFFD_RWP * 2 - 1)
 #define TD_GROUP(name)		BIT_ULL(TASK_DIAG_##name)

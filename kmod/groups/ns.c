@@ -11,7 +11,7 @@
 
 #include "groups.h"
 
-#define NR_KINDS	(TASK_DIAG_NS_UTS + 1)
+#define NR_KINDS	(TASK_DIAG_NS_KIND_MAX + 1)
 
 static dev_t nsfs_dev __ro_after_init;
 

@@ -52,6 +52,15 @@ def nothing_is_left_unpinned():
 
 
 @case
+def each_enum_has_a_max_that_is_its_last():
+    enums = {name.removeprefix("task_diag_"): members for name, members in wide.enums.items()
+             if name.startswith("task_diag_")}
+    enums["group"] = [name for name in enums["attr"] if wide.numbers[name] < 64]
+    same({f"TASK_DIAG_{name.upper()}_MAX": max(members, key=wide.numbers.get)
+          for name, members in enums.items()}, wide.aliases)
+
+
+@case
 def the_library_exports_what_its_header_declares():
     same(set(wide.functions()), set(exports()))
 

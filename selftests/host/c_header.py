@@ -21,18 +21,23 @@ class Header:
         self._include = f"#include <{name}>\n"
         self._bits = bits
         self.macros = {}
+        self.aliases = {}
         numbers = []
 
         for macro, body in re.findall(rf"^#define ({OURS}(?:\(.*?\))?) (.+)$",
                                       self._compile("-E", "-dM"), re.M):
             if "(" in macro or '"' in body:
                 self.macros[macro] = body
+            elif macro.endswith("_MAX") and re.fullmatch(OURS, body):
+                self.aliases[macro] = body
             else:
                 numbers.append(macro)
 
         text = self._compile("-E", "-P")
-        for body in re.findall(r"\benum\s*\w*\s*\{(.*?)\}", text, re.S):
-            numbers += re.findall(rf"(?:^|,)\s*({OURS})", body)
+        self.enums = {}
+        for enum, body in re.findall(r"\benum\s*(\w*)\s*\{(.*?)\}", text, re.S):
+            self.enums[enum] = re.findall(rf"(?:^|,)\s*({OURS})", body)
+            numbers += self.enums[enum]
         self.numbers = dict(zip(numbers, self._evaluate(numbers)))
         self._measure(re.findall(rf"\b((?:struct|union) {OURS})\s*\{{(.*?)\}}", text, re.S))
 

@@ -12,7 +12,7 @@
 #define GATED_GROUPS	(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(MEM_STAT) | GROUP(WCHAN) |	\
 			 GROUP(NS) | GROUP(EXE) | GROUP(FS) | GROUP(LAYOUT) | GROUP(EXIT) |	\
 			 GROUP(IO) | GROUP(SYSCALL))
-#define EVERY_GROUP	(2 * GROUP(SYSCALL) - 1)
+#define EVERY_GROUP	(2 * GROUP(GROUP_MAX) - 1)
 
 /* The kernel starts it right after init. */
 #define KTHREADD_PID	2

@@ -114,7 +114,7 @@ static int print_reply(int fd)
 int main(int argc, char **argv)
 {
 	/* The shares of pages that others map would differ between two runs. */
-	__u64 groups = (TASK_DIAG_BIT(TASK_DIAG_SYSCALL + 1) - 1) &
+	__u64 groups = (TASK_DIAG_BIT(TASK_DIAG_GROUP_MAX + 1) - 1) &
 		       ~(TASK_DIAG_BIT(TASK_DIAG_VMA_STAT) | TASK_DIAG_BIT(TASK_DIAG_MEM_STAT));
 	struct nlmsghdr *request;
 	int fd, family = 0;

@@ -12,6 +12,9 @@
  * members past the received length are unknown. Reserved members are zero.
  * Times are in nanoseconds and sizes in bytes. Names are bytes without a
  * terminator, chosen by the task, and need not be UTF-8.
+ *
+ * The _MAX after an enum is its highest value in this header, and grows with it.
+ * A module may know more or fewer: TASK_DIAG_CMD_INFO tells.
  */
 #ifndef _UAPI_LINUX_TASK_DIAG_H
 #define _UAPI_LINUX_TASK_DIAG_H
@@ -38,6 +41,8 @@ enum task_diag_cmd {
 	TASK_DIAG_CMD_PACK = 3,		/* only in a reply, with TASK_DIAG_F_PACKED */
 };
 
+#define TASK_DIAG_CMD_MAX		TASK_DIAG_CMD_PACK
+
 /* The reply to TASK_DIAG_CMD_INFO: u64 masks of what the module supports. */
 enum task_diag_info_attr {
 	TASK_DIAG_INFO_GROUPS = 1,
@@ -45,6 +50,8 @@ enum task_diag_info_attr {
 	TASK_DIAG_INFO_REQ_ATTRS = 3,
 	TASK_DIAG_INFO_REQ_FLAGS = 4,
 };
+
+#define TASK_DIAG_INFO_ATTR_MAX		TASK_DIAG_INFO_REQ_FLAGS
 
 enum task_diag_req_attr {
 	TASK_DIAG_REQ_GROUPS = 1,	/* u64 mask; the one that is required */
@@ -72,6 +79,8 @@ enum task_diag_req_attr {
 	TASK_DIAG_REQ_PID_NS = 19,	/* u64; the inode of its own pid namespace */
 };
 
+#define TASK_DIAG_REQ_ATTR_MAX		TASK_DIAG_REQ_PID_NS
+
 /* ONE: count the thread alone. DESCENDANTS: report every thread. */
 #define TASK_DIAG_F_THREADS		(1U << 0)
 /* Wait for a contended lock, killably, instead of reporting "busy". */
@@ -97,6 +106,8 @@ enum task_diag_strategy {
 	TASK_DIAG_DUMP_ONE = 4,		/* the target, which may be a thread */
 	TASK_DIAG_DUMP_DESCENDANTS = 5,	/* the target's process and all below it */
 };
+
+#define TASK_DIAG_STRATEGY_MAX		TASK_DIAG_DUMP_DESCENDANTS
 
 /*
  * The attributes of a record. Types below 64 are the groups. "mm" marks the
@@ -148,6 +159,9 @@ enum task_diag_attr {
 	TASK_DIAG_MEM_STAT_KSM = 74,	/* u64 */
 	TASK_DIAG_SYSCALL_ARGS = 75,	/* u64[6]; only inside a system call */
 };
+
+#define TASK_DIAG_GROUP_MAX		TASK_DIAG_SYSCALL
+#define TASK_DIAG_ATTR_MAX		TASK_DIAG_SYSCALL_ARGS
 
 /**
  * struct task_diag_status - why groups are missing from a record
@@ -248,6 +262,8 @@ enum task_diag_vma_attr {
 	TASK_DIAG_VMA_KSM = 6,		/* u64; with VMA_STAT */
 };
 
+#define TASK_DIAG_VMA_ATTR_MAX		TASK_DIAG_VMA_KSM
+
 struct task_diag_vma {
 	__u64	start;
 	__u64	end;
@@ -306,6 +322,8 @@ enum task_diag_path_attr {
 	TASK_DIAG_PATH_FLAGS = 1,	/* u32 */
 	TASK_DIAG_PATH_NAME = 2,
 };
+
+#define TASK_DIAG_PATH_ATTR_MAX		TASK_DIAG_PATH_NAME
 
 #define TASK_DIAG_PATH_DELETED		(1U << 0)	/* procfs adds " (deleted)" */
 #define TASK_DIAG_PATH_TOO_LONG		(1U << 1)	/* PATH_MAX or more: no name */
@@ -443,6 +461,8 @@ enum task_diag_ns_kind {
 	TASK_DIAG_NS_USER = 8,
 	TASK_DIAG_NS_UTS = 9,
 };
+
+#define TASK_DIAG_NS_KIND_MAX		TASK_DIAG_NS_UTS
 
 /* What stat(2) gives for a link in /proc/PID/ns. */
 struct task_diag_ns {

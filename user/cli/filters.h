@@ -6,7 +6,7 @@
 #include "display/ids.h"
 
 #define STATE_LETTERS	"RSDTtXZPI"
-#define NR_ATTRS	(TASK_DIAG_REQ_PID_NS + 1)
+#define NR_ATTRS	(TASK_DIAG_REQ_ATTR_MAX + 1)
 
 /* Gathered first, so that a repeated list adds to the earlier one. */
 struct filters {

@@ -7,8 +7,8 @@
 
 #include "private.h"
 
-#define NR_ATTRS	(TASK_DIAG_SYSCALL_ARGS + 1)
-#define NR_VMA_ATTRS	(TASK_DIAG_VMA_KSM + 1)
+#define NR_ATTRS	(TASK_DIAG_ATTR_MAX + 1)
+#define NR_VMA_ATTRS	(TASK_DIAG_VMA_ATTR_MAX + 1)
 
 /* More levels of pid namespace, and kinds of namespace, than a kernel has. */
 #define LIST_MAX	64

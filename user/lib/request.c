@@ -7,7 +7,7 @@
 
 #include "private.h"
 
-#define NR_REQ_ATTRS	(TASK_DIAG_REQ_PID_NS + 1)
+#define NR_REQ_ATTRS	(TASK_DIAG_REQ_ATTR_MAX + 1)
 #define STATES_MAX	32
 
 enum kind { NONE, U32, U64, IDS, COMMS, LETTERS };

@@ -247,9 +247,9 @@ static void parse_wchan(struct task_dir *dir, struct taskdiag_task *task)
 static void parse_ns(struct task_dir *dir, struct taskdiag_task *task)
 {
 	const struct task_diag_ns **list =
-		procfs_alloc(dir->reading, (TASK_DIAG_NS_UTS + 1) * sizeof(*list));
+		procfs_alloc(dir->reading, (TASK_DIAG_NS_KIND_MAX + 1) * sizeof(*list));
 
-	for (unsigned int kind = 0; kind <= TASK_DIAG_NS_UTS; kind++) {
+	for (unsigned int kind = 0; kind <= TASK_DIAG_NS_KIND_MAX; kind++) {
 		struct task_diag_ns *ns;
 		struct stat st;
 		char link[32];

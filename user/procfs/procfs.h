@@ -16,7 +16,7 @@
 
 #include "util.h"
 
-#define PROCFS_ALL_GROUPS	(TASK_DIAG_BIT(TASK_DIAG_SYSCALL + 1) - 1)
+#define PROCFS_ALL_GROUPS	(TASK_DIAG_BIT(TASK_DIAG_GROUP_MAX + 1) - 1)
 
 /* The address-space groups, which a dump of threads gives with the leader alone. */
 #define PROCFS_MM_GROUPS	(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(MEM) | GROUP(CMDLINE) |	\
