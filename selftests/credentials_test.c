@@ -8,6 +8,7 @@
 #include "lib/cast.h"
 #include "lib/raw.h"
 #include "lib/sandbox.h"
+#include "lib/target.h"
 
 static bool is_refused(struct raw *raw)
 {
@@ -100,6 +101,25 @@ CASE(handle, shared_by_threads)
 {
 	spawn_thread(use_handle, self->raw);
 	EXPECT_TRUE(works(self->raw));
+}
+
+static void expect_refusal(void *raw)
+{
+	MUST(is_refused(raw));
+}
+
+/* The C library has each thread make the call, so each gets credentials of its own. */
+CASE(handle, not_shared_by_threads_after_setuid)
+{
+	pid_t tid;
+
+	accept_errands();
+	tid = spawn_thread(NULL, NULL);
+	become(USER_ID);
+	self->raw = raw_open(variant->transport);
+	ASSERT_TRUE(works(self->raw));
+	run_in(tid, expect_refusal, self->raw);
+	spawn_thread(use_handle, self->raw);
 }
 
 struct fd_message {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CMDLINE and LAYOUT. */
 #include <fcntl.h>
+#include <sys/klog.h>
 #include <sys/prctl.h>
 
 #include "kselftest_harness.h"
@@ -248,6 +249,70 @@ CASE(cmdline_root, a_title_in_swap_is_cut_short)
 	run_in(pid, move_arguments, AREA + PAGES(1) + 1);
 	run_in(pid, swap_out_page, AREA);
 	expect_cut(_metadata, pid, 0);
+}
+
+/* The hole lies just below a stack, as the last page of real arguments can. */
+static void unmap_last_page(void *unused)
+{
+	take_three_pages(NULL);
+	map_at(AREA + PAGES(3), PAGES(1), READ_WRITE, PRIVATE_ANON | MAP_GROWSDOWN, -1);
+	MUST(!munmap(AREA + PAGES(2), PAGES(1)));
+}
+
+/* SYSLOG_ACTION_READ_ALL, of which the last lines will do. */
+static const char *kernel_log(void)
+{
+	char *text = calloc(1, 64 * KIB);
+
+	MUST(text && klogctl(3, text, 64 * KIB - 1) >= 0);
+	return text;
+}
+
+CASE(cmdline_root, an_unmapped_last_page_cuts_it_short_in_silence)
+{
+	expect_cut(_metadata, spawn(unmap_last_page, NULL), PAGES(1));
+	EXPECT_EQ(NULL, strstr(kernel_log(), "GUP no longer grows the stack"));
+}
+
+CASE(cmdline_root, its_pages_are_not_marked_as_used)
+{
+	pid_t pid = spawn(take_three_pages, NULL);
+
+	REQUIRE(need_smaps());
+	ASSERT_EQ(0, write_file(text_of("/proc/%d/clear_refs", pid), "1"));
+	EXPECT_EQ(PAGES(3), ask(pid, GROUP(CMDLINE))->cmdline.len);
+	EXPECT_EQ(0, ask_vma(pid, GROUP(VMA_STAT), AREA)->stat->referenced);
+}
+
+static void take_arguments_in_a_huge_page(void *unused)
+{
+	map_at(AREA, HUGE_SIZE, READ_WRITE, PRIVATE_ANON, -1);
+	MUST(!madvise(AREA, HUGE_SIZE, MADV_HUGEPAGE));
+	for (size_t i = 0; i < PAGES(3) - 1; i++)
+		AREA[i] = 1 + i % 251;
+	move_arguments(AREA + PAGES(3));
+}
+
+CASE(cmdline_root, in_a_huge_page)
+{
+	pid_t pid;
+
+	REQUIRE(need_thp());
+	pid = spawn(take_arguments_in_a_huge_page, NULL);
+	ASSERT_EQ(HUGE_SIZE, ask_vma(pid, GROUP(VMA_STAT), AREA)->stat->anon_huge_pages);
+	EXPECT_EQ(PAGES(3), ask(pid, GROUP(CMDLINE))->cmdline.len);
+	EXPECT_TRUE(agrees(pid, GROUP(CMDLINE)));
+}
+
+static void take_arguments_in_the_zero_page(void *unused)
+{
+	read_pages(map_at(AREA, PAGES(1), READ_WRITE, PRIVATE_ANON, -1), PAGES(1));
+	move_arguments(AREA + 3);
+}
+
+CASE(cmdline_root, in_the_zero_page)
+{
+	expect_cmdline(_metadata, spawn(take_arguments_in_the_zero_page, NULL), "\0\0", 3);
 }
 
 static void keep_arguments_in_a_file(void *unused)

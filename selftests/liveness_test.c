@@ -136,7 +136,7 @@ static void start_stuck_threads(void *count)
 	start_threads(*(int *)count);
 }
 
-/* At 10 ms each, a hundred stuck tasks use up the dump's second. The rest cost no sleep. */
+/* A lock that was found stuck is not waited for again. */
 CASE(stuck, many_targets_do_not_multiply_the_wait)
 {
 	int count = 400, busy = 0;
@@ -160,18 +160,47 @@ CASE(stuck, many_targets_do_not_multiply_the_wait)
 	reap(pid);
 }
 
+/* Twenty stuck locks use up the dump's second. The rest cost no sleep. */
+CASE(stuck, many_locks_do_not_multiply_the_wait)
+{
+	struct ids targets = {};
+	struct taskdiag_request *req = taskdiag_request_new(TASK_DIAG_DUMP_ALL, 0, GROUP(VMA));
+	const struct taskdiag_task *task;
+	int count = 50, busy = 0;
+	long sleeps;
+
+	for (int i = 0; i < count; i++) {
+		add_id(&targets, spawn(NULL, NULL));
+		hold_lock(variant->lock, targets.id[i]);
+	}
+	MUST(!taskdiag_request_set_ids(req, TASK_DIAG_REQ_PIDS, targets.id, targets.count));
+	sleeps = sleeps_so_far();
+	ASSERT_EQ(0, taskdiag_start(self->td, req));
+	while (taskdiag_next(self->td, &task) > 0)
+		busy += task->status->busy == GROUP(VMA);
+	EXPECT_EQ(count, busy);
+	EXPECT_GT(count, sleeps_so_far() - sleeps);
+}
+
+/* The file waits killably, and netlink in turns that a timer ends. */
+static void await_waiting(enum taskdiag_transport transport, pid_t waiter)
+{
+	await_state(waiter, transport == TASKDIAG_FILE ? 'D' : 'S');
+}
+
 /* Returns once a new child is waiting for @groups. It succeeds if they all arrive. */
-static pid_t start_waiter(struct taskdiag *td, pid_t target, uint64_t groups)
+static pid_t start_waiter(enum taskdiag_transport transport, pid_t target, uint64_t groups)
 {
 	pid_t waiter = fork();
 
 	if (!waiter) {
+		struct taskdiag *td = taskdiag_open(transport, NULL);
 		const struct taskdiag_task *task = query_one(td, target, groups, TASK_DIAG_F_WAIT);
 
 		_exit(!task || task->status->busy || task->status->cut ||
 		      (arrived(task) & groups) != groups);
 	}
-	await_state(waiter, 'D');
+	await_waiting(transport, waiter);
 	return waiter;
 }
 
@@ -183,7 +212,7 @@ CASE(stuck, wait_flag_waits_and_then_answers)
 
 	for (uint64_t group = 1; group & EVERY_GROUP; group <<= 1)
 		if (group & blocked)
-			add_id(&waiters, start_waiter(self->td, self->target, group));
+			add_id(&waiters, start_waiter(variant->transport, self->target, group));
 	/* They outlast several dumps that give up, and do not hold those up. */
 	for (int i = 0; i < 3; i++)
 		ASSERT_NE(NULL, query_one(self->td, self->target, blocked, 0));
@@ -205,7 +234,7 @@ CASE(stuck, wait_flag_is_killable)
 
 		if (!(group & blocked))
 			continue;
-		waiter = start_waiter(self->td, self->target, group);
+		waiter = start_waiter(variant->transport, self->target, group);
 		ASSERT_EQ(0, kill(waiter, SIGKILL));
 		ASSERT_EQ(waiter, waitpid(waiter, &status, 0));
 		EXPECT_TRUE(WIFSIGNALED(status));
@@ -215,7 +244,7 @@ CASE(stuck, wait_flag_is_killable)
 CASE(stuck, waiter_does_not_block_generic_netlink)
 {
 	pid_t holder = hold_lock(variant->lock, self->target);
-	pid_t waiter = start_waiter(self->td, self->target, GROUP(VMA));
+	pid_t waiter = start_waiter(variant->transport, self->target, GROUP(VMA));
 	const char *reason = load_module("empty_family");
 	struct raw *raw;
 
@@ -290,6 +319,7 @@ CASE(stuck, reader_stalled_on_its_own_buffer_holds_no_lock)
 FIXTURE(exec) {
 	struct taskdiag *td;
 	pid_t target;
+	char strict;
 };
 
 TRANSPORT_VARIANTS(exec);
@@ -303,17 +333,19 @@ FIXTURE_SETUP(exec)
 	self->td = taskdiag_open(variant->transport, NULL);
 	ASSERT_NE(NULL, self->td);
 	self->target = spawn(NULL, NULL);
+	self->strict = read_setting(STRICT_PARAMETER);
 }
 
-FIXTURE_TEARDOWN(exec)
+FIXTURE_TEARDOWN_PARENT(exec)
 {
+	EXPECT_EQ(0, write_file(STRICT_PARAMETER, "%c", self->strict));
 }
 
 /* procfs would wait for the rest of that exec, so what is read through it must not be tried. */
 CASE(exec, its_first_lock_makes_only_delegated_groups_busy)
 {
 	uint64_t available = groups_of(self->td, self->target);
-	uint64_t delegated = available & (GROUP(WCHAN) | GROUP(SYSCALL));
+	uint64_t delegated = available & groups_read_from_procfs();
 	const struct taskdiag_task *task;
 
 	hold_lock("guard", self->target);
@@ -321,6 +353,23 @@ CASE(exec, its_first_lock_makes_only_delegated_groups_busy)
 	ASSERT_NE(NULL, task);
 	EXPECT_EQ(delegated, task->status->busy);
 	EXPECT_EQ(available & ~delegated, arrived(task));
+}
+
+/* Were the module to borrow that lock for this caller, it would find it busy. */
+CASE(exec, is_not_held_up_by_one_who_may_not_trace)
+{
+	const uint64_t groups = GROUP(VMA) | GROUP(MEM_STAT) | GROUP(WCHAN) | GROUP(SYSCALL);
+
+	hold_lock("guard", self->target);
+	ASSERT_EQ(0, write_file(STRICT_PARAMETER, "1"));
+	IN_CHILD {
+		const struct taskdiag_task *task;
+
+		become(USER_ID);
+		task = query_one(self->td, self->target, groups, 0);
+		MUST(task);
+		EXPECT_EQ(groups, task->status->denied);
+	}
 }
 
 /* procfs takes exec_update_lock inside the lock of map_files: to look up, or to revalidate. */
@@ -349,7 +398,7 @@ CASE(exec, a_task_that_goes_while_the_gate_waits_is_not_read)
 		task = query_one(self->td, self->target, GROUP(NS), TASK_DIAG_F_WAIT);
 		_exit(task ? task->status->cut != GROUP(NS) || task->nr_ns : errno != ESRCH);
 	}
-	await_state(waiter, 'D');
+	await_waiting(variant->transport, waiter);
 	reap(self->target);
 	reap(holder);
 	EXPECT_TRUE(succeeds(waiter));
@@ -358,7 +407,7 @@ CASE(exec, a_task_that_goes_while_the_gate_waits_is_not_read)
 CASE(exec, a_late_writer_does_not_stall_a_delegated_group)
 {
 	for (int round = 0; round < 10; round++) {
-		pid_t holder = lay_ambush(self->target);
+		pid_t holder = hold_exec_after_guard(self->target);
 		uint64_t busy = 0;
 
 		for (int i = 0; i < 50 && !busy; i++) {

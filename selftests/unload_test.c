@@ -91,6 +91,20 @@ CASE(unload, library_finds_the_new_module)
 		EXPECT_NE(NULL, query_one(tds[i], 1, GROUP(BASE), 0));
 }
 
+CASE(unload, the_only_process_of_a_pid_namespace_can_load_it)
+{
+	int file = open(program_path("task_diag.ko"), O_RDONLY);
+
+	if (file < 0)
+		file = open("/lib/modules/task_diag.ko", O_RDONLY);
+	if (file < 0 || !has_namespace("pid"))
+		SKIP(return, "this takes pid namespaces, and the module as a plain file");
+	ASSERT_EQ(0, unload());
+	enter_pid_ns();
+	ASSERT_EQ(0, syscall(SYS_finit_module, file, "", 0));
+	EXPECT_NE(NULL, query_one(taskdiag_open(TASKDIAG_FILE, NULL), 1, GROUP(NS), 0)->ns);
+}
+
 CASE(unload, strict_can_be_given_at_load_time)
 {
 	ASSERT_EQ(0, unload());

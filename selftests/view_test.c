@@ -267,6 +267,21 @@ CASE(default_view, obeys_a_mount_over_the_file)
 	EXPECT_EQ(EINVAL, netlink_outcome(open(TASKDIAG_PATH, O_RDWR)));
 }
 
+CASE(default_view, must_not_be_mounted_read_only)
+{
+	int view = open(TASKDIAG_PATH, O_RDWR);
+	struct raw *raw = raw_open(TASKDIAG_NETLINK);
+
+	ASSERT_EQ(0, mount("/proc", "/proc", NULL, MS_BIND, NULL));
+	ASSERT_EQ(0, mount(NULL, "/proc", NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL));
+	EXPECT_EQ(NULL, raw_open(TASKDIAG_FILE));
+	EXPECT_EQ(EROFS, errno);
+	raw_get(raw, TASK_DIAG_DUMP_ALL, 0, 0);
+	EXPECT_EQ(EROFS, raw_exchange(raw));
+	EXPECT_NE(NULL, strstr(raw->text, "read-only"));
+	EXPECT_EQ(0, netlink_outcome(view));
+}
+
 CASE(default_view, obeys_landlock)
 {
 	int ruleset;

@@ -221,7 +221,7 @@ static int lock_handle(struct file *file)
 }
 
 static ssize_t handle_write(struct file *file, const char __user *from, size_t count,
-			      loff_t *ppos)
+			    loff_t *ppos)
 {
 	struct handle *h = file->private_data;
 	int err = lock_handle(file);

@@ -3,6 +3,8 @@
 #include <linux/sched.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -32,6 +34,18 @@ static void set_up_member(void *arg)
 	become(member->id);
 	if (member->tid)
 		*member->tid = spawn_thread(NULL, NULL);
+}
+
+/* Linux 6.7 exported its unwinder, but UML's is not the one that procfs uses. */
+uint64_t groups_read_from_procfs(void)
+{
+	int major, minor;
+	bool unwinds;
+
+	MUST(sscanf(contents("/proc/sys/kernel/osrelease"), "%d.%d", &major, &minor) == 2);
+	unwinds = major * 100 + minor >= 607 && exists("/proc/self/stack") &&
+		  !strstr(contents("/proc/cpuinfo"), "User Mode Linux");
+	return GROUP(SYSCALL) | (unwinds ? 0 : GROUP(WCHAN));
 }
 
 pid_t spawn_as(uid_t id)

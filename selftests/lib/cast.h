@@ -24,6 +24,9 @@
 /* The groups that arrived in @task, VMA_STAT included. Uses up its first mapping. */
 uint64_t arrived(const struct taskdiag_task *task);
 
+/* Those of WCHAN and SYSCALL that the module must read from procfs on this kernel. */
+uint64_t groups_read_from_procfs(void);
+
 /* A sleeping child of the user @id. */
 pid_t spawn_as(uid_t id);
 /* The same, with a second thread. */

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "fixture.h"
 #include "hold.h"
+#include "values.h"
 
 static void run_holder(void *command)
 {
@@ -13,7 +13,10 @@ static void run_holder(void *command)
 
 	MUST(fd >= 0);
 	spawn_ready();
-	MUST(write(fd, command, strlen(command)) >= 0);
+	do {
+		MUST(write(fd, command, strlen(command)) >= 0);
+	} while (!strncmp(command, "turn", strlen("turn")));
+	pause();
 }
 
 static pid_t start_holder(const char *lock, pid_t target)
@@ -32,7 +35,37 @@ pid_t hold_lock(const char *lock, pid_t target)
 	return holder;
 }
 
-pid_t lay_ambush(pid_t target)
+pid_t hold_exec_after_guard(pid_t target)
 {
-	return start_holder("ambush", target);
+	return start_holder("late", target);
+}
+
+pid_t take_turns(pid_t target)
+{
+	pid_t holder = start_holder("turn", target);
+
+	await_state(holder, 'D');
+	return holder;
+}
+
+static uint64_t system_time(struct taskdiag *td, pid_t pid)
+{
+	const struct taskdiag_task *task = query_one(td, pid, GROUP(STAT), 0);
+
+	MUST(task);
+	return task->stat->stime;
+}
+
+/* Nothing but its work under the lock takes the child this long. */
+pid_t work_under_lock(pid_t target)
+{
+	struct taskdiag *td = taskdiag_open(TASKDIAG_FILE, NULL);
+	pid_t holder = start_holder("work", target);
+	uint64_t before;
+
+	MUST(td);
+	before = system_time(td, holder);
+	MUST(EVENTUALLY(system_time(td, holder) > before + 50 * MSEC));
+	taskdiag_close(td);
+	return holder;
 }

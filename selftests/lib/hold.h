@@ -12,6 +12,12 @@
 pid_t hold_lock(const char *lock, pid_t target);
 
 /* The same for "exec", but the child waits until somebody else has taken "guard". */
-pid_t lay_ambush(pid_t target);
+pid_t hold_exec_after_guard(pid_t target);
+
+/* A child that takes the mmap lock again and again, for a tenth of a second each time. */
+pid_t take_turns(pid_t target);
+
+/* A child that computes under the mmap lock for a second, and has begun to. */
+pid_t work_under_lock(pid_t target);
 
 #endif /* HOLD_H */

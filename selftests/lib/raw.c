@@ -168,7 +168,7 @@ const struct nlmsghdr *raw_next(struct raw *raw)
 	raw->next = mnl_nlmsg_next(message, &raw->left);
 	if (message->nlmsg_type == NLMSG_DONE || message->nlmsg_type == NLMSG_ERROR)
 		return end_reply(raw, -*(int *)mnl_nlmsg_get_payload(message), ack_text(message));
-	return message;
+	return message->nlmsg_type == NLMSG_NOOP ? raw_next(raw) : message;
 }
 
 int raw_finish(struct raw *raw)

@@ -5,9 +5,13 @@
  * Writing "mmap PID", "exec PID" or "guard PID" to /dev/hold_lock takes that
  * task's mmap lock, exec_update_lock or cred_guard_mutex for itself alone, and
  * sleeps until a signal comes. The writer is in state S just while it holds the lock.
- * "ambush PID" is "exec PID" at a moment when another holds cred_guard_mutex.
+ * "late PID" is "exec PID" at a moment when another holds cred_guard_mutex.
+ *
+ * Two more hold the mmap lock as a healthy task would, and return: "turn PID" sleeps
+ * with it for a tenth of a second, and "work PID" computes with it for a second.
  */
 #include <linux/capability.h>
+#include <linux/delay.h>
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
@@ -23,13 +27,26 @@ static void await_signal(void)
 		schedule_timeout_interruptible(MAX_SCHEDULE_TIMEOUT);
 }
 
-static int hold_rwsem(struct rw_semaphore *lock)
+static void take_a_turn(void)
+{
+	msleep(100);
+}
+
+static void work(void)
+{
+	unsigned long end = jiffies + HZ;
+
+	while (time_before(jiffies, end))
+		cond_resched();
+}
+
+static int hold_rwsem(struct rw_semaphore *lock, void (*meanwhile)(void))
 {
 	if (down_write_killable(lock))
 		return -EINTR;
-	await_signal();
+	meanwhile();
 	up_write(lock);
-	return -EINTR;
+	return signal_pending(current) ? -EINTR : 0;
 }
 
 static int hold_mutex(struct mutex *lock)
@@ -42,7 +59,7 @@ static int hold_mutex(struct mutex *lock)
 }
 
 /* Landlock, too, takes this lock by a try, and without the mutex. */
-static int ambush(struct signal_struct *signal)
+static int hold_exec_after_guard(struct signal_struct *signal)
 {
 	while (!mutex_is_locked(&signal->cred_guard_mutex) ||
 	       !down_write_trylock(&signal->exec_update_lock)) {
@@ -55,7 +72,7 @@ static int ambush(struct signal_struct *signal)
 	return -EINTR;
 }
 
-static int hold_mmap_lock(struct task_struct *task)
+static int hold_mmap_lock(struct task_struct *task, void (*meanwhile)(void))
 {
 	struct mm_struct *mm = get_task_mm(task);
 	int err;
@@ -63,7 +80,7 @@ static int hold_mmap_lock(struct task_struct *task)
 	if (!mm)
 		return -ESRCH;
 	/* No mapping changes, so the bookkeeping of mmap_write_lock() is not needed. */
-	err = hold_rwsem(&mm->mmap_lock);
+	err = hold_rwsem(&mm->mmap_lock, meanwhile);
 	mmput(mm);
 	return err;
 }
@@ -91,13 +108,17 @@ static ssize_t hold_lock_write(struct file *file, const char __user *buf, size_t
 		return -ESRCH;
 
 	if (!strcmp(lock, "mmap"))
-		err = hold_mmap_lock(task);
+		err = hold_mmap_lock(task, await_signal);
+	else if (!strcmp(lock, "turn"))
+		err = hold_mmap_lock(task, take_a_turn);
+	else if (!strcmp(lock, "work"))
+		err = hold_mmap_lock(task, work);
 	else if (!strcmp(lock, "exec"))
-		err = hold_rwsem(&task->signal->exec_update_lock);
+		err = hold_rwsem(&task->signal->exec_update_lock, await_signal);
 	else if (!strcmp(lock, "guard"))
 		err = hold_mutex(&task->signal->cred_guard_mutex);
-	else if (!strcmp(lock, "ambush"))
-		err = ambush(task->signal);
+	else if (!strcmp(lock, "late"))
+		err = hold_exec_after_guard(task->signal);
 	else
 		err = -EINVAL;
 	put_task_struct(task);
