@@ -83,7 +83,7 @@ enum task_diag_req_attr {
 
 /* ONE: count the thread alone. DESCENDANTS: report every thread. */
 #define TASK_DIAG_F_THREADS		(1U << 0)
-/* Wait for a contended lock, killably, instead of reporting "busy". */
+/* Wait for a stuck lock, killably, instead of reporting "busy". */
 #define TASK_DIAG_F_WAIT		(1U << 1)
 /* In a dump of threads, repeat the address-space groups for every thread. */
 #define TASK_DIAG_F_MM_PER_THREAD	(1U << 2)
@@ -166,7 +166,7 @@ enum task_diag_attr {
 /**
  * struct task_diag_status - why groups are missing from a record
  * @denied: groups that the caller may not read
- * @busy: groups behind a lock that stayed contended
+ * @busy: groups behind a lock that is stuck
  * @absent: groups that this task, or this kernel, does not have
  * @cut: groups that are incomplete: the task exited or exec'd midway, a page
  *	was swapped out, or a lock turned busy after the first part
