@@ -72,7 +72,6 @@ static int wait_for(struct td_wait_budget *budget, const struct td_sleep *how, v
 {
 	s64 limit = budget->total_ns / TOTAL_SHARE;
 	s64 period = min_t(s64, budget->stuck_ns / STUCK_SHARE, limit);
-	bool call_ends_first = budget->call_ns < limit;
 	u64 start, waited;
 	int err;
 
@@ -81,8 +80,9 @@ static int wait_for(struct td_wait_budget *budget, const struct td_sleep *how, v
 	if (budget->call == TD_CALL_NOWAIT || budget->call_ns < period)
 		return postpone(budget);
 
+	/* Ending the call would lose our place in the queue, so a wait may outlast call_ns. */
 	start = ktime_get_ns();
-	err = td_sleep_until_deadline(how, object, period, min(limit, budget->call_ns));
+	err = td_sleep_until_deadline(how, object, period, limit);
 	waited = ktime_get_ns() - start;
 	budget->call_ns -= waited;
 	if (!budget->unbounded)
@@ -94,7 +94,7 @@ static int wait_for(struct td_wait_budget *budget, const struct td_sleep *how, v
 		return err;
 	if (fatal_signal_pending(current))
 		return -EINTR;
-	if (err == -EINTR || budget->unbounded || (err == -ETIME && call_ends_first))
+	if (err == -EINTR || budget->unbounded)
 		return postpone(budget);
 	if (err == -EBUSY)
 		budget->stuck_ns -= period;

@@ -13,7 +13,7 @@
 /* How long the system call that fills a buffer may be kept waiting. */
 enum td_call {
 	TD_CALL_BLOCK,
-	TD_CALL_BRIEF,		/* a second: it holds a mutex that others take uninterruptibly */
+	TD_CALL_BRIEF,		/* briefly: it holds a mutex that others take uninterruptibly */
 	TD_CALL_NOWAIT,		/* not at all: it holds a lock that the whole machine shares */
 };
 
@@ -30,7 +30,7 @@ struct td_wait_budget {
 	/* The rest holds for one system call. */
 	enum td_call call;
 	bool postponed;		/* a wait must go on in the next call */
-	s64 call_ns;		/* for TD_CALL_BRIEF */
+	s64 call_ns;		/* in which TD_CALL_BRIEF may begin waits */
 	u64 keep_until;		/* when a lock that took a wait may be yielded */
 	unsigned int dir_naps;	/* taken for the locks of directories */
 	unsigned int steps;	/* through mappings and page tables */
