@@ -19,15 +19,10 @@ struct deadline {
 	int err;		/* that the sleeper gets if it is interrupted */
 };
 
-static unsigned long progress_of(const struct deadline *deadline)
-{
-	return deadline->how->progress ? deadline->how->progress(deadline->object) : 0;
-}
-
 static enum hrtimer_restart check_deadline(struct hrtimer *timer)
 {
 	struct deadline *deadline = container_of(timer, struct deadline, timer);
-	unsigned long progress = progress_of(deadline);
+	unsigned long progress = td_progress(deadline->how, deadline->object);
 	ktime_t now = ktime_get();
 
 	if (progress != deadline->progress &&
@@ -79,17 +74,19 @@ int td_sleep_until_deadline(const struct td_sleep *how, void *object, u64 period
 		.sleeper = current,
 		.how = how,
 		.object = object,
+		.progress = td_progress(how, object),
 		.period_ns = period_ns,
 		.end = ktime_add_ns(ktime_get(), limit_ns),
 		.err = -EINTR,
 	};
+	/* On PREEMPT_RT a real-time task could starve the thread that runs soft timers. */
+	const enum hrtimer_mode mode = HRTIMER_MODE_REL_HARD;
 	sigset_t blocked;
 	int err;
 
-	deadline.progress = progress_of(&deadline);
 	block_handled_signals(&blocked);
-	hrtimer_setup_on_stack(&deadline.timer, check_deadline, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	hrtimer_start(&deadline.timer, period_ns, HRTIMER_MODE_REL);
+	hrtimer_setup_on_stack(&deadline.timer, check_deadline, CLOCK_MONOTONIC, mode);
+	hrtimer_start(&deadline.timer, period_ns, mode);
 
 	err = how->sleep(object);
 

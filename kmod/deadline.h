@@ -8,12 +8,17 @@
  * struct td_sleep - one way to wait for something
  * @sleep: sleeps interruptibly, and returns 0 once it has what it waits for
  * @progress: gives a number that changes whenever the thing waited for makes
- *	progress. It is also called from a timer. NULL if there is no telling.
+ *	progress. It is also called from a hard interrupt. NULL if there is no telling.
  */
 struct td_sleep {
 	int (*sleep)(void *object);
 	unsigned long (*progress)(void *object);
 };
+
+static inline unsigned long td_progress(const struct td_sleep *how, void *object)
+{
+	return how->progress ? how->progress(object) : 0;
+}
 
 /*
  * Sleeps on @object, killably. Fails with -EBUSY after a @period_ns without progress,

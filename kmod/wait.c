@@ -41,24 +41,30 @@ void td_budget_for_call(struct td_wait_budget *budget, enum td_call call)
 	budget->postponed = false;
 	budget->call_ns = call == TD_CALL_BRIEF ? BRIEF_CALL_NS : S64_MAX;
 	budget->steps = 0;
-	/* That call also started the dump, and may have waited then. */
+	/* TD_CALL_NOWAIT shares its system call with td_dump_start(), whose naps still count. */
 	if (call != TD_CALL_NOWAIT)
 		budget->dir_naps = 0;
 }
 
-static bool is_known_stuck(const struct td_wait_budget *budget, const void *object)
+/* A lock that has moved on since it was stuck, or a new one at its address, has another mark. */
+static unsigned long stuck_mark(const struct td_sleep *how, void *object)
+{
+	return (unsigned long)object ^ td_progress(how, object);
+}
+
+static bool is_known_stuck(const struct td_wait_budget *budget, unsigned long mark)
 {
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(budget->stuck); i++)
-		if (budget->stuck[i] == object)
+	for (i = 0; i < min_t(size_t, budget->nr_stuck, ARRAY_SIZE(budget->stuck)); i++)
+		if (budget->stuck[i] == mark)
 			return true;
 	return false;
 }
 
-static int give_up(struct td_wait_budget *budget, const void *object)
+static int give_up(struct td_wait_budget *budget, unsigned long mark)
 {
-	budget->stuck[budget->nr_stuck++ % ARRAY_SIZE(budget->stuck)] = object;
+	budget->stuck[budget->nr_stuck++ % ARRAY_SIZE(budget->stuck)] = mark;
 	return -EBUSY;
 }
 
@@ -75,7 +81,7 @@ static int wait_for(struct td_wait_budget *budget, const struct td_sleep *how, v
 	u64 start, waited;
 	int err;
 
-	if (period < SHORTEST_WAIT_NS || is_known_stuck(budget, object))
+	if (period < SHORTEST_WAIT_NS || is_known_stuck(budget, stuck_mark(how, object)))
 		return -EBUSY;
 	if (budget->call == TD_CALL_NOWAIT || budget->call_ns < period)
 		return postpone(budget);
@@ -89,6 +95,8 @@ static int wait_for(struct td_wait_budget *budget, const struct td_sleep *how, v
 		budget->total_ns -= waited;
 	/* A walk that yielded at once would spend nearly all its time in the queue. */
 	budget->keep_until = start + waited + min_t(u64, waited, LONGEST_KEEP_NS);
+	/* A handler that the wait has kept back runs as soon as the call can end. */
+	budget->postponed |= signal_pending(current);
 
 	if (!err || err == -ENOMEM)
 		return err;
@@ -98,7 +106,7 @@ static int wait_for(struct td_wait_budget *budget, const struct td_sleep *how, v
 		return postpone(budget);
 	if (err == -EBUSY)
 		budget->stuck_ns -= period;
-	return give_up(budget, object);
+	return give_up(budget, stuck_mark(how, object));
 }
 
 /* An owner that runs, waits for a CPU, or has slept and woken since is not stuck. */
@@ -135,11 +143,21 @@ int td_lock_shared(struct td_wait_budget *budget, struct rw_semaphore *lock)
 	return down_read_trylock(lock) ? 0 : wait_for(budget, &for_rwsem, lock);
 }
 
+/* A reader may hold this lock for long to fill or empty a mapping, which shows in the RSS. */
+static unsigned long mmap_progress(void *lock)
+{
+	struct mm_struct *mm = container_of(lock, struct mm_struct, mmap_lock);
+
+	return rwsem_progress(lock) + (td_rwsem_state(lock).owner ? 0 : get_mm_rss(mm));
+}
+
+static const struct td_sleep for_mmap = { sleep_on_rwsem, mmap_progress };
+
 int td_lock_mmap(struct td_wait_budget *budget, struct mm_struct *mm)
 {
 	if (td_may_block(budget))
 		return mmap_read_lock_killable(mm);
-	return mmap_read_trylock(mm) ? 0 : wait_for(budget, &for_rwsem, &mm->mmap_lock);
+	return mmap_read_trylock(mm) ? 0 : wait_for(budget, &for_mmap, &mm->mmap_lock);
 }
 
 /* Lets a waiting writer in. */
@@ -191,7 +209,7 @@ static int sleep_until_settled(void *task)
 	return 0;
 }
 
-/* Such a task waits for nothing but a CPU. */
+/* A preempted task needs only a CPU, so it never counts as stuck. */
 static unsigned long steady_progress(void *task)
 {
 	return ktime_get_ns();
@@ -226,7 +244,7 @@ int td_lock_directory(struct td_wait_budget *budget, struct inode *dir)
 {
 	if (td_may_block(budget))
 		return down_read_killable(&dir->i_rwsem);
-	/* A call that holds nobody else up has the whole allowance for each lock. */
+	/* A blocking call delays no one else, so each lock gets the full number of naps. */
 	if (budget->call == TD_CALL_BLOCK)
 		budget->dir_naps = 0;
 

@@ -6,8 +6,10 @@
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
 
-/* Steps of a walk: the fewest for each hold of the lock, and those of a long call. */
+/* A walk takes at least this many steps each time that it has the lock. */
 #define TD_STEPS_PER_HOLD	16
+
+/* After this many steps a call counts as long. */
 #define TD_LONG_CALL_STEPS	1024
 
 /* How long the system call that fills a buffer may be kept waiting. */
@@ -23,15 +25,15 @@ struct td_wait_budget {
 	s64 stuck_ns;		/* for those that fail */
 	bool unbounded;		/* TASK_DIAG_F_WAIT */
 	bool batched;		/* an earlier request of its sendmsg() may have waited already */
-	/* The locks that were last found stuck, which are not waited for again. Only compared. */
-	const void *stuck[4];
+	/* The locks that were last found stuck, which are not waited for again. */
+	unsigned long stuck[4];
 	unsigned int nr_stuck;
 
 	/* The rest holds for one system call. */
 	enum td_call call;
-	bool postponed;		/* a wait must go on in the next call */
+	bool postponed;		/* the call must end, for a wait or a signal's sake */
 	s64 call_ns;		/* in which TD_CALL_BRIEF may begin waits */
-	u64 keep_until;		/* when a lock that took a wait may be yielded */
+	u64 keep_until;		/* until then a walk keeps its lock, though a writer waits */
 	unsigned int dir_naps;	/* taken for the locks of directories */
 	unsigned int steps;	/* through mappings and page tables */
 };

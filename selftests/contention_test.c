@@ -102,6 +102,82 @@ CASE(contended, stuck_tasks_leave_time_for_a_healthy_one)
 	EXPECT_EQ(1, answered);
 }
 
+static void *map_a_page_for_good(void *unused)
+{
+	for (;;)
+		MUST(!munmap(map_at(AREA - MIB, 1, READ_WRITE, PRIVATE_ANON, -1), 1));
+	return NULL;
+}
+
+/* mlock() holds the lock shared until it has all its pages. Readers queue behind the writer. */
+static void lock_pages_beside_a_writer(void *size)
+{
+	pthread_t thread;
+
+	map_at(AREA, *(size_t *)size, READ_WRITE, PRIVATE_ANON, -1);
+	madvise(AREA, *(size_t *)size, MADV_NOHUGEPAGE);
+	MUST(!pthread_create(&thread, NULL, map_a_page_for_good, NULL));
+	spawn_ready();
+	MUST(!mlock(AREA, *(size_t *)size));
+	_exit(0);
+}
+
+/* As much memory as this machine fills in about a second, but no more than a guest has. */
+static size_t memory_for_a_second(void)
+{
+	const size_t sample = 16 * MIB;
+	uint64_t start = clock_ns(CLOCK_MONOTONIC), samples;
+
+	map_at(AREA, sample, READ_WRITE, PRIVATE_ANON, -1);
+	madvise(AREA, sample, MADV_NOHUGEPAGE);
+	MUST(!mlock(AREA, sample));
+	samples = NSEC_PER_SEC / (clock_ns(CLOCK_MONOTONIC) - start) + 1;
+	MUST(!munmap(AREA, sample));
+	return sample * (samples < 64 ? samples : 64);
+}
+
+CASE(contended, a_reader_that_is_slow_but_fills_a_mapping)
+{
+	size_t size = memory_for_a_second();
+	pid_t pid = spawn(lock_pages_beside_a_writer, &size);
+	const struct taskdiag_task *task;
+
+	do {
+		task = query_one(handle(), pid, GROUP(VMA), 0);
+		ASSERT_EQ(0, task->status->busy);
+	} while (task->groups);
+	EXPECT_TRUE(succeeds(pid));
+}
+
+#define WALKED_BYTES	(256 * MIB)
+
+/* The pages of one file, mapped over and over, make a long walk out of little memory. */
+static void map_for_a_long_walk(void *copies)
+{
+	int fd = memfd_create("walked", 0);
+
+	MUST(fd >= 0 && !ftruncate(fd, WALKED_BYTES));
+	for (size_t i = 0; i < *(size_t *)copies; i++)
+		map_at(AREA + i * WALKED_BYTES, WALKED_BYTES, PROT_READ, MAP_SHARED | MAP_POPULATE,
+		       fd);
+}
+
+/* The waits of this walk add up to more than one call on netlink may spend. */
+CASE(contended, a_long_walk_among_writers_ends)
+{
+	size_t copies = population(8);
+	pid_t pid = spawn(map_for_a_long_walk, &copies);
+	uint64_t rss = ask(pid, GROUP(MEM_STAT))->mem_stat->rss;
+	const struct taskdiag_task *task;
+
+	REQUIRE(load_module("hold_lock"));
+	for (int i = 0; i < 2; i++)
+		take_turns(pid);
+	task = query_one(handle(), pid, GROUP(MEM_STAT), TASK_DIAG_F_WAIT);
+	ASSERT_NE(NULL, task->mem_stat);
+	EXPECT_EQ(rss, task->mem_stat->rss);
+}
+
 static atomic_int alarms;
 
 static void count_alarm(int signal)

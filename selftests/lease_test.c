@@ -100,9 +100,14 @@ static void expect_open_after_send(struct __test_metadata *_metadata, int fd, ui
 	raw_get(raw, strategy, pid, groups);
 	ASSERT_EQ(0, raw_send(raw));
 	EXPECT_TRUE(is_unbroken(fd));
-	while ((message = raw_next(raw)))
-		records += raw_pid(message) == target &&
-			   !(raw_status(message).flags & TASK_DIAG_STATUS_CONTINUES);
+	while ((message = raw_next(raw))) {
+		if (raw_pid(message) != target)
+			continue;
+		/* A record that began without it could lose it to an exit. */
+		if (groups == GROUP(BASE))
+			EXPECT_NE(NULL, raw_attr(message, TASK_DIAG_BASE));
+		records += !(raw_status(message).flags & TASK_DIAG_STATUS_CONTINUES);
+	}
 	EXPECT_EQ(0, raw->error);
 	EXPECT_EQ(1, records);
 	EXPECT_FALSE(is_unbroken(fd));

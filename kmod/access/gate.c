@@ -85,9 +85,9 @@ static int ask_fdinfo(struct td_dir *dir)
 
 /*
  * Keeps exec_update_lock only if the answer is yes. The hook is asked without that
- * lock, since it may come to take it as its siblings do. An exec holds the lock while
- * it changes ->self_exec_id and the credentials, so the same id at both ends shows
- * that the verdict is about the program that is there now.
+ * lock, since a later kernel's hook may take it, as procfs's other ptrace checks do.
+ * An exec holds the lock while it changes ->self_exec_id and the credentials, so the
+ * same id at both ends shows that the verdict is about the program that is there now.
  */
 static int ask_and_lock(struct td_dir *dir)
 {
@@ -107,7 +107,7 @@ static int ask_and_lock(struct td_dir *dir)
 		if (err)
 			return err;
 
-		/* A wait here would let the verdict grow old. */
+		/* The task's credentials could change during a wait, so ask again instead. */
 		if (!down_read_trylock(lock))
 			continue;
 		if (likely(dir->task->self_exec_id == exec_id))

@@ -38,7 +38,7 @@ static struct mem_cgroup *root_memcg(void)
 	return memcg;
 }
 
-/* The one writer that takes no cred_guard_mutex is Landlock, which only ever tries. */
+/* Landlock takes exec_update_lock without cred_guard_mutex, but by trylock, so it never queues. */
 static int lock_against_exec(struct td_wait_budget *budget, struct signal_struct *signal)
 {
 	unsigned int tries;
@@ -116,8 +116,11 @@ static struct file *try_open(struct td_dir *dir, enum td_file file, struct dentr
 		mmput_async(mm);
 	dir->view->opens++;
 
-	/* Leases are looked at after the security modules have agreed. */
-	if (filp == ERR_PTR(-EWOULDBLOCK))
+	/*
+	 * Leases are looked at after the security modules have agreed. On a file that was
+	 * never locked or leased, the same error can only be a module's refusal.
+	 */
+	if (filp == ERR_PTR(-EWOULDBLOCK) && READ_ONCE(d_inode(dentry)->i_flctx))
 		return ERR_PTR(td_dir_verdict(dir, 0) ?: -ETXTBSY);
 	return IS_ERR(filp) ? ERR_PTR(td_dir_verdict(dir, PTR_ERR(filp))) : filp;
 }
@@ -198,7 +201,7 @@ static int check_open(struct td_dir *dir, enum td_file file, struct dentry *dent
 {
 	struct file *filp;
 
-	/* A link is not opened: to read one takes only the permission that it has passed. */
+	/* readlink() opens nothing, so the lookup's permission check is enough. */
 	if (!d_is_reg(dentry))
 		return 0;
 	filp = try_open(dir, file, dentry);

@@ -65,7 +65,7 @@ static inline struct td_lock_state td_rwsem_state(struct rw_semaphore *lock)
 	unsigned long owner = atomic_long_read(&lock->owner);
 	struct td_lock_state state = td_owned_by(owner);
 
-	/* A flag marks the last reader, who may have left and been freed. */
+	/* With a flag set, the owner is only the last reader, whose task may have been freed. */
 	if (owner & TD_OWNER_FLAGS)
 		state.owner = NULL;
 	/* The count has flags in its low byte, one of which says that we wait. */

@@ -189,7 +189,7 @@ static int fill_quick_groups(struct td_writer *w)
 
 /*
  * Returns -EACCES if the caller may not know of this task at all, and -EINPROGRESS
- * if only a later call can tell.
+ * if only a later call can begin its record.
  */
 static int fill_message(struct td_writer *w)
 {
@@ -208,12 +208,12 @@ static int fill_message(struct td_writer *w)
 		return err;
 
 	if (!w->started) {
-		err = td_check_selection(ctx->dir, w->sel->tested, leader);
-		if (err)
-			return err == -EAGAIN ? -EINPROGRESS : err;
-	}
-	if (!w->started || (w->pending & ~w->sleeping))
+		err = td_check_selection(ctx->dir, w->sel->tested, leader) ?: fill_quick_groups(w);
+		if (err == -EAGAIN)
+			return -EINPROGRESS;
+	} else if (w->pending & ~w->sleeping) {
 		err = fill_quick_groups(w);
+	}
 	return err ?: fill_sleeping(w);
 }
 

@@ -202,7 +202,7 @@ static __always_inline int put_stat(struct td_fill_ctx *ctx,
 
 static noinline int put_tickless_stat(struct td_fill_ctx *ctx)
 {
-	/* As procfs does, bring the caller's own run time up to date. No tick has. */
+	/* Called only to update the caller's run time, as thread_group_cputime() does. */
 	if (ctx->totals && same_thread_group(ctx->task, current))
 		times_of_thread(current);
 	return put_stat(ctx, gather_tickless_stat);

@@ -29,6 +29,26 @@ struct td_resume {
 	struct group_info *gids;	/* GROUPS; counted */
 	bool one_string;		/* CMDLINE: stop after the first NUL */
 	bool cut;			/* CMDLINE: and more may be missing */
+	bool walking;			/* VMA, MEM_STAT: the page walk goes on */
+};
+
+/* The sums of a page walk. */
+struct td_smaps {
+	struct task_diag_smaps counts;
+	u64 ksm;
+};
+
+/* A page walk that is under way covers [start, pos). */
+struct td_page_walk {
+	struct td_smaps smaps;
+	unsigned long start;
+	unsigned long pos;
+
+	/* For VMA_STAT only. The pointers tell what it began on, and are only compared. */
+	unsigned int restarts;
+	const struct file *file;
+	const struct anon_vma *anon;
+	unsigned long flags;
 };
 
 /* Which mappings TASK_DIAG_VMA reports. */
@@ -59,6 +79,8 @@ struct td_fill_ctx {
 	struct td_name_cache *names;
 	struct td_vma_filter vma;
 	bool vma_stat;			/* the request has TASK_DIAG_VMA_STAT too */
+
+	struct td_page_walk walk;	/* see td_with_page_walk() */
 };
 
 /* Room for an attribute that pack.c has a column for, or NULL. The caller writes all of it. */

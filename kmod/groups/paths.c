@@ -36,7 +36,7 @@ int td_fill_exe(struct td_fill_ctx *ctx)
 	return err;
 }
 
-/* Named under the lock, since the last reference to a path can wait for its filesystem. */
+/* This takes no reference on the path: dropping the last one can wait for the filesystem. */
 static int put_directory(struct td_fill_ctx *ctx, u16 type)
 {
 	struct td_name name;

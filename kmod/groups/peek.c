@@ -26,7 +26,7 @@ static pmd_t *find_pmd(struct mm_struct *mm, unsigned long addr)
 	return pmd_offset(pud, addr);
 }
 
-/* An entry without access is NUMA balancing's mark, unless userfaultfd traps reads with it. */
+/* A PROT_NONE entry in a readable mapping is a NUMA hint, unless userfaultfd set it. */
 static bool may_read(const struct vm_area_struct *vma, bool protnone)
 {
 	return !protnone || !(vma->vm_flags & VM_UFFD_RWP);

@@ -289,30 +289,50 @@ void td_smaps_finish(struct td_smaps *smaps)
 	counts->locked >>= PSS_FRACTION_BITS;
 }
 
-int td_fill_mem_stat(struct td_fill_ctx *ctx)
+int td_with_page_walk(struct td_fill_ctx *ctx, int (*fill)(struct td_fill_ctx *ctx))
 {
-	struct td_smaps smaps = {};
-	struct vm_area_struct *vma;
-	unsigned long addr = 0;
 	int err;
 
-	if (td_room(&ctx->buf) < nla_total_size(sizeof(smaps.counts)) + nla_total_size(sizeof(u64)))
-		return -EMSGSIZE;
+	if (!ctx->resume.walking)
+		ctx->walk = (struct td_page_walk){};
+	err = fill(ctx);
+	ctx->resume.walking = err == -EAGAIN;
+	return err;
+}
 
-	err = td_lock_mmap(ctx->budget, ctx->mm);
-	while (!err && (vma = find_vma(ctx->mm, addr))) {
-		addr = max(addr, vma->vm_start);
-		err = td_smaps_add(ctx, &smaps, vma, &addr);
+static int sum_mappings(struct td_fill_ctx *ctx)
+{
+	struct td_smaps *smaps = &ctx->walk.smaps;
+	unsigned long *addr = &ctx->walk.pos;
+	struct vm_area_struct *vma;
+	int err = td_lock_mmap(ctx->budget, ctx->mm);
+
+	while (!err && (vma = find_vma(ctx->mm, *addr))) {
+		*addr = max(*addr, vma->vm_start);
+		err = td_smaps_add(ctx, smaps, vma, addr);
 		if (err < 0)
 			mmap_read_unlock(ctx->mm);
 		else if (err || td_should_yield(ctx->budget, ctx->mm))
 			err = td_yield_mmap(ctx->budget, ctx->mm);
 	}
+	if (!err)
+		mmap_read_unlock(ctx->mm);
+	return err;
+}
+
+int td_fill_mem_stat(struct td_fill_ctx *ctx)
+{
+	struct td_smaps *smaps = &ctx->walk.smaps;
+	size_t size = nla_total_size(sizeof(smaps->counts)) + nla_total_size(sizeof(smaps->ksm));
+	int err;
+
+	if (td_room(&ctx->buf) < size)
+		return -EMSGSIZE;
+	err = td_with_page_walk(ctx, sum_mappings);
 	if (err)
 		return err;
-	mmap_read_unlock(ctx->mm);
 
-	td_smaps_finish(&smaps);
-	td_put_value(&ctx->buf, TASK_DIAG_MEM_STAT, smaps.counts);
-	return TD_SMAPS_HAS_KSM ? td_put_u64(&ctx->buf, TASK_DIAG_MEM_STAT_KSM, smaps.ksm) : 0;
+	td_smaps_finish(smaps);
+	td_put_value(&ctx->buf, TASK_DIAG_MEM_STAT, smaps->counts);
+	return TD_SMAPS_HAS_KSM ? td_put_u64(&ctx->buf, TASK_DIAG_MEM_STAT_KSM, smaps->ksm) : 0;
 }

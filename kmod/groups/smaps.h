@@ -5,10 +5,11 @@
 #include "compat/mm.h"
 #include "groups.h"
 
-struct td_smaps {
-	struct task_diag_smaps counts;
-	u64 ksm;
-};
+/*
+ * Calls @fill with an empty ctx->walk, or with the one that the last call postponed.
+ * If it started over, a long walk among writers would never end.
+ */
+int td_with_page_walk(struct td_fill_ctx *ctx, int (*fill)(struct td_fill_ctx *ctx));
 
 /**
  * td_smaps_add() - count the pages of a mapping, under the mmap lock

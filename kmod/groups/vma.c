@@ -24,18 +24,6 @@ struct backing {
 	u32 page_shift;
 };
 
-/* A page walk that is under way covers [start, pos). */
-struct walk {
-	struct td_smaps smaps;
-	unsigned long start;
-	unsigned long pos;
-	unsigned int restarts;
-	/* What it began on, to be compared only. */
-	const struct file *file;
-	const struct anon_vma *anon;
-	unsigned long flags;
-};
-
 /* How every TASK_DIAG_VMA begins. */
 struct mapping_head {
 	struct nlattr nest;
@@ -182,7 +170,8 @@ static int put_mount_id(struct td_buf *buf, struct file *file)
 }
 
 /* Whether, after the lock was given up, the sums so far are still those of @vma. */
-static bool walk_holds(const struct walk *walk, struct vm_area_struct *vma, unsigned long start)
+static bool walk_holds(const struct td_page_walk *walk, struct vm_area_struct *vma,
+		       unsigned long start)
 {
 	return walk->start == start && walk->pos <= vma->vm_end &&
 	       walk->file == vma->vm_file && walk->flags == vma->vm_flags &&
@@ -190,9 +179,9 @@ static bool walk_holds(const struct walk *walk, struct vm_area_struct *vma, unsi
 }
 
 /* Takes the walk further, or starts it over. Returns as td_smaps_add() does. */
-static int walk_pages(struct td_fill_ctx *ctx, struct walk *walk, struct vm_area_struct *vma,
-		      unsigned long start)
+static int walk_pages(struct td_fill_ctx *ctx, struct vm_area_struct *vma, unsigned long start)
 {
+	struct td_page_walk *walk = &ctx->walk;
 	bool under_way = walk->pos > start;
 	int ret;
 
@@ -203,7 +192,7 @@ static int walk_pages(struct td_fill_ctx *ctx, struct walk *walk, struct vm_area
 			return -EMSGSIZE;
 		if (restarts > WALK_RESTARTS)
 			return -EBUSY;
-		*walk = (struct walk){
+		*walk = (struct td_page_walk){
 			.start = start,
 			.pos = start,
 			.restarts = restarts,
@@ -221,9 +210,9 @@ static int walk_pages(struct td_fill_ctx *ctx, struct walk *walk, struct vm_area
 
 /*
  * Returns 1 if it stopped to yield the lock. Everything below resume.end is done.
- * There is a @walk for VMA_STAT only. Inlined, so that VMA alone never asks.
+ * It is inlined, so that VMA without VMA_STAT never tests @stat.
  */
-static __always_inline int list_mappings(struct td_fill_ctx *ctx, struct walk *walk, bool mount_ids)
+static __always_inline int list_mappings(struct td_fill_ctx *ctx, bool stat, bool mount_ids)
 {
 	const struct td_vma_filter *filter = &ctx->vma;
 	struct vm_area_struct *vma;
@@ -239,14 +228,14 @@ static __always_inline int list_mappings(struct td_fill_ctx *ctx, struct walk *w
 		struct nlattr *nest = ctx->buf.pos;
 
 		if (is_wanted(filter, vma, flags)) {
-			err = walk ? walk_pages(ctx, walk, vma, start) : 0;
+			err = stat ? walk_pages(ctx, vma, start) : 0;
 			err = err ?: put_mapping(ctx, &backing, vma, start, flags);
 			if (!err && mount_ids && vma->vm_file)
 				err = td_nest_end(&ctx->buf, nest, TASK_DIAG_VMA,
 						  put_mount_id(&ctx->buf, vma->vm_file));
-			if (!err && walk)
+			if (!err && stat)
 				err = td_nest_end(&ctx->buf, nest, TASK_DIAG_VMA,
-						  put_stat(&ctx->buf, &walk->smaps, vma));
+						  put_stat(&ctx->buf, &ctx->walk.smaps, vma));
 			if (err)
 				return err;
 			ctx->resume.pos++;
@@ -258,13 +247,13 @@ static __always_inline int list_mappings(struct td_fill_ctx *ctx, struct walk *w
 	return 0;
 }
 
-static __always_inline int fill_mappings(struct td_fill_ctx *ctx, struct walk *walk)
+static __always_inline int fill_mappings(struct td_fill_ctx *ctx, bool stat)
 {
 	bool mount_ids = TD_HAS_MOUNT_IDS && td_may_see_mount_ids();
 	int ret = td_lock_mmap(ctx->budget, ctx->mm);
 
 	while (!ret) {
-		ret = list_mappings(ctx, walk, mount_ids);
+		ret = list_mappings(ctx, stat, mount_ids);
 		if (ret <= 0) {
 			mmap_read_unlock(ctx->mm);
 			break;
@@ -274,16 +263,14 @@ static __always_inline int fill_mappings(struct td_fill_ctx *ctx, struct walk *w
 	return ret;
 }
 
-static noinline int fill_mappings_with_stat(struct td_fill_ctx *ctx)
+static int fill_mappings_with_stat(struct td_fill_ctx *ctx)
 {
-	struct walk walk = {};
-
-	return fill_mappings(ctx, &walk);
+	return fill_mappings(ctx, true);
 }
 
 int td_fill_vma(struct td_fill_ctx *ctx)
 {
 	if (ctx->vma_stat)
-		return fill_mappings_with_stat(ctx);
-	return fill_mappings(ctx, NULL);
+		return td_with_page_walk(ctx, fill_mappings_with_stat);
+	return fill_mappings(ctx, false);
 }
