@@ -111,6 +111,8 @@ static __always_inline void *td_reserve(struct td_fill_ctx *ctx, u16 type, size_
 
 #define TD_QUICK_ROOM	3072
 
+typedef int td_fill_fn(struct td_fill_ctx *ctx);
+
 /**
  * struct td_group - a row of the table
  * @fill: appends the group's attributes. It returns 0 or:
@@ -122,10 +124,10 @@ static __always_inline void *td_reserve(struct td_fill_ctx *ctx, u16 type, size_
  * @fill_kthread: stands in for @fill where TD_MM meets a kernel thread
  */
 struct td_group {
-	int (*fill)(struct td_fill_ctx *ctx);
+	td_fill_fn *fill;
 	unsigned int needs;
 	unsigned long files;
-	int (*fill_kthread)(struct td_fill_ctx *ctx);
+	td_fill_fn *fill_kthread;
 };
 
 extern const struct td_group td_groups[TD_NR_GROUPS];
@@ -133,35 +135,12 @@ extern const struct td_group td_groups[TD_NR_GROUPS];
 /* The groups that have any of @needs. */
 u64 td_groups_needing(unsigned int needs);
 
-int td_fill_affinity(struct td_fill_ctx *ctx);
-int td_fill_base(struct td_fill_ctx *ctx);
-int td_fill_cgroup(struct td_fill_ctx *ctx);
-int td_fill_cgroup_path(struct td_fill_ctx *ctx);
-int td_fill_cmdline(struct td_fill_ctx *ctx);
-int td_fill_cred(struct td_fill_ctx *ctx);
-int td_fill_delay(struct td_fill_ctx *ctx);
-int td_fill_exe(struct td_fill_ctx *ctx);
-int td_fill_exit(struct td_fill_ctx *ctx);
-int td_fill_fs(struct td_fill_ctx *ctx);
-int td_fill_gids(struct td_fill_ctx *ctx);
-int td_fill_io(struct td_fill_ctx *ctx);
-int td_fill_kthread_name(struct td_fill_ctx *ctx);
-int td_fill_layout(struct td_fill_ctx *ctx);
-int td_fill_limits(struct td_fill_ctx *ctx);
-int td_fill_mem(struct td_fill_ctx *ctx);
-int td_fill_mem_stat(struct td_fill_ctx *ctx);
-int td_fill_ns(struct td_fill_ctx *ctx);
-int td_fill_nspid(struct td_fill_ctx *ctx);
-int td_fill_oom(struct td_fill_ctx *ctx);
-int td_fill_sched(struct td_fill_ctx *ctx);
-int td_fill_seccomp(struct td_fill_ctx *ctx);
-int td_fill_signal(struct td_fill_ctx *ctx);
-int td_fill_stat(struct td_fill_ctx *ctx);
-int td_fill_syscall(struct td_fill_ctx *ctx);
-int td_fill_tty(struct td_fill_ctx *ctx);
-int td_fill_umask(struct td_fill_ctx *ctx);
-int td_fill_vma(struct td_fill_ctx *ctx);
-int td_fill_wchan(struct td_fill_ctx *ctx);
+/* One declaration of all the fill functions. */
+#define TD_ROW(name, fill, ...)	fill
+td_fill_fn
+#include "list.h"
+td_fill_kthread_name;
+#undef TD_ROW
 
 /* TASK_DIAG_CMDLINE under RCU, from a counted @mm. -EAGAIN: it takes td_fill_cmdline(). */
 int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm);

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A row for each group: its name, and the members of its struct td_group.
+ * groups.h includes this to declare the fill functions, and table.c to list them.
+ */
+TD_ROW(BASE, td_fill_base, 0, TD_FILE(STAT) | TD_FILE(STATUS)),
+TD_ROW(CRED, td_fill_cred, 0, TD_FILE(STATUS)),
+TD_ROW(STAT, td_fill_stat, 0, TD_FILE(STAT) | TD_FILE(STATUS)),
+TD_ROW(VMA, td_fill_vma, GATED_MM, TD_FILE(MAPS) | TD_FILE(SMAPS)),
+TD_ROW(MEM, td_fill_mem, TD_MM, TD_FILE(STATUS) | TD_FILE(STATM)),
+TD_ROW(CMDLINE, td_fill_cmdline, TD_SLEEPS | TD_MM, TD_FILE(CMDLINE), td_fill_kthread_name),
+TD_ROW(SCHED, td_fill_sched, 0, TD_FILE(STAT) | TD_FILE(SCHED) | TD_FILE(SCHEDSTAT)),
+TD_ROW(TTY, td_fill_tty, 0, TD_FILE(STAT)),
+TD_ROW(AFFINITY, td_fill_affinity, 0, TD_FILE(STATUS)),
+TD_ROW(GROUPS, td_fill_gids, TD_SLEEPS, TD_FILE(STATUS)),
+TD_ROW(SIGNAL, td_fill_signal, 0, TD_FILE(STATUS)),
+TD_ROW(NSPID, td_fill_nspid, 0, TD_FILE(STATUS)),
+TD_ROW(CGROUP, td_fill_cgroup, 0, TD_FILE(CGROUP)),
+TD_ROW(CGROUP_PATH, td_fill_cgroup_path, TD_SLEEPS, TD_FILE(CGROUP)),
+TD_ROW(SECCOMP, td_fill_seccomp, 0, TD_FILE(STATUS)),
+TD_ROW(LIMITS, td_fill_limits, 0, TD_FILE(LIMITS)),
+TD_ROW(OOM, td_fill_oom, 0, TD_FILE(OOM_SCORE_ADJ)),
+TD_ROW(UMASK, td_fill_umask, 0, TD_FILE(STATUS)),
+TD_ROW(DELAY, td_fill_delay, 0, TD_FILE(STAT)),
+TD_ROW(WCHAN, td_fill_wchan, TD_CAN_UNWIND ? GATED_TASK : GATED, TD_FILE(WCHAN)),
+TD_ROW(NS, td_fill_ns, GATED_TASK, TD_FILE(NS)),
+TD_ROW(EXE, td_fill_exe, GATED_MM, TD_FILE(EXE)),
+TD_ROW(FS, td_fill_fs, GATED_TASK, TD_FILE(CWD) | TD_FILE(ROOT)),
+TD_ROW(LAYOUT, td_fill_layout, GATED_MM, TD_FILE(STAT)),
+TD_ROW(EXIT, td_fill_exit, GATED_TASK, TD_FILE(STAT)),
+TD_ROW(MEM_STAT, td_fill_mem_stat, GATED_MM, TD_FILE(SMAPS_ROLLUP)),
+TD_ROW(IO, td_fill_io, GATED_TASK | TD_OWNER, TD_FILE(IO)),
+TD_ROW(SYSCALL, td_fill_syscall, GATED | TD_OWNER, TD_FILE(SYSCALL)),
