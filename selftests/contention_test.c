@@ -90,8 +90,9 @@ CASE(contended, stuck_tasks_leave_time_for_a_healthy_one)
 	for (int i = 0; i < 3; i++)
 		hold_lock("mmap", spawn(NULL, NULL));
 	healthy = spawn(NULL, NULL);
+	/* After three stuck locks, the fourth counts as stuck if it stands still for 105 ms. */
 	for (int i = 0; i < 2; i++)
-		take_turns(healthy);
+		take_brief_turns(healthy);
 
 	ASSERT_EQ(0, start_dump(handle(), TASK_DIAG_DUMP_CHILDREN, getpid(), GROUP(CMDLINE), 0));
 	while (taskdiag_next(handle(), &task) > 0) {

@@ -9,13 +9,14 @@
 
 static void run_holder(void *command)
 {
+	bool repeats = strstr(command, "turn") || strstr(command, "brief");
 	int fd = open("/dev/hold_lock", O_WRONLY);
 
 	MUST(fd >= 0);
 	spawn_ready();
 	do {
 		MUST(write(fd, command, strlen(command)) >= 0);
-	} while (!strncmp(command, "turn", strlen("turn")));
+	} while (repeats);
 	pause();
 }
 
@@ -40,12 +41,22 @@ pid_t hold_exec_after_guard(pid_t target)
 	return start_holder("late", target);
 }
 
-pid_t take_turns(pid_t target)
+static pid_t start_turns(const char *kind, pid_t target)
 {
-	pid_t holder = start_holder("turn", target);
+	pid_t holder = start_holder(kind, target);
 
 	await_state(holder, 'D');
 	return holder;
+}
+
+pid_t take_turns(pid_t target)
+{
+	return start_turns("turn", target);
+}
+
+pid_t take_brief_turns(pid_t target)
+{
+	return start_turns("brief", target);
 }
 
 static uint64_t system_time(struct taskdiag *td, pid_t pid)

@@ -16,6 +16,8 @@ pid_t hold_exec_after_guard(pid_t target);
 
 /* A child that takes the mmap lock again and again, for a tenth of a second each time. */
 pid_t take_turns(pid_t target);
+/* The same for 20 ms. */
+pid_t take_brief_turns(pid_t target);
 
 /* A child that computes under the mmap lock for a second, and has begun to. */
 pid_t work_under_lock(pid_t target);

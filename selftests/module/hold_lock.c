@@ -7,8 +7,8 @@
  * sleeps until a signal comes. The writer is in state S just while it holds the lock.
  * "late PID" is "exec PID" at a moment when another holds cred_guard_mutex.
  *
- * Two more hold the mmap lock as a healthy task would, and return: "turn PID" sleeps
- * with it for a tenth of a second, and "work PID" computes with it for a second.
+ * Three more hold the mmap lock as a healthy task would, and return: "turn PID" sleeps
+ * with it for 100 ms, "brief PID" for 20 ms, and "work PID" computes with it for a second.
  */
 #include <linux/capability.h>
 #include <linux/delay.h>
@@ -30,6 +30,11 @@ static void await_signal(void)
 static void take_a_turn(void)
 {
 	msleep(100);
+}
+
+static void take_a_brief_turn(void)
+{
+	msleep(20);
 }
 
 static void work(void)
@@ -111,6 +116,8 @@ static ssize_t hold_lock_write(struct file *file, const char __user *buf, size_t
 		err = hold_mmap_lock(task, await_signal);
 	else if (!strcmp(lock, "turn"))
 		err = hold_mmap_lock(task, take_a_turn);
+	else if (!strcmp(lock, "brief"))
+		err = hold_mmap_lock(task, take_a_brief_turn);
 	else if (!strcmp(lock, "work"))
 		err = hold_mmap_lock(task, work);
 	else if (!strcmp(lock, "exec"))
