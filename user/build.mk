@@ -8,7 +8,7 @@ USER_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Iuapi -Iuser -I
 
 SONAME	:= libtaskdiag.so.1
 
-objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)/*.c $(1)/*/*.c))
+objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)/*.c $(1)/*/*.c $(1)/*/*/*.c))
 lib_objects	:= $(call objects_in,user/lib)
 procfs_objects	:= $(call objects_in,user/procfs)
 cli_objects	:= $(call objects_in,user/cli)

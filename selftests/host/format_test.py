@@ -12,9 +12,8 @@ from typing import Any
 sys.dont_write_bytecode = True
 from tap import BUILD, TOP, case, run, same
 
-SOURCES = """cli/args.c cli/escape.c cli/fields_json.c cli/message.c cli/number.c cli/out.c
-             cli/query.c cli/record_json.c cli/display/*.c cli/ps/columns.c cli/ps/json.c
-             cli/ps/styles.c cli/ps/table.c procfs/fields.c"""
+SOURCES = """cli/core/*.c cli/table/task_columns.c cli/table/json.c cli/table/styles.c
+             cli/table/text.c procfs/fields.c"""
 BASE, CRED, STAT, VMA, CMDLINE, SCHED, LIMITS, NS, EXE = 0, 1, 2, 3, 6, 7, 16, 21, 22
 PID, TGID, SYSCALL_ARGS, NESTED = 64, 65, 75, 0x8000
 FAMILY, NLMSG_DONE = 30, 3

@@ -10,10 +10,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
-#include "cli/out.h"
-#include "cli/ps/ps.h"
-#include "cli/record_json.h"
+#include "cli/core/cli.h"
+#include "cli/core/out.h"
+#include "cli/table/table.h"
+#include "cli/core/record_json.h"
 
 #define TEXT_MAX	(1 << 21)
 #define COLUMNS_MAX	16

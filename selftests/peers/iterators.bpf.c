@@ -8,7 +8,7 @@
 #include <linux/bpf.h>
 #include <bpf/bpf_helpers.h>
 
-#include "cli/bench/bpf_records.h"
+#include "cli/cmd/bench/bpf_records.h"
 
 #define PATH_MAX	4096
 

@@ -8,7 +8,7 @@
 
 #include <bpf/libbpf.h>
 
-#include "cli/bench/bpf_records.h"
+#include "cli/cmd/bench/bpf_records.h"
 
 static void attach_and_pin(struct bpf_program *program)
 {

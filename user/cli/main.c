@@ -2,8 +2,8 @@
 /* taskdiag: picks the subcommand. */
 #include <string.h>
 
-#include "cli.h"
-#include "out.h"
+#include "cli/core/cli.h"
+#include "cli/core/out.h"
 
 static const struct command {
 	const char *name;

@@ -1,0 +1,415 @@
+// SPDX-License-Identifier: GPL-2.0
+/* taskdiag show: one page on one task, for a person to read. */
+#include <inttypes.h>
+#include <sys/wait.h>
+
+#include "cli/core/cli.h"
+#include "cli/core/host.h"
+#include "cli/core/names.h"
+#include "cli/core/text.h"
+#include "cli/core/threads.h"
+#include "cli/core/out.h"
+#include "page.h"
+
+#define NR_SYSCALL_ARGS	6
+
+static const char help[] =
+"usage: taskdiag show [--wait] PID\n"
+"\n"
+"Describes a process or thread: who it is, what it waits on and what it uses.\n"
+"\n"
+"      --wait   wait for the task's locks instead of printing '(busy)'\n"
+"  -h, --help   print this text\n"
+"\n"
+"The exit status is 0, 1 if there is no such task or on failure, or 2 for bad usage.\n";
+
+static void show_path(const char *name, const struct taskdiag_task *task, unsigned int group,
+		      const struct taskdiag_path *path)
+{
+	if (!line(name, task, group, path))
+		return;
+	put_bytes(path->name);
+	out_str(path->flags & TASK_DIAG_PATH_TOO_LONG ? "(too long to show)" : "");
+	out_str(path->flags & TASK_DIAG_PATH_DELETED ? " (deleted)\n" : "\n");
+}
+
+static void show_title(const struct taskdiag_task *task)
+{
+	if (task->base->flags & TASK_DIAG_BASE_KTHREAD)
+		out_printf("kernel thread %u: ", task->pid);
+	else if (task->pid != task->tgid)
+		out_printf("thread %u of process %u: ", task->pid, task->tgid);
+	else
+		out_printf("process %u: ", task->pid);
+	put_bytes(task_name(task));
+	out_char('\n');
+}
+
+static void show_identity(const struct taskdiag_task *task)
+{
+	const struct task_diag_base *base = task->base;
+	time_t started = boot_time() + base->start_time / NSEC_PER_SEC;
+	char date[64];
+
+	section("Identity");
+	if (line("command", task, TASK_DIAG_CMDLINE, task->cmdline.len ? task : NULL)) {
+		put_arguments(trim_cmdline(task->cmdline));
+		out_str(task->status->cut & GROUP(CMDLINE) ? " (cut)\n" : "\n");
+	}
+	show_path("executable", task, TASK_DIAG_EXE, task->exe);
+	show_path("directory", task, TASK_DIAG_FS, task->cwd);
+	show_path("root", task, TASK_DIAG_FS, task->root);
+	label("started");
+	strftime(date, sizeof(date), "%F %T, ", localtime(&started));
+	put_duration(date, since_boot() - base->start_time);
+	out_str(" ago\n");
+	label("family");
+	out_printf("parent %u, process group %u, session %u\n", base->ppid, base->pgid, base->sid);
+	if (line("terminal", task, TASK_DIAG_TTY, task->tty)) {
+		if (task->tty->dev_major) {
+			put_bytes(tty_name(task->tty->dev_major, task->tty->dev_minor));
+			out_printf(", foreground process group %d\n", task->tty->pgid);
+		} else {
+			out_str("none\n");
+		}
+	}
+}
+
+static void put_syscall(const struct taskdiag_task *task)
+{
+	put_bytes(syscall_name(task->syscall->arch, task->syscall->nr));
+	for (int i = 0; task->syscall_args && i < NR_SYSCALL_ARGS; i++)
+		out_printf("%s%#" PRIx64 "%s", i ? ", " : "(", task->syscall_args[i],
+			   i == NR_SYSCALL_ARGS - 1 ? ")" : "");
+}
+
+static void show_exit(const struct taskdiag_task *task)
+{
+	if (!line("exit", task, TASK_DIAG_EXIT, task->exit))
+		return;
+	if (WIFSIGNALED(task->exit->code)) {
+		out_str("killed by signal ");
+		put_signal(WTERMSIG(task->exit->code));
+		out_char('\n');
+	} else {
+		out_printf("status %d\n", WEXITSTATUS(task->exit->code));
+	}
+}
+
+static void show_waiting(const struct taskdiag_task *task)
+{
+	section("Waiting");
+	label("state");
+	out_printf("%c (%s)\n", task->base->state, state_name(task->base->state));
+	if (task->base->state == 'Z')
+		show_exit(task);
+	if (task->base->tracer) {
+		label("traced by");
+		out_printf("%u\n", task->base->tracer);
+	}
+	if (line("system call", task, TASK_DIAG_SYSCALL, task->syscall)) {
+		if (task->syscall->nr < 0)
+			out_str("none");
+		else
+			put_syscall(task);
+		out_char('\n');
+		label("user registers");
+		out_printf("pc %#llx, sp %#llx\n", task->syscall->pc, task->syscall->sp);
+	}
+	if (line("sleeps in", task, TASK_DIAG_WCHAN, task->wchan.len ? task : NULL)) {
+		put_bytes(task->wchan);
+		out_char('\n');
+	}
+	if (line("for a CPU", task, TASK_DIAG_SCHED, task->stat ? task->sched_wait : NULL)) {
+		struct sched_totals totals = sched_totals(task);
+
+		put_duration("", totals.wait_time);
+		out_printf(" over %" PRIu64 " timeslices\n", totals.timeslices);
+	}
+	if (line("for block I/O", task, TASK_DIAG_DELAY, task->delay)) {
+		put_duration("", task->delay->block_io);
+		out_char('\n');
+	}
+}
+
+static void show_cpu(const struct taskdiag_task *task)
+{
+	const struct task_diag_sched *sched = task->sched;
+	const struct task_diag_stat *stat = task->stat;
+
+	section("CPU");
+	if (line("time", task, TASK_DIAG_STAT, stat)) {
+		put_duration("user ", stat->utime);
+		put_duration(", system ", stat->stime);
+		put_duration(", waited-for children ", stat->children_utime + stat->children_stime);
+		out_char('\n');
+		label("switches");
+		out_printf("%llu voluntary, %llu involuntary\n", stat->voluntary_switches,
+			   stat->involuntary_switches);
+	}
+	if (line("policy", task, TASK_DIAG_SCHED, sched)) {
+		put_policy(sched->policy);
+		if (sched->rt_priority)
+			out_printf(", priority %u", sched->rt_priority);
+		else
+			out_printf(", nice %d, weight %u", sched->nice, sched->weight);
+		if (task->sched_slice)
+			put_duration(", slice ", *task->sched_slice);
+		out_char('\n');
+		label("last CPU");
+		out_printf("%u, after %llu migrations\n", sched->cpu, sched->migrations);
+	}
+	if (line("allowed CPUs", task, TASK_DIAG_AFFINITY, task->affinity)) {
+		char *list = xreallocarray(NULL, task->nr_affinity, CPU_LIST_PER_WORD);
+
+		out_bytes(list, format_cpu_list(list, task) - list);
+		out_char('\n');
+		free(list);
+	}
+}
+
+static void show_memory(const struct taskdiag_task *task)
+{
+	const struct task_diag_smaps *smaps = task->mem_stat;
+	const struct task_diag_mem *mem = task->mem;
+
+	section("Memory");
+	if (line("resident", task, TASK_DIAG_MEM, mem)) {
+		put_size("", mem->rss);
+		put_size(": anonymous ", mem->rss_anon);
+		put_size(", file ", mem->rss_file);
+		put_size(", shmem ", mem->rss_shmem);
+		put_size("; peak ", mem->rss_peak);
+		out_char('\n');
+		label("virtual");
+		put_size("", mem->size);
+		put_size(": data ", mem->data);
+		put_size(", stack ", mem->stack);
+		put_size(", code ", mem->exe + mem->lib);
+		put_size("; peak ", mem->size_peak);
+		out_char('\n');
+		label("other");
+		put_size("swap ", mem->swap);
+		put_size(", locked ", mem->locked);
+		put_size(", page tables ", mem->page_tables);
+		if (task->mem_hugetlb)
+			put_size(", hugetlb ", *task->mem_hugetlb);
+		out_char('\n');
+	}
+	if (line("proportional", task, TASK_DIAG_MEM_STAT, smaps)) {
+		put_size("", smaps->pss);
+		put_size(": private ", smaps->private_clean + smaps->private_dirty);
+		put_size(", and a part of ", smaps->shared_clean + smaps->shared_dirty);
+		out_str(" shared\n");
+	}
+	if (line("mappings", task, TASK_DIAG_VMA, task->nr_vmas ? task : NULL))
+		out_printf("%zu%s\n", task->nr_vmas,
+			   task->status->cut & GROUP(VMA) ? " (cut)" : "");
+	if (line("layout", task, TASK_DIAG_LAYOUT, task->layout))
+		out_printf("code %#llx, heap %#llx, stack %#llx\n", task->layout->start_code,
+			   task->layout->start_brk, task->layout->start_stack);
+	if (line("faults", task, TASK_DIAG_STAT, task->stat))
+		out_printf("%llu minor, %llu major\n", task->stat->minor_faults,
+			   task->stat->major_faults);
+	if (line("oom_score_adj", task, TASK_DIAG_OOM, task->oom))
+		out_printf("%d\n", task->oom->score_adj);
+}
+
+static void show_io(const struct taskdiag_task *task)
+{
+	const struct task_diag_io *io = task->io;
+
+	section("I/O");
+	if (line("read", task, TASK_DIAG_IO, io)) {
+		put_size("", io->rchar);
+		out_printf(" in %llu calls", io->syscr);
+		put_size("; from storage ", io->read_bytes);
+		out_char('\n');
+	}
+	if (line("written", task, TASK_DIAG_IO, io)) {
+		put_size("", io->wchar);
+		out_printf(" in %llu calls", io->syscw);
+		put_size("; to storage ", io->write_bytes);
+		put_size(", cancelled ", io->cancelled_write_bytes);
+		out_char('\n');
+	}
+}
+
+static void show_capabilities(const struct task_diag_cred *cred)
+{
+	label("capabilities");
+	if (cred->cap_effective && cred->cap_effective == cred->cap_bounding)
+		out_str("the whole bounding set");
+	else
+		put_set(cred->cap_effective, put_capability);
+	out_char('\n');
+	label("other sets");
+	out_printf("permitted %#llx, inheritable %#llx, ambient %#llx, bounding %#llx\n",
+		   cred->cap_permitted, cred->cap_inheritable, cred->cap_ambient,
+		   cred->cap_bounding);
+}
+
+static void show_credentials(const struct taskdiag_task *task)
+{
+	const struct task_diag_cred *cred = task->cred;
+
+	section("Credentials");
+	if (line("user", task, TASK_DIAG_CRED, cred)) {
+		put_ids(cred->euid, cred->uid, cred->suid, cred->fsuid, user_name);
+		label("group");
+		put_ids(cred->egid, cred->gid, cred->sgid, cred->fsgid, group_name);
+		show_capabilities(cred);
+	}
+	if (line("other groups", task, TASK_DIAG_GROUPS,
+		 query_status(task, TASK_DIAG_GROUPS) ? NULL : task)) {
+		for (size_t i = 0; i < task->nr_gids; i++)
+			put_id(i ? ", " : "", task->gids[i], group_name);
+		out_str(task->nr_gids ? "\n" : "none\n");
+	}
+	if (line("seccomp", task, TASK_DIAG_SECCOMP, task->seccomp_mode)) {
+		out_str(seccomp_name(*task->seccomp_mode));
+		if (task->seccomp_filters && *task->seccomp_filters)
+			out_printf(", %u attached", *task->seccomp_filters);
+		out_char('\n');
+	}
+	if (line("no_new_privs", task, TASK_DIAG_SECCOMP, task->seccomp))
+		out_str(task->seccomp->no_new_privs ? "yes\n" : "no\n");
+	if (line("umask", task, TASK_DIAG_UMASK, task->umask))
+		out_printf("%04o\n", task->umask->umask);
+}
+
+static void show_signal_set(const char *name, uint64_t set)
+{
+	label(name);
+	put_set(set, put_signal_bit);
+	out_char('\n');
+}
+
+static void show_signals(const struct taskdiag_task *task)
+{
+	const struct task_diag_signal *signal = task->signal;
+
+	section("Signals");
+	if (!line("pending", task, TASK_DIAG_SIGNAL, signal))
+		return;
+	put_set(signal->pending | signal->shared_pending, put_signal_bit);
+	out_char('\n');
+	show_signal_set("blocked", signal->blocked);
+	show_signal_set("ignored", signal->ignored);
+	show_signal_set("caught", signal->caught);
+}
+
+static void show_containment(const struct taskdiag_task *task)
+{
+	section("Containment");
+	show_path("cgroup", task, TASK_DIAG_CGROUP_PATH, task->cgroup_path);
+	if (line("cgroup id", task, TASK_DIAG_CGROUP, task->cgroup))
+		out_printf("%llu\n", task->cgroup->id);
+	if (line("nested pids", task, TASK_DIAG_NSPID, task->nr_nspid ? task : NULL))
+		for (size_t i = 0; i < task->nr_nspid; i++)
+			out_printf("%u%s", task->nspid[i]->pid,
+				   i + 1 < task->nr_nspid ? " > " : "\n");
+	if (!line("namespaces", task, TASK_DIAG_NS, task->nr_ns ? task : NULL))
+		return;
+	for (size_t i = 0; i < task->nr_ns; i++) {
+		put_namespace(task->ns[i]->kind);
+		out_printf(":[%llu]", task->ns[i]->inode);
+		if (i + 1 == task->nr_ns)
+			out_char('\n');
+		else if (i % 2)
+			out_printf("\n  %*s", LABEL_WIDTH, "");
+		else
+			out_char(' ');
+	}
+}
+
+static void put_limit(const char *before, uint64_t limit)
+{
+	out_str(before);
+	if (limit == TASK_DIAG_UNLIMITED)
+		out_str("unlimited");
+	else
+		out_u64(limit);
+}
+
+static void show_limits(const struct taskdiag_task *task)
+{
+	const struct task_diag_limits *limits = task->limits;
+
+	section("Limits (soft / hard, where there is one)");
+	if (!limits) {
+		line("all", task, TASK_DIAG_LIMITS, limits);
+		return;
+	}
+	for (int i = 0; i < TASK_DIAG_NR_LIMITS; i++) {
+		if (limits->soft[i] == TASK_DIAG_UNLIMITED)
+			continue;
+		label(limit_name(i));
+		put_limit("", limits->soft[i]);
+		put_limit(" / ", limits->hard[i]);
+		out_char('\n');
+	}
+}
+
+static const struct taskdiag_task *read_task(struct taskdiag *td, uint32_t pid, uint64_t groups,
+					     uint32_t flags)
+{
+	struct taskdiag_request *req = query_new(TASK_DIAG_DUMP_ONE, pid, groups);
+	const struct taskdiag_task *task;
+
+	taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, flags);
+	task = start_unless_gone(td, req) ? query_next(td) : NULL;
+	taskdiag_request_free(req);
+	if (!task)
+		fail("there is no task %u", pid);
+	if (!task->base)
+		fail("access to task %u is denied", pid);
+	return task;
+}
+
+static void show(uint32_t pid, uint32_t flags)
+{
+	/* MEM_STAT already has the sums of VMA_STAT, for one walk of the page tables. */
+	uint64_t groups = (GROUP(SYSCALL) * 2 - 1) & ~GROUP(VMA_STAT);
+	struct taskdiag *td = query_open(TASKDIAG_FILE, NULL);
+	const struct taskdiag_task *task = read_task(td, pid, GROUP(BASE), flags);
+	uint32_t alone = task->tgid == pid ? 0 : TASK_DIAG_F_THREADS | TASK_DIAG_F_MM_PER_THREAD;
+
+	task = read_task(td, pid, groups, flags | alone);
+	show_title(task);
+	show_identity(task);
+	show_waiting(task);
+	show_cpu(task);
+	show_memory(task);
+	show_io(task);
+	show_credentials(task);
+	show_signals(task);
+	show_containment(task);
+	show_limits(task);
+	if (!alone && task->stat && task->stat->threads > 1)
+		show_threads(td, pid, flags);
+	taskdiag_close(td);
+}
+
+int show_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "wait", no_argument, NULL, 'w' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	uint32_t flags = 0;
+	int option;
+
+	while ((option = next_option(argc, argv, ":h", options)) != -1) {
+		if (option == 'h') {
+			out_str(help);
+			return EXIT_SUCCESS;
+		}
+		flags = TASK_DIAG_F_WAIT;
+	}
+	if (argc - optind != 1)
+		usage_error("give one pid");
+	show(parse_number("the pid", argv[optind], 1, INT32_MAX), flags);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/* taskdiag top: its command line. */
+#include <unistd.h>
+
+#include "cli/core/cli.h"
+#include "cli/core/out.h"
+#include "view.h"
+
+#define DEFAULT_DELAY	(2 * NSEC_PER_SEC)
+#define MAX_SECONDS	86400
+
+static const char help[] =
+"usage: taskdiag top [OPTION]...\n"
+"\n"
+"Shows what each process did between two samples, and how much of that time it\n"
+"spent waiting for a CPU. On the screen, h lists the keys.\n"
+"\n"
+"  -b, --batch            print tables instead of drawing a screen\n"
+"      --json             print a JSON object for each row; implies -b\n"
+"  -n, --iterations N     stop after N frames\n"
+"  -d, --delay SECONDS    time between samples (default 2)\n"
+"  -H, --threads          a row for each thread\n"
+"  -c, --cmdline          show command lines instead of names\n"
+"  -p, --pid LIST         only these processes\n"
+"      --filter TEXT      only rows with TEXT in the name or user, or as the pid\n"
+"  -o, --sort COLUMN      sort by COLUMN (default cpu)\n"
+"  -r, --reverse          reverse the order\n"
+"      --rows N           print the first N rows of a frame; implies -b\n"
+"      --list-columns     list the columns\n"
+"  -h, --help             print this text\n"
+"\n"
+"The exit status is 0, 1 on failure, or 2 for bad usage.\n";
+
+enum { OPT_JSON = 256, OPT_FILTER, OPT_ROWS, OPT_LIST_COLUMNS };
+
+static const struct option options[] = {
+	{ "batch", no_argument, NULL, 'b' },
+	{ "json", no_argument, NULL, OPT_JSON },
+	{ "iterations", required_argument, NULL, 'n' },
+	{ "delay", required_argument, NULL, 'd' },
+	{ "threads", no_argument, NULL, 'H' },
+	{ "cmdline", no_argument, NULL, 'c' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "filter", required_argument, NULL, OPT_FILTER },
+	{ "sort", required_argument, NULL, 'o' },
+	{ "reverse", no_argument, NULL, 'r' },
+	{ "rows", required_argument, NULL, OPT_ROWS },
+	{ "list-columns", no_argument, NULL, OPT_LIST_COLUMNS },
+	{ "help", no_argument, NULL, 'h' },
+	{}
+};
+
+static uint64_t parse_delay(const char *text)
+{
+	char *number = strdupa(text), *comma = strchr(number, ','), *end;
+	double seconds;
+
+	if (comma)
+		*comma = '.';
+	seconds = strtod(number, &end);
+	if (end == number || end[strspn(end, " \t")] || !(seconds >= 0 && seconds <= MAX_SECONDS))
+		usage_error("the delay must be from 0 to %d seconds, not '%s'", MAX_SECONDS, text);
+	return seconds * NSEC_PER_SEC;
+}
+
+static const char *column_name(unsigned int index)
+{
+	return index < NR_COLUMNS ? top_columns[index].name : NULL;
+}
+
+/* Takes a column's heading too. */
+static enum top_column_id parse_column(const char *text)
+{
+	for (int id = 0; id < NR_COLUMNS; id++)
+		if (!strcasecmp(text, top_columns[id].header))
+			return id;
+	return parse_name("column", text, column_name);
+}
+
+static void parse_pids(struct id_list *pids, char *list)
+{
+	for_each_item(item, "pids", list)
+		ids_add(pids, parse_number("a process id", item, 1, INT32_MAX));
+}
+
+static void list_top_columns(void)
+{
+	for (int id = 0; id < NR_COLUMNS; id++)
+		out_printf("%-10s%-10s%s\n", top_columns[id].name, top_columns[id].header,
+			   top_columns[id].help);
+}
+
+int top_main(int argc, char **argv)
+{
+	static struct view view = { .sort = COL_CPU };
+	uint64_t delay = DEFAULT_DELAY, frames = 0;
+	bool batch = false, json = false;
+	size_t max_rows = SIZE_MAX;
+	int option;
+
+	while ((option = next_option(argc, argv, ":bn:d:Hcp:o:rh", options)) != -1) {
+		switch (option) {
+		case 'b':
+			batch = true;
+			break;
+		case OPT_JSON:
+			json = true;
+			break;
+		case 'n':
+			frames = parse_number("the number of frames", optarg, 1, INT64_MAX);
+			break;
+		case 'd':
+			delay = parse_delay(optarg);
+			break;
+		case 'H':
+			view.sample.threads = true;
+			break;
+		case 'c':
+			view.cmdline = true;
+			break;
+		case 'p':
+			parse_pids(&view.pids, optarg);
+			break;
+		case OPT_FILTER:
+			if (!memccpy(view.filter, trim(optarg), '\0', FILTER_MAX))
+				usage_error("the filter is longer than %d bytes", FILTER_MAX - 1);
+			break;
+		case 'o':
+			view.sort = parse_column(trim(optarg));
+			break;
+		case 'r':
+			view.reverse = true;
+			break;
+		case OPT_ROWS:
+			max_rows = parse_number("the number of rows", optarg, 1, INT32_MAX);
+			break;
+		case OPT_LIST_COLUMNS:
+			list_top_columns();
+			return EXIT_SUCCESS;
+		default:
+			out_str(help);
+			return EXIT_SUCCESS;
+		}
+	}
+	if (optind < argc)
+		usage_error("unexpected argument '%s'", argv[optind]);
+	ids_sort(&view.pids);
+
+	view.sample.td = query_open(TASKDIAG_FILE, NULL);
+	if (batch || json || max_rows != SIZE_MAX)
+		run_batch(&view, delay, frames, max_rows, json);
+	else if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
+		run_screen(&view, delay, frames);
+	else
+		usage_error("the screen needs a terminal; -b prints tables instead");
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <grp.h>
+#include <limits.h>
+#include <linux/audit.h>
+#include <linux/major.h>
+#include <linux/seccomp.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "out.h"
+#include "names.h"
+
+/* A prime, so that ids handed out in blocks do not collide. */
+#define CACHE_SLOTS	4093
+#define MINOR_BITS	20
+
+struct cached_name {
+	uint64_t id;
+	unsigned char len;
+	char text[NAME_LEN];
+};
+
+/* A newcomer takes over its slot, which bounds the memory whatever the number of ids. */
+static inline struct taskdiag_bytes cached(struct cached_name *cache, uint64_t id,
+					   const char *(*look_up)(uint64_t id))
+{
+	struct cached_name *slot = &cache[id % CACHE_SLOTS];
+
+	if (unlikely(slot->id != id || !slot->len)) {
+		const char *name = look_up(id);
+		char *end;
+
+		if (name && strlen(name) <= NAME_LEN)
+			end = mempcpy(slot->text, name, strlen(name));
+		else
+			end = format_u64(slot->text, (uint32_t)id);
+		slot->id = id;
+		slot->len = end - slot->text;
+	}
+	return (struct taskdiag_bytes){ slot->text, slot->len };
+}
+
+static const char *look_up_user(uint64_t uid)
+{
+	const struct passwd *user = getpwuid(uid);
+
+	return user ? user->pw_name : NULL;
+}
+
+struct taskdiag_bytes user_name(uid_t uid)
+{
+	static struct cached_name cache[CACHE_SLOTS];
+
+	return cached(cache, uid, look_up_user);
+}
+
+static const char *look_up_group(uint64_t gid)
+{
+	const struct group *group = getgrgid(gid);
+
+	return group ? group->gr_name : NULL;
+}
+
+struct taskdiag_bytes group_name(gid_t gid)
+{
+	static struct cached_name cache[CACHE_SLOTS];
+
+	return cached(cache, gid, look_up_group);
+}
+
+static const char *look_up_syscall(uint64_t id)
+{
+	static const struct {
+		uint32_t arch, nr;
+		char name[NAME_LEN + 1];
+	} calls[] = {
+#include "syscall-names.h"
+		{}
+	};
+
+	for (size_t i = 0; calls[i].arch; i++)
+		if (calls[i].arch == id >> 32 && calls[i].nr == (uint32_t)id)
+			return calls[i].name;
+	return NULL;
+}
+
+struct taskdiag_bytes syscall_name(uint32_t arch, uint32_t nr)
+{
+	static struct cached_name cache[CACHE_SLOTS];
+
+	return cached(cache, (uint64_t)arch << 32 | nr, look_up_syscall);
+}
+
+static const char *look_up_tty(uint64_t device)
+{
+	unsigned int major = device >> MINOR_BITS, minor = device & ((1 << MINOR_BITS) - 1);
+	static char name[PATH_MAX];
+	char link[64];
+	ssize_t len;
+
+	if (major == UNIX98_PTY_SLAVE_MAJOR) {
+		snprintf(name, sizeof(name), "pts/%u", minor);
+		return name;
+	}
+	snprintf(link, sizeof(link), "/sys/dev/char/%u:%u", major, minor);
+	len = readlink(link, name, sizeof(name) - 1);
+	if (len < 0)
+		return "?";
+	name[len] = '\0';
+	return basename(name);
+}
+
+struct taskdiag_bytes tty_name(unsigned int major, unsigned int minor)
+{
+	static struct cached_name cache[CACHE_SLOTS];
+
+	return cached(cache, (uint64_t)major << MINOR_BITS | minor, look_up_tty);
+}
+
+const char *seccomp_name(uint32_t mode)
+{
+	static const char * const names[] = {
+		[SECCOMP_MODE_DISABLED] = "off",
+		[SECCOMP_MODE_STRICT] = "strict",
+		[SECCOMP_MODE_FILTER] = "filter",
+	};
+
+	/* The kernel has one more mode, for a task that its filter is killing. */
+	return mode < ARRAY_SIZE(names) ? names[mode] : "dead";
+}
+
+static bool has_cpu(const struct taskdiag_task *task, size_t cpu)
+{
+	return cpu / 32 < task->nr_affinity && task->affinity[cpu / 32] >> cpu % 32 & 1;
+}
+
+char *format_cpu_list(char *list, const struct taskdiag_task *task)
+{
+	char *to = list;
+
+	for (size_t cpu = 0; cpu < task->nr_affinity * 32; cpu++) {
+		size_t first = cpu;
+
+		if (!has_cpu(task, cpu))
+			continue;
+		while (has_cpu(task, cpu + 1))
+			cpu++;
+		if (to > list)
+			*to++ = ',';
+		to = format_u64(to, first);
+		if (cpu > first) {
+			*to++ = '-';
+			to = format_u64(to, cpu);
+		}
+	}
+	return to;
+}

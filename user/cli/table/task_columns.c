@@ -1,0 +1,474 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of columns. A new column is a getter and a row. */
+#include <limits.h>
+#include <sched.h>
+#include <sys/param.h>
+
+#include "cli/core/cli.h"
+#include "cli/core/host.h"
+#include "cli/core/names.h"
+#include "cli/core/text.h"
+#include "cli/core/threads.h"
+#include "cli/core/out.h"
+#include "column.h"
+
+#define KTHREAD_NAME_MAX	64
+#define PATH_TEXT_MAX		(PATH_MAX + sizeof("0:: (deleted)"))
+
+static uint64_t uptime_ticks;
+
+static uint64_t cpu_ticks(const struct taskdiag_task *t)
+{
+	return t->stat->utime / NSEC_PER_TICK + t->stat->stime / NSEC_PER_TICK;
+}
+
+static uint64_t age_ticks(const struct taskdiag_task *t)
+{
+	return uptime_ticks - MIN(t->base->start_time / NSEC_PER_TICK, uptime_ticks);
+}
+
+/* procps sees no address space in a zombie leader, even while its threads use one. */
+static bool is_zombie(const struct taskdiag_task *t)
+{
+	return t->base->state == 'Z';
+}
+
+static const struct task_diag_mem *mem_of(const struct taskdiag_task *t)
+{
+	static const struct task_diag_mem none;
+
+	return t->mem && !is_zombie(t) ? t->mem : &none;
+}
+
+static const struct task_diag_smaps *smaps_of(const struct taskdiag_task *t)
+{
+	static const struct task_diag_smaps none;
+
+	return t->mem_stat && !is_zombie(t) ? t->mem_stat : &none;
+}
+
+#define NUMBER(name, expression)						\
+static void get_##name(const struct taskdiag_task *t, struct value *value)	\
+{										\
+	value->number = (expression);						\
+}
+
+NUMBER(pid, t->tgid)
+NUMBER(tid, t->pid)
+NUMBER(ppid, t->base->ppid)
+NUMBER(pgid, t->base->pgid)
+NUMBER(sid, t->base->sid)
+NUMBER(tpgid, t->tty->pgid)
+NUMBER(tty, (int64_t)t->tty->dev_major << 32 | t->tty->dev_minor)
+NUMBER(nlwp, t->stat->threads)
+NUMBER(euid, t->cred->euid)
+NUMBER(ruid, t->cred->uid)
+NUMBER(suid, t->cred->suid)
+NUMBER(fsuid, t->cred->fsuid)
+NUMBER(egid, t->cred->egid)
+NUMBER(rgid, t->cred->gid)
+NUMBER(sgid, t->cred->sgid)
+NUMBER(fsgid, t->cred->fsgid)
+NUMBER(state, t->base->state)
+NUMBER(cpu_share, age_ticks(t) ? cpu_ticks(t) * WHOLE / age_ticks(t) : 0)
+NUMBER(cpu_time, cpu_ticks(t))
+NUMBER(age, age_ticks(t))
+NUMBER(start, t->base->start_time / NSEC_PER_TICK)
+NUMBER(vsz, mem_of(t)->size / 1024)
+NUMBER(rss, mem_of(t)->rss / 1024)
+NUMBER(pss, smaps_of(t)->pss / 1024)
+NUMBER(uss, (smaps_of(t)->private_clean + smaps_of(t)->private_dirty) / 1024)
+NUMBER(min_flt, t->stat->minor_faults)
+NUMBER(maj_flt, t->stat->major_faults)
+NUMBER(pri, 39 - t->sched->priority)
+NUMBER(priority, t->sched->priority)
+NUMBER(policy, t->sched->policy)
+NUMBER(psr, t->sched->cpu)
+NUMBER(pending, t->pid == t->tgid ? t->signal->shared_pending : t->signal->pending)
+NUMBER(blocked, t->signal->blocked)
+NUMBER(ignored, t->signal->ignored)
+NUMBER(caught, t->signal->caught)
+NUMBER(oomadj, t->oom->score_adj)
+NUMBER(rchars, t->io->rchar)
+NUMBER(wchars, t->io->wchar)
+NUMBER(rops, t->io->syscr)
+NUMBER(wops, t->io->syscw)
+NUMBER(rbytes, t->io->read_bytes)
+NUMBER(wbytes, t->io->write_bytes)
+NUMBER(wcbytes, t->io->cancelled_write_bytes)
+NUMBER(nvcsw, t->stat->voluntary_switches)
+NUMBER(nivcsw, t->stat->involuntary_switches)
+NUMBER(weight, t->sched->weight)
+
+static void set_lack(struct value *value, enum lack lack)
+{
+	*value = (struct value){ .lack = lack };
+}
+
+static void get_stat(const struct taskdiag_task *t, struct value *value)
+{
+	/* In the order of STAT_MARKS. */
+	unsigned int marks = (t->sched->nice < 0) | (t->sched->nice > 0) << 1 |
+			     !!mem_of(t)->locked << 2 | (t->base->sid == t->tgid) << 3 |
+			     (t->stat->threads > 1) << 4 |
+			     ((int32_t)t->base->pgid == t->tty->pgid) << 5;
+
+	value->number = marks << 8 | t->base->state;
+}
+
+static void get_nice(const struct taskdiag_task *t, struct value *value)
+{
+	if (t->sched->policy != SCHED_OTHER && t->sched->policy != SCHED_BATCH)
+		set_lack(value, LACK_ABSENT);
+	value->number = t->sched->nice;
+}
+
+static void get_rtprio(const struct taskdiag_task *t, struct value *value)
+{
+	if (t->sched->policy == SCHED_OTHER)
+		set_lack(value, LACK_ABSENT);
+	value->number = t->sched->rt_priority;
+}
+
+static void get_comm(const struct taskdiag_task *t, struct value *value)
+{
+	value->text = task_name(t);
+}
+
+static struct taskdiag_bytes bracketed_name(const struct taskdiag_task *t, const char *remark)
+{
+	static char text[KTHREAD_NAME_MAX + sizeof("[] <defunct>")] = "[";
+	struct taskdiag_bytes name = task_name(t);
+	char *end = mempcpy(text + 1, name.data, MIN(name.len, KTHREAD_NAME_MAX));
+
+	*end++ = ']';
+	return (struct taskdiag_bytes){ text, stpcpy(end, remark) - text };
+}
+
+static void get_args(const struct taskdiag_task *t, struct value *value)
+{
+	const struct task_diag_status *status = t->status;
+
+	if (unlikely((status->denied | status->busy | status->cut) & GROUP(CMDLINE)))
+		value->lack = lack_of(t, GROUP(CMDLINE));
+
+	if (is_zombie(t)) {
+		value->text = bracketed_name(t, " <defunct>");
+	} else if (!t->cmdline.len) {
+		value->text = bracketed_name(t, value->lack == LACK_BUSY ? " <busy>" :
+						value->lack == LACK_DENIED ? " <denied>" : "");
+	} else {
+		char last = t->cmdline.data[t->cmdline.len - 1];
+
+		value->text = trim_cmdline(t->cmdline);
+		value->text.len -= last == ' ' || last == '\n';
+		if (!value->text.len)
+			value->text = bytes_of("?");
+	}
+}
+
+static void set_path(struct value *value, char *buffer, const char *prefix,
+		     const struct taskdiag_path *path)
+{
+	char *end = stpcpy(buffer, prefix);
+
+	if (!path->name.len) {
+		set_lack(value, LACK_CUT);
+		return;
+	}
+	end = mempcpy(end, path->name.data, MIN(path->name.len, PATH_MAX));
+	if (path->flags & TASK_DIAG_PATH_DELETED)
+		end = stpcpy(end, " (deleted)");
+	value->text = (struct taskdiag_bytes){ buffer, end - buffer };
+}
+
+static void get_exe(const struct taskdiag_task *t, struct value *value)
+{
+	static char text[PATH_TEXT_MAX];
+
+	if (is_zombie(t))
+		set_lack(value, LACK_ABSENT);
+	else
+		set_path(value, text, "", t->exe);
+}
+
+static void get_cgroup(const struct taskdiag_task *t, struct value *value)
+{
+	static char text[PATH_TEXT_MAX];
+
+	/* procps leaves the root out. */
+	if (t->cgroup_path->name.len == strlen("/"))
+		set_lack(value, LACK_ABSENT);
+	else
+		set_path(value, text, "0::", t->cgroup_path);
+}
+
+static void get_wchan(const struct taskdiag_task *t, struct value *value)
+{
+	struct taskdiag_bytes name = t->wchan;
+
+	for (; name.len && (*name.data == '_' || *name.data == '.'); name.len--)
+		name.data++;
+	value->text = name;
+	if (!name.len)
+		set_lack(value, LACK_ABSENT);
+}
+
+static void set_namespace(const struct taskdiag_task *t, struct value *value, uint32_t kind)
+{
+	for (size_t i = 0; i < t->nr_ns; i++) {
+		if (t->ns[i]->kind == kind) {
+			value->number = t->ns[i]->inode;
+			return;
+		}
+	}
+	set_lack(value, LACK_ABSENT);
+}
+
+#define NAMESPACE(name, kind)							\
+static void get_##name(const struct taskdiag_task *t, struct value *value)	\
+{										\
+	set_namespace(t, value, TASK_DIAG_NS_##kind);				\
+}
+
+NAMESPACE(cgroupns, CGROUP)
+NAMESPACE(ipcns, IPC)
+NAMESPACE(mntns, MNT)
+NAMESPACE(netns, NET)
+NAMESPACE(pidns, PID)
+NAMESPACE(timens, TIME)
+NAMESPACE(userns, USER)
+NAMESPACE(utsns, UTS)
+
+static void get_rqwait(const struct taskdiag_task *t, struct value *value)
+{
+	if (t->sched_wait)
+		value->number = sched_totals(t).wait_time;
+	else
+		set_lack(value, LACK_ABSENT);
+}
+
+NUMBER(migrations, sched_totals(t).migrations)
+
+static void get_affinity(const struct taskdiag_task *t, struct value *value)
+{
+	static char *text;
+	static size_t words;
+
+	/* Reallocating only to grow keeps an earlier value of the same row in place. */
+	if (t->nr_affinity > words) {
+		words = t->nr_affinity;
+		text = xreallocarray(text, words, CPU_LIST_PER_WORD);
+	}
+	value->text = (struct taskdiag_bytes){ text, format_cpu_list(text, t) - text };
+}
+
+static void get_syscall(const struct taskdiag_task *t, struct value *value)
+{
+	if (t->syscall->nr >= 0)
+		value->number = (uint64_t)t->syscall->arch << 32 | t->syscall->nr;
+	else
+		set_lack(value, LACK_ABSENT);
+}
+
+static void get_seccomp(const struct taskdiag_task *t, struct value *value)
+{
+	if (t->seccomp_mode)
+		value->number = *t->seccomp_mode;
+	else
+		set_lack(value, LACK_ABSENT);
+}
+
+#define ALIAS(called, headed, cells)	{ .name = called, .header = headed, .width = cells }
+#define COLUMN(called, headed, cells, needs, getter, shown, ...)		\
+	{ .name = called, .header = headed, .width = cells, .groups = needs,	\
+	  .get = get_##getter, .style = &as_##shown, .help = __VA_ARGS__ }
+
+/* BASE is in every request, so no row names it. */
+static const struct column columns[] = {
+	COLUMN("pid", "PID", PID_WIDTH, 0, pid, number, "process id"),
+	ALIAS("tgid", "TGID", PID_WIDTH),
+	COLUMN("tid", "TID", PID_WIDTH, 0, tid, number, "thread id"),
+	ALIAS("lwp", "LWP", PID_WIDTH), ALIAS("spid", "SPID", PID_WIDTH),
+	COLUMN("ppid", "PPID", PID_WIDTH, 0, ppid, number, "parent process id"),
+	COLUMN("pgid", "PGID", PID_WIDTH, 0, pgid, number, "process group id"),
+	ALIAS("pgrp", "PGRP", PID_WIDTH),
+	COLUMN("sid", "SID", PID_WIDTH, 0, sid, number, "session id"),
+	ALIAS("sess", "SESS", PID_WIDTH), ALIAS("session", "SESS", PID_WIDTH),
+	COLUMN("tpgid", "TPGID", PID_WIDTH, GROUP(TTY), tpgid, number,
+	       "foreground process group of the terminal"),
+	COLUMN("tty", "TT", 8, GROUP(TTY), tty, tty, "controlling terminal"),
+	ALIAS("tt", "TT", 8), ALIAS("tname", "TTY", 8),
+	COLUMN("nlwp", "NLWP", 4, GROUP(STAT), nlwp, number, "number of threads"),
+	ALIAS("thcount", "THCNT", 5),
+
+	COLUMN("user", "USER", 8, GROUP(CRED), euid, user, "effective user name"),
+	ALIAS("euser", "EUSER", 8), ALIAS("uname", "USER", 8),
+	COLUMN("ruser", "RUSER", 8, GROUP(CRED), ruid, user, "real user name"),
+	COLUMN("suser", "SUSER", 8, GROUP(CRED), suid, user, "saved user name"),
+	ALIAS("svuser", "SVUSER", 8),
+	COLUMN("fsuser", "FSUSER", 8, GROUP(CRED), fsuid, user, "filesystem user name"),
+	ALIAS("fuser", "FUSER", 8),
+	COLUMN("uid", "UID", 5, GROUP(CRED), euid, id, "effective user id"),
+	ALIAS("euid", "EUID", 5),
+	COLUMN("ruid", "RUID", 5, GROUP(CRED), ruid, id, "real user id"),
+	COLUMN("suid", "SUID", 5, GROUP(CRED), suid, id, "saved user id"),
+	ALIAS("svuid", "SVUID", 5),
+	COLUMN("fsuid", "FSUID", 5, GROUP(CRED), fsuid, id, "filesystem user id"),
+	ALIAS("fuid", "FUID", 5),
+	COLUMN("group", "GROUP", 8, GROUP(CRED), egid, group, "effective group name"),
+	ALIAS("egroup", "EGROUP", 8),
+	COLUMN("rgroup", "RGROUP", 8, GROUP(CRED), rgid, group, "real group name"),
+	COLUMN("sgroup", "SGROUP", 8, GROUP(CRED), sgid, group, "saved group name"),
+	ALIAS("svgroup", "SVGROUP", 8),
+	COLUMN("fsgroup", "FSGROUP", 8, GROUP(CRED), fsgid, group, "filesystem group name"),
+	ALIAS("fgroup", "FGROUP", 8),
+	COLUMN("gid", "GID", 5, GROUP(CRED), egid, id, "effective group id"),
+	ALIAS("egid", "EGID", 5),
+	COLUMN("rgid", "RGID", 5, GROUP(CRED), rgid, id, "real group id"),
+	COLUMN("sgid", "SGID", 5, GROUP(CRED), sgid, id, "saved group id"),
+	ALIAS("svgid", "SVGID", 5),
+	COLUMN("fsgid", "FSGID", 5, GROUP(CRED), fsgid, id, "filesystem group id"),
+	ALIAS("fgid", "FGID", 5),
+
+	COLUMN("state", "S", 1, 0, state, letter, "state, as one letter"),
+	ALIAS("s", "S", 1),
+	COLUMN("stat", "STAT", 4, GROUP(STAT) | GROUP(SCHED) | GROUP(MEM) | GROUP(TTY), stat, stat,
+	       "state, with marks from \"" STAT_MARKS "\"", .sorts_as = "state"),
+	COLUMN("comm", "COMMAND", 15, 0, comm, comm, "name of the task"),
+	ALIAS("ucomm", "COMMAND", 15), ALIAS("ucmd", "CMD", 15),
+	COLUMN("args", "COMMAND", 27, GROUP(CMDLINE), args, args, "command line"),
+	ALIAS("command", "COMMAND", 27), ALIAS("cmd", "CMD", 27),
+	COLUMN("exe", "EXE", 27, GROUP(EXE), exe, path, "path of the executable"),
+
+	COLUMN("pcpu", "%CPU", 4, GROUP(STAT), cpu_share, percent, "CPU time over age, in percent"),
+	ALIAS("%cpu", "%CPU", 4),
+	COLUMN("c", "C", 2, GROUP(STAT), cpu_share, whole_percent, "pcpu as a number up to 99"),
+	COLUMN("time", "TIME", 8, GROUP(STAT), cpu_time, time, "CPU time, as [DD-]hh:mm:ss"),
+	ALIAS("cputime", "TIME", 8),
+	COLUMN("times", "TIME", 8, GROUP(STAT), cpu_time, seconds, "CPU time, in seconds"),
+	ALIAS("cputimes", "TIME", 8),
+	COLUMN("bsdtime", "TIME", 6, GROUP(STAT), cpu_time, bsd_time, "CPU time, as mmm:ss"),
+	COLUMN("etime", "ELAPSED", 11, 0, age, elapsed, "age, as [[DD-]hh:]mm:ss"),
+	COLUMN("etimes", "ELAPSED", 7, 0, age, seconds, "age, in seconds"),
+	COLUMN("start", "STARTED", 8, 0, start, start, "start: hh:mm:ss, or the day"),
+	COLUMN("lstart", "STARTED", 24, 0, start, long_start, "start, in full"),
+	COLUMN("start_time", "START", 5, 0, start, short_start, "start: hh:mm, day or year"),
+	ALIAS("stime", "STIME", 5),
+	COLUMN("bsdstart", "START", 6, 0, start, bsd_start, "start: hh:mm, or the day"),
+
+	COLUMN("pmem", "%MEM", 4, GROUP(MEM), rss, memory_share, "rss over all memory, in percent"),
+	ALIAS("%mem", "%MEM", 4),
+	COLUMN("vsz", "VSZ", 6, GROUP(MEM), vsz, number, "virtual size, in KiB"),
+	ALIAS("vsize", "VSZ", 6),
+	COLUMN("rss", "RSS", 5, GROUP(MEM), rss, number, "resident size, in KiB"),
+	ALIAS("rssize", "RSS", 5), ALIAS("rsz", "RSZ", 5),
+	COLUMN("pss", "PSS", 5, GROUP(MEM_STAT), pss, number, "rss with shared pages divided"),
+	COLUMN("uss", "USS", 5, GROUP(MEM_STAT), uss, number, "rss without shared pages"),
+	COLUMN("min_flt", "MINFL", 6, GROUP(STAT), min_flt, number, "minor page faults"),
+	ALIAS("minflt", "MINFLT", 6),
+	COLUMN("maj_flt", "MAJFL", 6, GROUP(STAT), maj_flt, number, "major page faults"),
+	ALIAS("majflt", "MAJFLT", 6),
+	COLUMN("oomadj", "OOMADJ", 5, GROUP(OOM), oomadj, number, "oom_score_adj"),
+
+	COLUMN("ni", "NI", 3, GROUP(SCHED), nice, number, "nice value"),
+	ALIAS("nice", "NI", 3),
+	COLUMN("pri", "PRI", 3, GROUP(SCHED), pri, number, "priority; higher runs first",
+	       .sorts_as = "priority"),
+	COLUMN("priority", "PRI", 3, GROUP(SCHED), priority, number, "priority; lower runs first"),
+	COLUMN("cls", "CLS", 3, GROUP(SCHED), policy, class, "scheduling class"),
+	COLUMN("class", "CLS", 3, GROUP(SCHED), policy, left_class, "cls, aligned left"),
+	ALIAS("policy", "POL", 3),
+	COLUMN("rtprio", "RTPRIO", 6, GROUP(SCHED), rtprio, number, "real-time priority"),
+	COLUMN("psr", "PSR", 3, GROUP(SCHED), psr, number, "CPU that it ran on last"),
+	ALIAS("cpuid", "CPUID", 5),
+	COLUMN("wchan", "WCHAN", 6, GROUP(WCHAN), wchan, word, "kernel function that it sleeps in"),
+	ALIAS("wname", "WCHAN", 6),
+
+	COLUMN("pending", "PENDING", 9, GROUP(SIGNAL), pending, signals, "pending signals"),
+	ALIAS("sig", "PENDING", 9), ALIAS("sig_pend", "SIGNAL", 9),
+	COLUMN("blocked", "BLOCKED", 9, GROUP(SIGNAL), blocked, signals, "blocked signals"),
+	ALIAS("sigmask", "BLOCKED", 9), ALIAS("sig_block", "BLOCKED", 9),
+	COLUMN("ignored", "IGNORED", 9, GROUP(SIGNAL), ignored, signals, "ignored signals"),
+	ALIAS("sigignore", "IGNORED", 9), ALIAS("sig_ignore", "IGNORED", 9),
+	COLUMN("caught", "CAUGHT", 9, GROUP(SIGNAL), caught, signals, "signals with a handler"),
+	ALIAS("sigcatch", "CAUGHT", 9), ALIAS("sig_catch", "CATCHED", 9),
+
+	COLUMN("cgroup", "CGROUP", 27, GROUP(CGROUP_PATH), cgroup, path, "cgroup v2 path"),
+	COLUMN("cgroupns", "CGROUPNS", 10, GROUP(NS), cgroupns, number, "cgroup namespace"),
+	COLUMN("ipcns", "IPCNS", 10, GROUP(NS), ipcns, number, "IPC namespace"),
+	COLUMN("mntns", "MNTNS", 10, GROUP(NS), mntns, number, "mount namespace"),
+	COLUMN("netns", "NETNS", 10, GROUP(NS), netns, number, "network namespace"),
+	COLUMN("pidns", "PIDNS", 10, GROUP(NS), pidns, number, "pid namespace"),
+	COLUMN("timens", "TIMENS", 10, GROUP(NS), timens, number, "time namespace"),
+	COLUMN("userns", "USERNS", 10, GROUP(NS), userns, number, "user namespace"),
+	COLUMN("utsns", "UTSNS", 10, GROUP(NS), utsns, number, "UTS namespace"),
+
+	COLUMN("rchars", "RCHARS", 5, GROUP(IO), rchars, number, "bytes read by system calls"),
+	COLUMN("wchars", "WCHARS", 5, GROUP(IO), wchars, number, "bytes written by system calls"),
+	COLUMN("rops", "ROPS", 5, GROUP(IO), rops, number, "system calls that read"),
+	COLUMN("wops", "WOPS", 5, GROUP(IO), wops, number, "system calls that wrote"),
+	COLUMN("rbytes", "RBYTES", 5, GROUP(IO), rbytes, number, "bytes read from storage"),
+	COLUMN("wbytes", "WBYTES", 5, GROUP(IO), wbytes, number, "bytes bound for storage"),
+	COLUMN("wcbytes", "WCBYTES", 5, GROUP(IO), wcbytes, number, "wbytes that were cancelled"),
+
+	/* procps has none of these. */
+	COLUMN("rqwait", "RQWAIT", 9, GROUP(SCHED) | GROUP(STAT), rqwait, nanoseconds,
+	       "time spent waiting for a CPU, in seconds"),
+	COLUMN("nvcsw", "VCSW", 7, GROUP(STAT), nvcsw, number, "voluntary context switches"),
+	COLUMN("nivcsw", "IVCSW", 7, GROUP(STAT), nivcsw, number, "involuntary context switches"),
+	COLUMN("migrations", "MIGR", 6, GROUP(SCHED) | GROUP(STAT), migrations, number,
+	       "moves from one CPU to another"),
+	COLUMN("weight", "WEIGHT", 6, GROUP(SCHED), weight, number, "weight; 1024 at nice 0"),
+	COLUMN("affinity", "AFFINITY", 8, GROUP(AFFINITY), affinity, list, "CPUs that it may use"),
+	COLUMN("syscall", "SYSCALL", 15, GROUP(SYSCALL), syscall, syscall,
+	       "system call that it sleeps in"),
+	COLUMN("seccomp", "SECCOMP", 7, GROUP(SECCOMP), seccomp, seccomp,
+	       "seccomp mode: off, strict or filter"),
+};
+
+void columns_init(void)
+{
+	uptime_ticks = seconds_up() * TICKS_PER_SEC + 0.5;
+}
+
+static const char *column_name(unsigned int index)
+{
+	return index < ARRAY_SIZE(columns) ? columns[index].name : NULL;
+}
+
+const struct column *find_column(const char *name)
+{
+	return &columns[parse_name("column", name, column_name)];
+}
+
+const struct column *resolve_alias(const struct column *column)
+{
+	while (!column->get)
+		column--;
+	return column;
+}
+
+void list_columns(void)
+{
+	for (const struct column *row = columns; row < columns + ARRAY_SIZE(columns); row++) {
+		out_printf("%-12s%-10s", row->name, row->header);
+		if (row->get)
+			out_printf("%s\n", row->help);
+		else
+			out_printf("the same as %s\n", resolve_alias(row)->name);
+	}
+}
+
+void read_lacking(const struct column *column, const struct taskdiag_task *task,
+		  struct value *value)
+{
+	/* Having no address space is a size of 0, and args has a stand-in for every lack. */
+	uint64_t handled = (task->status->absent & (GROUP(MEM) | GROUP(MEM_STAT))) | GROUP(CMDLINE);
+	uint64_t lacking = column->groups & ~task->groups & ~handled;
+
+	if (lacking)
+		set_lack(value, lack_of(task, lacking));
+	else
+		column->get(task, value);
+}
