@@ -32,16 +32,16 @@ all: module
 endif
 
 include user/build.mk
-include $(wildcard scripts/*.mk)
+include $(wildcard scripts/*/*.mk)
 
 module: ## build task_diag.ko for KDIR
-	@dir=$$(scripts/build-module "$(KDIR)") && echo "module: $$dir/kmod/task_diag.ko"
+	@dir=$$(scripts/build/module "$(KDIR)") && echo "module: $$dir/kmod/task_diag.ko"
 
 selftests: user ## build the collection and install it under build/kselftest
 ifeq ($(KSRC),)
 	@echo "selftests: skipped for want of recent kernel source; set KSRC, or run 'make test'"
 else
-	+@scripts/build-selftests "$(KSRC)"
+	+@scripts/build/selftests "$(KSRC)"
 endif
 
 test: ## run the tests in guests, on 6.1 and 6.12 or on KERNEL

@@ -5,18 +5,23 @@
 KSFT		?= ..
 TASK_DIAG	?= ..
 
-CFLAGS += -std=gnu11 -O2 -g -Wall -pthread -D_GNU_SOURCE= -I$(KSFT) \
+CFLAGS += -std=gnu11 -O2 -g -Wall -pthread -D_GNU_SOURCE= -I. -I$(KSFT) \
 	  -I$(TASK_DIAG)/uapi -I$(TASK_DIAG)/user -I$(TASK_DIAG)/user/lib
 # With -m32, Debian's gcc does not look there for asm/.
 CFLAGS += -idirafter /usr/include/x86_64-linux-gnu
 # A bundle brings the libraries that its machine may lack.
 LDFLAGS += -Wl,--as-needed,-rpath,'$$ORIGIN/lib'
 
-# Each *_test is a test. Each programs/NAME.c is a program that tests run.
-TEST_GEN_PROGS		:= $(basename $(wildcard *_test.c))
-TEST_PROGS		:= $(wildcard *_test.sh)
+# Each *_test in these folders is a test, and is installed without its folder.
+# Each programs/NAME.c is a program that tests run.
+TOPICS			:= protocol groups access robustness cli
+vpath %_test.c $(TOPICS) unit
+vpath %.sh $(TOPICS) lib
+
+tests_in = $(sort $(notdir $(wildcard $(addsuffix /*_test.$(2),$(1)))))
+TEST_GEN_PROGS		:= $(basename $(call tests_in,$(TOPICS) unit,c)) $(call tests_in,$(TOPICS),sh)
 TEST_GEN_PROGS_EXTENDED	:= $(basename $(notdir $(wildcard programs/*.c)))
-TEST_GEN_FILES		:= $(notdir $(wildcard lib/*.sh))
+TEST_GEN_FILES		:= $(notdir $(wildcard lib/*.sh) $(patsubst %.c,%.so,$(wildcard preload/*.c)))
 # compat_test.sh skips where there is no 32-bit libc to link with.
 ifeq ($(shell echo 'int main(void) {}' | $(CC) -m32 -static -xc -o /dev/null - 2>&1 || echo no),)
 TEST_GEN_PROGS_EXTENDED	+= bare_client32
@@ -29,7 +34,7 @@ endif
 OVERRIDE_TARGETS := 1
 include $(KSFT)/lib.mk
 
-support_sources := $(wildcard lib/*.c $(TASK_DIAG)/user/lib/*.c $(TASK_DIAG)/user/procfs/*.c)
+support_sources := $(wildcard lib/*.c $(patsubst %,$(TASK_DIAG)/user/%/*.c,lib schema procfs))
 support_object = $(OUTPUT)/obj/$(subst /,-,$(patsubst $(TASK_DIAG)/%,%,$(1:.c=.o)))
 SUPPORT := $(OUTPUT)/libsupport.a
 EXTRA_CLEAN := $(OUTPUT)/obj $(SUPPORT) $(OUTPUT)/*.d
@@ -49,10 +54,17 @@ $(SUPPORT):
 link = $(CC) $(CFLAGS) $(LDFLAGS) -MMD -MP -o $@ $< $(1) $(SUPPORT) -lmnl $(LDLIBS)
 
 # Nothing refers to startup.c's constructor, so the archive would not supply it.
-$(OUTPUT)/%: %.c $(SUPPORT)
+$(OUTPUT)/%_test: %_test.c $(SUPPORT)
 	$(call link,$(call support_object,lib/startup.c))
 
-$(OUTPUT)/%.sh: lib/%.sh
+# This one needs no module, so it does not load any.
+$(OUTPUT)/decoder_test: decoder_test.c $(SUPPORT)
+	$(call link)
+
+$(OUTPUT)/%.so: preload/%.c
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -fPIC -MMD -MP -o $@ $< -lmnl
+
+$(OUTPUT)/%.sh: %.sh
 	cp $< $@
 
 $(OUTPUT)/%: programs/%.c $(SUPPORT)

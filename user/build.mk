@@ -9,9 +9,12 @@ USER_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Iuapi -Iuser -I
 SONAME	:= libtaskdiag.so.1
 
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)/*.c $(1)/*/*.c $(1)/*/*/*.c))
-lib_objects	:= $(call objects_in,user/lib)
+lib_objects	:= $(call objects_in,user/lib) $(call objects_in,user/schema)
 procfs_objects	:= $(call objects_in,user/procfs)
 cli_objects	:= $(call objects_in,user/cli)
+
+client_inputs	 := $(cli_objects) $(BUILD)/libprocfs.a $(BUILD)/libtaskdiag.a
+client_libraries := -lmnl -lncursesw -ltinfo
 
 .PHONY: user
 user: $(BUILD)/taskdiag $(BUILD)/$(SONAME) ## build the library and the client alone
@@ -37,9 +40,9 @@ $(BUILD)/$(SONAME): $(lib_objects) user/lib/libtaskdiag.map
 # A bundle's copy of the client looks for its libraries beside itself.
 $(BUILD)/bundle/taskdiag: private RPATH = -Wl,-rpath,'$$ORIGIN/lib'
 
-$(BUILD)/taskdiag $(BUILD)/bundle/taskdiag: $(cli_objects) $(BUILD)/libprocfs.a $(BUILD)/libtaskdiag.a
+$(BUILD)/taskdiag $(BUILD)/bundle/taskdiag: $(client_inputs)
 	@echo "  LD      $(@:$(BUILD)/%=%)"
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) $(RPATH) -o $@ $^ -lmnl -lncursesw -ltinfo
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(RPATH) -o $@ $^ $(client_libraries)
 
 -include $(patsubst %.o,%.d,$(lib_objects) $(procfs_objects) $(cli_objects))

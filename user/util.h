@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The kernel's small idioms, for the code under user/ and selftests/. */
 #ifndef UTIL_H
 #define UTIL_H

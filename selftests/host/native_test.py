@@ -13,7 +13,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 from tap import BUILD, TOP, case, output, run, same
 
-NATIVE = TOP / "scripts/bench-native"
+NATIVE = TOP / "scripts/benchmark/native"
 RELEASE = "a7f1935"
 # With a baseline it takes UML even where there is KVM.
 SMALL_RUN = [NATIVE, "--baseline", RELEASE, "-n", "40"]
@@ -55,7 +55,7 @@ def both_kernels_and_the_baseline_take_part():
         assert today["tasks"] > 42
         for key, other in (("ratio", procfs), ("gain", old)):
             assert abs(today[key] * today["per_task"] / other["per_task"] - 1) < 0.01, result
-    subprocess.run([TOP / "scripts/bench-render", "chart", "-"], input=lines, text=True,
+    subprocess.run([TOP / "scripts/benchmark/render", "chart", "-"], input=lines, text=True,
                    stdout=subprocess.DEVNULL, check=True)
 
 

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 sys.dont_write_bytecode = True
 from tap import BUILD, TOP, case, output, run, same
 
-RENDER = TOP / "scripts/bench-render"
+RENDER = TOP / "scripts/benchmark/render"
 DOCS = TOP / "Documentation"
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -127,7 +127,7 @@ def the_axis_is_logarithmic():
 @case
 def the_published_figures_come_from_their_json():
     lines = (DOCS / "benchmark.jsonl").read_text()
-    assert render("tables", lines) in (DOCS / "benchmark.rst").read_text(encoding="utf-8")
+    assert render("figures", lines) in (DOCS / "benchmark.rst").read_text(encoding="utf-8")
     same(render("chart", lines), (DOCS / "benchmark.svg").read_text(encoding="utf-8"))
 
 

@@ -15,7 +15,7 @@ trap 'rm -rf "$work"' EXIT
 # refuses MESSAGE SETTING...: each SETTING overrides what the kernel says of itself.
 refuses()
 {
-	! BUILD=$work "$top/scripts/build-module" "$kdir" "${@:2}" 2> "$work/errors" &&
+	! BUILD=$work "$top/scripts/build/module" "$kdir" "${@:2}" 2> "$work/errors" &&
 	same "task_diag needs $1.  Stop." \
 	     "$(sed '/^make.*Error [0-9]*$/d; s/.*\*\*\* //' "$work/errors")"
 }

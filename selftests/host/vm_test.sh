@@ -83,7 +83,7 @@ counts()
 		logs=$((logs + 1))
 		echo "$log" | tr '|' '\n' > "$work/$logs.tap"
 	done
-	awk -f "$top/scripts/count-tap.awk" "$work"/*.tap > "$work/out"
+	awk -f "$top/scripts/check/count-tap.awk" "$work"/*.tap > "$work/out"
 	same "$expected" $? && same "$summary" "$(tail -n 1 "$work/out")"
 }
 

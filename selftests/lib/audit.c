@@ -1,63 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <alloca.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "audit.h"
+#include "schema/schema.h"
 
 #define MAX_ERRNO	4095
 #define MAPPINGS	(GROUP(VMA) | GROUP(VMA_STAT))
-
-/* An attribute of fixed size, whose bytes from "used" on are reserved. */
-struct shape {
-	uint16_t size;
-	uint16_t used;
-};
-
-#define FULL(type)		{ sizeof(type), sizeof(type) }
-#define RESERVED(type, first)	{ sizeof(type), offsetof(type, first) }
-
-/* One that is missing here still has its framing and padding examined. */
-static const struct shape shapes[] = {
-	[TASK_DIAG_BASE]		= RESERVED(struct task_diag_base, reserved1),
-	[TASK_DIAG_CRED]		= FULL(struct task_diag_cred),
-	[TASK_DIAG_STAT]		= RESERVED(struct task_diag_stat, reserved),
-	[TASK_DIAG_MEM]			= FULL(struct task_diag_mem),
-	[TASK_DIAG_SCHED]		= FULL(struct task_diag_sched),
-	[TASK_DIAG_TTY]			= FULL(struct task_diag_tty),
-	[TASK_DIAG_SIGNAL]		= FULL(struct task_diag_signal),
-	[TASK_DIAG_NSPID]		= FULL(struct task_diag_nspid),
-	[TASK_DIAG_CGROUP]		= FULL(struct task_diag_cgroup),
-	[TASK_DIAG_SECCOMP]		= FULL(struct task_diag_seccomp),
-	[TASK_DIAG_LIMITS]		= FULL(struct task_diag_limits),
-	[TASK_DIAG_OOM]			= FULL(struct task_diag_oom),
-	[TASK_DIAG_UMASK]		= FULL(struct task_diag_umask),
-	[TASK_DIAG_DELAY]		= FULL(struct task_diag_delay),
-	[TASK_DIAG_NS]			= RESERVED(struct task_diag_ns, reserved),
-	[TASK_DIAG_LAYOUT]		= FULL(struct task_diag_layout),
-	[TASK_DIAG_EXIT]		= FULL(struct task_diag_exit),
-	[TASK_DIAG_MEM_STAT]		= RESERVED(struct task_diag_smaps, reserved),
-	[TASK_DIAG_IO]			= FULL(struct task_diag_io),
-	[TASK_DIAG_SYSCALL]		= FULL(struct task_diag_syscall),
-	[TASK_DIAG_PID]			= FULL(uint32_t),
-	[TASK_DIAG_TGID]		= FULL(uint32_t),
-	[TASK_DIAG_STATUS]		= RESERVED(struct task_diag_status, reserved),
-	[TASK_DIAG_MEM_HUGETLB]		= FULL(uint64_t),
-	[TASK_DIAG_SCHED_WAIT]		= FULL(struct task_diag_sched_wait),
-	[TASK_DIAG_SCHED_SLICE]		= FULL(uint64_t),
-	[TASK_DIAG_SECCOMP_MODE]	= FULL(uint32_t),
-	[TASK_DIAG_SECCOMP_FILTERS]	= FULL(uint32_t),
-	[TASK_DIAG_MEM_STAT_KSM]	= FULL(uint64_t),
-	[TASK_DIAG_SYSCALL_ARGS]	= FULL(uint64_t[6]),
-};
-
-static const struct shape vma_shapes[] = {
-	[TASK_DIAG_VMA_INFO]		= FULL(struct task_diag_vma),
-	[TASK_DIAG_VMA_MNT_ID]		= FULL(uint32_t),
-	[TASK_DIAG_VMA_STAT]		= RESERVED(struct task_diag_smaps, reserved),
-	[TASK_DIAG_VMA_PKEY]		= FULL(uint32_t),
-	[TASK_DIAG_VMA_KSM]		= FULL(uint64_t),
-};
 
 /* @number is whatever helps to place the flaw: a type, a length or an id. */
 static bool require(struct audit *audit, bool holds, const char *flaw, unsigned long long number)
@@ -102,18 +53,56 @@ static bool audit_framing(struct audit *audit, const char *pos, const char *end)
 	return true;
 }
 
-static bool audit_shape(struct audit *audit, const struct nlattr *attr, const struct shape *table,
-			size_t entries)
+static bool audit_size(struct audit *audit, const struct nlattr *attr, size_t size)
 {
-	const char *data = mnl_attr_get_payload(attr);
-	unsigned int type = mnl_attr_get_type(attr);
+	return require(audit, mnl_attr_get_payload_len(attr) == size,
+		       "the wrong size for attribute", mnl_attr_get_type(attr));
+}
 
-	if (type >= entries || !table[type].size)
+static bool audit_reserved(struct audit *audit, const struct nlattr *attr, const char *from,
+			   size_t len)
+{
+	return require(audit, is_zero(from, from + len), "a reserved member is set in attribute",
+		       mnl_attr_get_type(attr));
+}
+
+/* An attribute with fields has their struct's size, and zeros wherever there is no field. */
+static bool audit_member(struct audit *audit, const struct nlattr *attr, struct members members)
+{
+	unsigned int type = mnl_attr_get_type(attr);
+	const struct member *member = &members.by_type[type];
+	char *rest;
+
+	if (!require(audit, type < members.count && member->shape, "the schema lacks attribute",
+		     type))
+		return false;
+	if (!member->fields)
 		return true;
-	return require(audit, mnl_attr_get_payload_len(attr) == table[type].size,
-		       "the wrong size for attribute", type) &&
-	       require(audit, is_zero(data + table[type].used, data + table[type].size),
-		       "a reserved member is set in attribute", type);
+	if (!audit_size(audit, attr, member->size))
+		return false;
+	rest = memcpy(alloca(member->size), mnl_attr_get_payload(attr), member->size);
+	for_each_field(field, member)
+		memset(rest + field->offset, 0, field_end(field) - field->offset);
+	return audit_reserved(audit, attr, rest, member->size);
+}
+
+static bool audit_attr(struct audit *audit, const struct nlattr *attr)
+{
+	const struct task_diag_status *status = mnl_attr_get_payload(attr);
+
+	switch (mnl_attr_get_type(attr)) {
+	case TASK_DIAG_PID:
+	case TASK_DIAG_TGID:
+		return audit_size(audit, attr, sizeof(uint32_t));
+	case TASK_DIAG_STATUS:
+		return audit_size(audit, attr, sizeof(*status)) &&
+		       audit_reserved(audit, attr, (const char *)&status->reserved,
+				      sizeof(status->reserved));
+	case TASK_DIAG_VMA:
+		return true;
+	default:
+		return audit_member(audit, attr, TASK_MEMBERS);
+	}
 }
 
 static void audit_base(struct audit *audit, const struct nlattr *attr)
@@ -136,8 +125,7 @@ static void audit_mapping(struct audit *audit, const struct nlattr *nest)
 	if (!require(audit, nest->nla_type & NLA_F_NESTED, "no nest flag on", nest->nla_type))
 		return;
 	mnl_attr_for_each_nested(attr, nest)
-		if (audit_shape(audit, attr, vma_shapes, ARRAY_SIZE(vma_shapes)) &&
-		    attr->nla_type == TASK_DIAG_VMA_INFO)
+		if (audit_member(audit, attr, VMA_MEMBERS) && attr->nla_type == TASK_DIAG_VMA_INFO)
 			memcpy(&vma, mnl_attr_get_payload(attr), sizeof(vma));
 	require(audit, vma.start < vma.end, "an empty mapping at", vma.start);
 	require(audit, vma.start >= audit->vma_end, "mappings overlap or descend at", vma.start);
@@ -193,7 +181,7 @@ static void audit_record(struct audit *audit, const struct nlmsghdr *message)
 	mnl_attr_for_each(attr, message, GENL_HDRLEN) {
 		unsigned int type = mnl_attr_get_type(attr);
 
-		if (!audit_shape(audit, attr, shapes, ARRAY_SIZE(shapes)))
+		if (!audit_attr(audit, attr))
 			return;
 		if (type < TASK_DIAG_PID)
 			audit->accounted |= TASK_DIAG_BIT(type);

@@ -31,6 +31,14 @@ refuses()
 	exits 2 taskdiag "$@" && has err "$text" && same "" "$(cat "$scratch/out")"
 }
 
+# with_module NAME COMMAND...: NAME is one of those in preload/other_module.c.
+with_module()
+{
+	module=$1
+	shift
+	OTHER_MODULE=$module LD_PRELOAD=$(dirname "$(command -v specimens)")/other_module.so "$@"
+}
+
 # within_8_mib ARGUMENT...: the output goes to $scratch/out.
 within_8_mib()
 {

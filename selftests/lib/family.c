@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
 
-#include "cast.h"
+#include "tasks.h"
 #include "family.h"
 
 #define THREADS		(MEMBER(TOP_THREAD) | MEMBER(ELDER_THREAD))
@@ -69,7 +69,7 @@ const pid_t *spawn_family(void)
 	family[TOP] = spawn(be_top, family);
 	family[STRANGER] = spawn_as(USER_ID);
 	MUST(!kill(family[STOPPED], SIGSTOP) && !kill(family[ZOMBIE], SIGKILL));
-	for (enum member member = 0; member < NR_MEMBERS; member++)
+	for (enum relative member = 0; member < NR_MEMBERS; member++)
 		await_state(family[member], member == STOPPED ? 'T' : member == ZOMBIE ? 'Z' : 'S');
 	return family;
 }
@@ -79,7 +79,7 @@ struct ids member_ids(const pid_t *family, unsigned int members)
 	uint32_t ids[NR_MEMBERS];
 	size_t count = 0;
 
-	for (enum member member = 0; member < NR_MEMBERS; member++)
+	for (enum relative member = 0; member < NR_MEMBERS; member++)
 		if (members & MEMBER(member))
 			ids[count++] = family[member];
 	return sorted_ids(ids, count);

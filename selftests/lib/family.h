@@ -20,7 +20,7 @@
 
 #define FULL_NAME	"fifteen-letters"
 
-enum member {
+enum relative {
 	TOP, TOP_THREAD, ELDER, ELDER_THREAD, STOPPED, YOUNGER, ZOMBIE, STRANGER,
 	NR_MEMBERS
 };
@@ -33,7 +33,7 @@ enum member {
 /* A request, and the members that it selects. */
 struct selection {
 	enum task_diag_strategy strategy;
-	enum member target;
+	enum relative target;
 	uint32_t flags;
 	unsigned int members;
 };
@@ -41,7 +41,7 @@ struct selection {
 /* Every strategy, from several targets. The last entry has no members. */
 extern const struct selection selections[];
 
-/* Returns the ids, by enum member. Needs root. */
+/* Returns the ids, by enum relative. Needs root. */
 const pid_t *spawn_family(void);
 struct ids member_ids(const pid_t *family, unsigned int members);
 

@@ -27,6 +27,21 @@ void setup_failed(const char *what, const char *file, int line)
 	_exit(EXIT_FAILURE);
 }
 
+const struct taskdiag_info *module_offers(void)
+{
+	static struct taskdiag_info offers;
+
+	if (!offers.strategies) {
+		struct taskdiag *td = taskdiag_open(TASKDIAG_FILE, NULL);
+		const struct taskdiag_info *info = td ? taskdiag_info(td) : NULL;
+
+		MUST(info);
+		offers = *info;
+		taskdiag_close(td);
+	}
+	return &offers;
+}
+
 void become(uid_t id)
 {
 	if (!id)

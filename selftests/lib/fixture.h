@@ -6,12 +6,18 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include <taskdiag.h>
-
+#include "schema/schema.h"
 #include "util.h"
 
 #define USER_ID		1000
 #define OTHER_USER_ID	1001
+
+/* The masks of the loaded module. They are fetched once: by a test, before main(). */
+const struct taskdiag_info *module_offers(void);
+
+#define EVERY_GROUP	(module_offers()->groups)
+#define GATED_GROUPS	(EVERY_GROUP & groups_with(GROUP_GATED))
+#define MM_GROUPS	(EVERY_GROUP & groups_with(GROUP_OF_MM))
 
 /* Seconds for one case. The harness's 30 are too few for an emulated KASAN kernel. */
 #define CASE_TIMEOUT	300

@@ -16,21 +16,6 @@
 #define TASK_FILTERS	ATTRS(TASK_DIAG_REQ_PIDS, TASK_DIAG_REQ_PID_NS)
 #define UNUSED_ID	(1U << 21)
 
-const struct taskdiag_info *module_offers(void)
-{
-	static struct taskdiag_info offers;
-
-	if (!offers.strategies) {
-		struct taskdiag *td = taskdiag_open(TASKDIAG_FILE, NULL);
-		const struct taskdiag_info *info = td ? taskdiag_info(td) : NULL;
-
-		MUST(info);
-		offers = *info;
-		taskdiag_close(td);
-	}
-	return &offers;
-}
-
 bool next_bit(uint64_t mask, int *bit)
 {
 	while (++*bit < 64)

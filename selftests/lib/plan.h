@@ -15,9 +15,6 @@ struct plan {
 	bool filters_mappings;
 };
 
-/* The masks of the loaded module. They are fetched once, and children inherit them. */
-const struct taskdiag_info *module_offers(void);
-
 /* Moves *@bit, which starts at -1, on to the next that is set in @mask. False if none is. */
 bool next_bit(uint64_t mask, int *bit);
 

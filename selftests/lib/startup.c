@@ -59,11 +59,10 @@ static void __attribute__((constructor)) require_task_diag(void)
 
 	runner = getpid();
 	search_own_directory_first();
-	if (!access("/sys/module/task_diag", F_OK))
-		return;
-	reason = load_module("task_diag");
+	reason = access("/sys/module/task_diag", F_OK) ? load_module("task_diag") : NULL;
 	if (reason) {
 		printf("TAP version 13\n1..0 # SKIP %s\n", reason);
 		exit(KSFT_SKIP);
 	}
+	module_offers();
 }

@@ -14,9 +14,16 @@ if [ -x "$(dirname "$0")/load-module.sh" ]; then
 	fi
 fi
 
+# scripts/test sets ONLY_CASE to run one case.
+is_wanted()
+{
+	[ "$1" = "${ONLY_CASE:-$1}" ]
+}
+
 # check NAME COMMAND...: passes if COMMAND does. Its output shows on failure.
 check()
 {
+	is_wanted "$1" || return 0
 	cases=$((cases + 1))
 	case_log=$(mktemp)
 	if (shift; "$@") > "$case_log" 2>&1; then
@@ -32,6 +39,7 @@ check()
 # skip NAME REASON
 skip()
 {
+	is_wanted "$1" || return 0
 	cases=$((cases + 1))
 	echo "ok $cases $1 # SKIP $2"
 }

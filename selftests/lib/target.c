@@ -12,10 +12,10 @@
 #include "target.h"
 #include "values.h"
 
-#define ERRAND_SECONDS	120
+#define REMOTE_CALL_SECONDS	120
 
 static struct mailbox {
-	void (*errand)(void *arg);
+	void (*function)(void *arg);
 	void *arg;
 	bool returns;
 	sem_t answered;
@@ -23,47 +23,48 @@ static struct mailbox {
 	atomic_bool spinning;
 } *mailbox;
 
-/* It interrupts nothing but pause(), so an errand may call any function. */
-static void take_errand(int signal)
+/* It interrupts nothing but pause(), so the call may be to any function. */
+static void take_call(int signal)
 {
-	void (*errand)(void *arg) = mailbox->errand;
+	void (*function)(void *arg) = mailbox->function;
 	void *arg = mailbox->arg;
 
 	if (!mailbox->returns)
 		sem_post(&mailbox->answered);
-	errand(arg);
+	function(arg);
 	sem_post(&mailbox->answered);
 }
 
-void accept_errands(void)
+void accept_remote_calls(void)
 {
-	struct sigaction action = { .sa_handler = take_errand, .sa_flags = SA_NODEFER };
+	struct sigaction action = { .sa_handler = take_call, .sa_flags = SA_NODEFER };
 
 	mailbox = shared_memory(sizeof(*mailbox));
 	MUST(!sem_init(&mailbox->answered, 1, 0));
-	MUST(!sigaction(ERRAND_SIGNAL, &action, NULL));
+	MUST(!sigaction(REMOTE_CALL_SIGNAL, &action, NULL));
 }
 
-static void send_errand(pid_t tid, void (*errand)(void *arg), void *arg, bool returns)
+static void send_call(pid_t tid, void (*function)(void *arg), void *arg, bool returns)
 {
-	struct timespec deadline = { clock_ns(CLOCK_MONOTONIC) / NSEC_PER_SEC + ERRAND_SECONDS };
+	time_t now = clock_ns(CLOCK_MONOTONIC) / NSEC_PER_SEC;
+	struct timespec deadline = { now + REMOTE_CALL_SECONDS };
 
-	mailbox->errand = errand;
+	mailbox->function = function;
 	mailbox->arg = arg;
 	mailbox->returns = returns;
-	MUST(!syscall(SYS_tkill, tid, ERRAND_SIGNAL));
+	MUST(!syscall(SYS_tkill, tid, REMOTE_CALL_SIGNAL));
 	MUST(!TEMP_FAILURE_RETRY(sem_clockwait(&mailbox->answered, CLOCK_MONOTONIC, &deadline)));
 }
 
-void run_in(pid_t tid, void (*errand)(void *arg), void *arg)
+void run_in(pid_t tid, void (*function)(void *arg), void *arg)
 {
-	send_errand(tid, errand, arg, true);
+	send_call(tid, function, arg, true);
 	await_state(tid, 'S');
 }
 
-void start_in(pid_t tid, void (*errand)(void *arg), void *arg)
+void start_in(pid_t tid, void (*function)(void *arg), void *arg)
 {
-	send_errand(tid, errand, arg, false);
+	send_call(tid, function, arg, false);
 }
 
 static void start_thread(void *unused)

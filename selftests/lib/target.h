@@ -7,20 +7,20 @@
 
 #include "crowd.h"
 
-/* What carries an errand. A target must neither block it nor change its handler. */
-#define ERRAND_SIGNAL	SIGRTMAX
+/* What carries a remote call. A target must neither block it nor change its handler. */
+#define REMOTE_CALL_SIGNAL	SIGRTMAX
 
-/* Lets the children that the caller spawns from now on run errands. */
-void accept_errands(void);
+/* Lets the children that the caller spawns from now on take remote calls. */
+void accept_remote_calls(void);
 
 /*
- * Has the sleeping thread @tid call @errand, and waits until it sleeps again.
+ * Has the sleeping thread @tid call @function, and waits until it sleeps again.
  * @arg must predate the target's fork, and be shared memory to bring back a result.
  */
-void run_in(pid_t tid, void (*errand)(void *arg), void *arg);
+void run_in(pid_t tid, void (*function)(void *arg), void *arg);
 
-/* The same for an errand that does not return: waits only until it is taken up. */
-void start_in(pid_t tid, void (*errand)(void *arg), void *arg);
+/* The same for a function that does not return: waits only until it is taken up. */
+void start_in(pid_t tid, void (*function)(void *arg), void *arg);
 
 /* Gives @pid one more sleeping thread, or a sleeping child. Returns its id. */
 pid_t add_thread(pid_t pid);

@@ -60,7 +60,7 @@ void values_begin(struct undo_log *log, enum taskdiag_transport transport, uid_t
 
 	enter_scratch();
 	become(uid);
-	accept_errands();
+	accept_remote_calls();
 	proc = procfs_open(NULL);
 	td = taskdiag_open(transport, NULL);
 	MUST(proc >= 0 && td);

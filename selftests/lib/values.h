@@ -19,9 +19,6 @@
 #define PAGES(n)	((size_t)(n) * getpagesize())
 #define MSEC		1000000ULL
 
-#define MM_GROUPS	(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(MEM) | GROUP(CMDLINE) |	\
-			 GROUP(EXE) | GROUP(LAYOUT) | GROUP(MEM_STAT))
-
 struct undo_log {
 	unsigned int count;
 	struct undo {

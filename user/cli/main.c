@@ -2,6 +2,7 @@
 /* taskdiag: picks the subcommand. */
 #include <string.h>
 
+#include "cli/cmd/commands.h"
 #include "cli/core/cli.h"
 #include "cli/core/out.h"
 
@@ -54,9 +55,20 @@ static int run(int argc, char **argv)
 	return command->run(argc - 1, argv + 1);
 }
 
+/* Lists are cut up in place, which in the originals would change our own command line. */
+static char **copy_arguments(int argc, char **argv)
+{
+	char **copy = xreallocarray(NULL, argc + 1, sizeof(*copy));
+
+	for (int i = 0; i < argc; i++)
+		copy[i] = strcpy(xreallocarray(NULL, strlen(argv[i]) + 1, 1), argv[i]);
+	copy[argc] = NULL;
+	return copy;
+}
+
 int main(int argc, char **argv)
 {
-	int status = run(argc, argv);
+	int status = run(argc, copy_arguments(argc, argv));
 
 	out_flush();
 	return status;

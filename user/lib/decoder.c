@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: LGPL-2.1-or-later
 /* Splits a reply into messages, and joins those of one task. */
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,9 +12,11 @@ struct taskdiag_decoder *taskdiag_decoder_new(void)
 {
 	struct taskdiag_decoder *dec = malloc(sizeof(*dec));
 
+	if (!dec)
+		return NULL;
 	/* Zeroing it all would cost more than a dump of one task. */
-	if (dec)
-		memset(dec, 0, offsetof(struct taskdiag_decoder, record.repeats));
+	memset(dec, 0, offsetof(struct taskdiag_decoder, record.head.iter.cells));
+	taskdiag_record_init(&dec->record);
 	return dec;
 }
 
@@ -106,7 +108,7 @@ static int begin_pack(struct taskdiag_decoder *dec, const struct message *msg)
 /* Parses one message into dec->record, and leaves its attributes in @attrs. */
 static inline int next_message(struct taskdiag_decoder *dec, struct span *attrs)
 {
-	struct taskdiag_task *task = &dec->record.task;
+	struct taskdiag_task *task = &dec->record.head.task;
 	const struct message *msg;
 
 	do {
@@ -154,13 +156,12 @@ int taskdiag_decoder_next_part(struct taskdiag_decoder *dec, const struct taskdi
 static int parse_parts(struct taskdiag_decoder *dec)
 {
 	struct span all = { dec->parts.data, dec->parts.data + dec->parts.len };
-	struct task_diag_status *status = (void *)&dec->record.cells[TASK_DIAG_STATUS].value;
 
 	dec->parts.len = 0;
 	dec->repeatable = false;
 	if (taskdiag_record_parse(&dec->record, all))
 		return taskdiag_decoder_fail(dec, errno);
-	status->flags &= ~TASK_DIAG_STATUS_CONTINUES;
+	dec->record.head.status.flags &= ~TASK_DIAG_STATUS_CONTINUES;
 	return 1;
 }
 

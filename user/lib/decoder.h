@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #ifndef TASKDIAG_DECODER_H
 #define TASKDIAG_DECODER_H
 
@@ -43,15 +43,15 @@ taskdiag_decoder_repeat(struct taskdiag_decoder *dec, const struct taskdiag_task
 {
 	const struct message *msg = (const struct message *)dec->input.pos;
 
-	*task = &dec->record.task;
+	*task = &dec->record.head.task;
 	if (unlikely(!dec->repeatable || dec->input.end - dec->input.pos < dec->last.nlmsg_len ||
 		     memcmp(msg, &dec->last, offsetof(struct nlmsghdr, nlmsg_seq)) ||
 		     msg->genl.cmd == TASK_DIAG_CMD_PACK || !has_ids(msg) ||
 		     !taskdiag_record_repeat(&dec->record, (const char *)(msg + 1),
 					     msg->nlh.nlmsg_len - sizeof(*msg), in_place)))
 		return false;
-	dec->record.task.pid = msg->pid;
-	dec->record.task.tgid = msg->tgid;
+	dec->record.head.task.pid = msg->pid;
+	dec->record.head.task.tgid = msg->tgid;
 	dec->input.pos += msg->nlh.nlmsg_len;
 	return true;
 }
@@ -60,7 +60,7 @@ taskdiag_decoder_repeat(struct taskdiag_decoder *dec, const struct taskdiag_task
 static __always_inline bool
 taskdiag_decoder_unpack(struct taskdiag_decoder *dec, const struct taskdiag_task **task)
 {
-	*task = &dec->record.task;
+	*task = &dec->record.head.task;
 	return taskdiag_pack_next(&dec->pack, &dec->record);
 }
 

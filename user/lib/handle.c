@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: LGPL-2.1-or-later
 /* A handle: a channel, a decoder, and the buffer between them. */
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +44,7 @@ struct taskdiag *taskdiag_open(enum taskdiag_transport transport, const char *pa
 	if (!td)
 		return NULL;
 
-	td->channel = (struct channel){ .transport = transport, .file = -1 };
+	td->channel = (struct channel){ .transport = transport, .file = -1, .socket = -1 };
 	td->own_flags = TASK_DIAG_F_PACKED;
 	td->size = SMALL_BUFFER;
 	td->buffer = malloc(td->size);
@@ -103,7 +103,7 @@ static void enlarge_buffer(struct taskdiag *td)
 static size_t read_size(struct taskdiag *td)
 {
 	td->had_long_reply |= td->reads++;
-	if (td->channel.socket)
+	if (is_netlink(&td->channel))
 		return td->had_long_reply ? td->size : TASK_DIAG_MESSAGE_MAX;
 	if (td->had_long_reply && td->size == SMALL_BUFFER)
 		enlarge_buffer(td);
@@ -149,11 +149,19 @@ static int try_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_r
 
 	/* Netlink refuses in its reply; the file in write(), with the text to follow. */
 	if (!taskdiag_channel_send(&td->channel, nlh))
-		return td->channel.socket && (receive(td) || check_refusal(td)) ? -1 : 0;
+		return is_netlink(&td->channel) && (receive(td) || check_refusal(td)) ? -1 : 0;
 	err = errno;
-	if (!td->channel.socket && !receive(td) && check_refusal(td) && errno == err)
+	if (!is_netlink(&td->channel) && !receive(td) && check_refusal(td) && errno == err)
 		return -1;
 	return taskdiag_decoder_fail(td->dec, err);
+}
+
+/* The module was reloaded, or the credentials have changed. A request can be at fault too. */
+static bool needs_reopening(struct taskdiag *td, int err)
+{
+	if (err == EPERM || (err == EINVAL && is_netlink(&td->channel)))
+		return !taskdiag_channel_file_works(&td->channel);
+	return err == EIO || err == ENOENT;
 }
 
 static int send_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_request *req)
@@ -161,14 +169,19 @@ static int send_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_
 	int ret;
 
 	/* A socket cannot drop a dump, and one that was inherited holds another's replies. */
-	if (td->unfinished || (td->channel.socket && td->channel.opener != getpid()))
+	if (td->unfinished || (is_netlink(&td->channel) && td->channel.opener != getpid()))
 		taskdiag_channel_close_socket(&td->channel);
 	taskdiag_decoder_reset(td->dec);
 
 	ret = try_command(td, cmd, req);
-	/* The credentials have changed, or the module was reloaded. */
-	if (ret && (errno == EPERM || errno == EIO || errno == ENOENT)) {
-		taskdiag_channel_close(&td->channel);
+	if (ret && needs_reopening(td, errno)) {
+		if (taskdiag_channel_reopen(&td->channel, td->path))
+			ret = taskdiag_decoder_fail(td->dec, errno);
+		else
+			ret = try_command(td, cmd, req);
+	} else if (ret && errno == EPERM && is_netlink(&td->channel)) {
+		/* Another thread may have opened the socket, and a new one loses nothing. */
+		taskdiag_channel_close_socket(&td->channel);
 		ret = try_command(td, cmd, req);
 	}
 	td->outcome = ret ? errno : 0;
@@ -218,8 +231,8 @@ const struct taskdiag_info *taskdiag_info(struct taskdiag *td)
 {
 	bool cancels = td->unfinished;
 
-	if (send_command(td, TASK_DIAG_CMD_INFO, NULL) || (!td->channel.socket && receive(td)) ||
-	    parse_info(td))
+	if (send_command(td, TASK_DIAG_CMD_INFO, NULL) ||
+	    (!is_netlink(&td->channel) && receive(td)) || parse_info(td))
 		return NULL;
 	/* The rest of that dump must not read as its end. */
 	td->outcome = cancels ? ECANCELED : 0;

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A TASK_DIAG_CMD_PACK, whose tasks are handed out one by one as ordinary records. */
 #ifndef TASKDIAG_PACK_H
 #define TASKDIAG_PACK_H
@@ -57,8 +57,8 @@ static __always_inline bool taskdiag_pack_next(struct pack *pack, struct record 
 	if (!pack->rows)
 		return false;
 	pack->rows--;
-	record->task.pid = *pack->pid++;
-	record->task.tgid = *pack->tgid++;
+	record->head.task.pid = *pack->pid++;
+	record->head.task.tgid = *pack->tgid++;
 	copy_row(&pack->small, true);
 	copy_row(&pack->others, false);
 	return true;

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the library's files share. None of it is exported. */
 #ifndef TASKDIAG_PRIVATE_H
 #define TASKDIAG_PRIVATE_H
@@ -74,13 +74,21 @@ void taskdiag_request_put(const struct taskdiag_request *req, struct nlmsghdr *n
 struct channel {
 	enum taskdiag_transport transport;
 	int file;			/* on netlink, the view */
-	struct mnl_socket *socket;
+	int socket;			/* -1 while it is closed, as is the file */
 	uint16_t family;
+	uint32_t seq;			/* of the last request */
 	pid_t opener;
 	uint64_t syscalls;
 };
 
+static inline bool is_netlink(const struct channel *channel)
+{
+	return channel->transport == TASKDIAG_NETLINK;
+}
+
 int taskdiag_channel_open(struct channel *channel, const char *path);
+bool taskdiag_channel_file_works(struct channel *channel);
+int taskdiag_channel_reopen(struct channel *channel, const char *path);
 void taskdiag_channel_close_socket(struct channel *channel);
 void taskdiag_channel_close(struct channel *channel);
 struct nlmsghdr *taskdiag_channel_begin(struct channel *channel, void *buffer, uint8_t cmd);

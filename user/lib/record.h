@@ -1,42 +1,59 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The storage behind a struct taskdiag_task. */
 #ifndef TASKDIAG_RECORD_H
 #define TASKDIAG_RECORD_H
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "private.h"
+#include "schema/schema.h"
 
-#define NR_ATTRS	(TASK_DIAG_ATTR_MAX + 1)
-#define NR_VMA_ATTRS	(TASK_DIAG_VMA_ATTR_MAX + 1)
-
-/* More levels of pid namespace, and kinds of namespace, than a kernel has. */
-#define LIST_MAX	64
-
-/* An aligned copy of an attribute, behind its header as on the wire. */
-struct cell {
+/* What taskdiag_length() finds before a value: its header, as on the wire. */
+struct value_header {
 	uint32_t padding;
-	struct nlattr header;
+	struct nlattr attr;
+};
+
+/* An aligned copy of an attribute. */
+struct cell {
+	struct value_header header;
 	union {
 		struct task_diag_limits largest;
 		struct taskdiag_path path;
 	} value;
 };
 
-struct list {
-	const void *items[LIST_MAX];
-	struct cell cells[LIST_MAX];
+struct taskdiag_vma_iter {
+	struct span unread;
+	struct taskdiag_vma vma;
+	/* These are written before they are read, and only if there are mappings. */
+	struct cell cells[NR_VMA_ATTRS];
 };
+
+/* What every task has behind it, whether it is the decoder's or a duplicate. */
+struct record_head {
+	struct taskdiag_task task;
+	struct value_header status_header;
+	struct task_diag_status status;
+	struct span vmas;		/* attributes, among which are all the mappings */
+	struct taskdiag_vma_iter iter;	/* that of taskdiag_next_vma() */
+};
+
+/* The caller may have copied the struct, but its status still points here. */
+static inline struct record_head *head_of(const struct taskdiag_task *task)
+{
+	return (void *)task->status - offsetof(struct record_head, status);
+}
 
 /* One attribute of the last message, which the next will most likely have too. */
 struct repeat {
 	uint32_t header;
 	uint32_t offset;		/* of the payload, from the first attribute */
-	const void **member;
+	any_pointer *member;
 };
 
 struct record {
-	struct taskdiag_task task;	/* first, so that it leads back here */
 	/* The types that the last parse set, which the next one clears. */
 	uint8_t seen[NR_ATTRS];
 	unsigned int nr_seen;
@@ -44,16 +61,14 @@ struct record {
 	bool repeatable;
 	bool stays_aligned;		/* and in a run of such, none needs a copy */
 	struct repeat *repeats_end;
-	struct buffer cmdline, gids;
-	struct span unread_vmas;
-	struct taskdiag_vma vma;
+	/* NULL, or one for each type: for its joined pieces, or its list of structs. */
+	struct buffer *buffers;
+	struct record_head head;
 
-	/* From here on each byte is written before it is read, so none needs zeroing. */
+	/* From the head's cells on, each byte is written before it is read. */
 	struct repeat repeats[NR_ATTRS];
 	char twin[NLA_ALIGNTO + TASK_DIAG_MESSAGE_MAX] __attribute__((__aligned__(8)));
 	struct cell cells[NR_ATTRS];
-	struct list nspid, ns;
-	struct cell vma_cells[NR_VMA_ATTRS];
 };
 
 static inline bool is_aligned(const void *data)
@@ -66,8 +81,42 @@ static inline const void *aligned_payload(const char *attr, size_t size, struct 
 {
 	if (is_aligned(attr + NLA_HDRLEN))
 		return attr + NLA_HDRLEN;
-	memcpy((char *)cell + offsetof(struct cell, header), attr, size);
+	memcpy((char *)cell + offsetof(struct cell, header.attr), attr, size);
 	return &cell->value;
+}
+
+/*
+ * Readies @cell for a struct of @len bytes, and returns how many of them to copy.
+ * What this library does not know of is kept too, since its caller may be newer.
+ */
+static inline size_t prepare_cell(struct cell *cell, const struct member *member, size_t len)
+{
+	len = MIN(len, sizeof(cell->value));
+	cell->header.attr.nla_len = NLA_HDRLEN + len;
+	if (len < member->size)
+		memset(&cell->value, 0, member->size);
+	return len;
+}
+
+/* Returns the value, aligned and whole, or NULL if the attribute cannot be one of its kind. */
+static inline const void *copy_out(struct cell *cell, const struct member *member,
+				   const struct attr *attr)
+{
+	if (likely(attr->len == member->size))
+		return aligned_payload(attr->data - NLA_HDRLEN, NLA_HDRLEN + attr->len, cell);
+	if (member->shape == SHAPE_NUMBER)
+		return NULL;
+	return memcpy(&cell->value, attr->data, prepare_cell(cell, member, attr->len));
+}
+
+static inline const struct nlattr *attr_at(const char *pos)
+{
+	return (const struct nlattr *)pos;
+}
+
+static inline bool is_vma(const char *pos)
+{
+	return attr_at(pos)->nla_type == (TASK_DIAG_VMA | NLA_F_NESTED);
 }
 
 /*
@@ -95,6 +144,9 @@ taskdiag_record_repeat(struct record *record, const char *attrs, size_t len, boo
 		memcpy(twin, attrs, len);
 	return true;
 }
+
+/* For a record that is zero up to its head's cells. */
+void taskdiag_record_init(struct record *record);
 
 /* Makes @record describe a task of which nothing is known. */
 void taskdiag_record_clear(struct record *record);

@@ -1,10 +1,11 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * libtaskdiag: send a task_diag request and iterate the records of its reply.
  *
  * A function that fails returns -1 or NULL and sets errno. The library prints
  * nothing. An object serves one thread at a time. The structs that it hands
- * out belong to it, and may grow at their end in a later release.
+ * out belong to it, and may grow at their end in a later release: see
+ * TASKDIAG_HAS().
  */
 #ifndef TASKDIAG_H
 #define TASKDIAG_H
@@ -22,6 +23,7 @@ extern "C" {
 struct taskdiag;
 struct taskdiag_request;
 struct taskdiag_decoder;
+struct taskdiag_vma_iter;
 
 enum taskdiag_transport {
 	TASKDIAG_FILE,
@@ -42,7 +44,8 @@ struct taskdiag_path {
 /*
  * One task. A pointer is NULL where the reply did not carry that attribute;
  * "status" then says why, if it was asked for. All of it is valid until the
- * next record is read.
+ * next record is read, and so is a copy of the struct. taskdiag_task_dup() keeps
+ * a record for longer.
  */
 struct taskdiag_task {
 	uint32_t pid;
@@ -90,7 +93,7 @@ struct taskdiag_task {
 	const struct task_diag_io *io;
 	const struct task_diag_syscall *syscall;
 	const uint64_t *syscall_args;	/* six */
-	size_t nr_vmas;			/* see taskdiag_next_vma() */
+	size_t nr_vmas;			/* see taskdiag_vma_iter_next() */
 };
 
 /* One mapping, valid until the next is read. */
@@ -117,7 +120,8 @@ struct taskdiag_info {
  *	TASKDIAG_PATH
  *
  * The kernel binds a handle to the credentials that opened it. After they
- * change, as in fork() or setuid(), the next request reopens it by itself.
+ * change, as in fork() or setuid(), the next request reopens it by itself. Its
+ * descriptors close on exec, and are never 0, 1 or 2.
  *
  * Return: the handle, or NULL. ENOENT means that the module is not loaded, and
  * ENODEV that @path is some other file.
@@ -180,18 +184,42 @@ int taskdiag_next(struct taskdiag *td, const struct taskdiag_task **task);
  */
 int taskdiag_next_part(struct taskdiag *td, const struct taskdiag_task **task);
 
-/* Steps through the mappings of @task. Returns 1, 0 after the last, or -1. */
+/* A record, or a part, that lasts until it is freed, whatever becomes of its handle. */
+struct taskdiag_task *taskdiag_task_dup(const struct taskdiag_task *task);
+void taskdiag_task_free(struct taskdiag_task *task);
+
+/*
+ * An iterator steps through the mappings of a task, which must stay valid. It can
+ * be started again, on any task, and several can be at work on one.
+ * taskdiag_vma_iter_next() returns 1, 0 after the last, or -1.
+ */
+struct taskdiag_vma_iter *taskdiag_vma_iter_new(void);
+void taskdiag_vma_iter_free(struct taskdiag_vma_iter *iter);
+void taskdiag_vma_iter_start(struct taskdiag_vma_iter *iter, const struct taskdiag_task *task);
+int taskdiag_vma_iter_next(struct taskdiag_vma_iter *iter, const struct taskdiag_vma **vma);
+
+/* The same with an iterator that comes with each record, and makes one pass. */
 int taskdiag_next_vma(const struct taskdiag_task *task, const struct taskdiag_vma **vma);
 
 /*
- * How many bytes of a task_diag_* struct in a record the kernel sent. An older
- * module may send fewer than this header declares: the rest are unknown.
+ * How many bytes of a task_diag_* struct in a record hold what the kernel sent.
+ * With an older module, or an older library, they may be fewer than this header
+ * declares: the rest are unknown.
  */
 size_t taskdiag_length(const void *facts);
 
 #define TASKDIAG_KNOWN(facts, member)						\
 	((facts) && offsetof(__typeof__(*(facts)), member) + sizeof((facts)->member) <=	\
 		    taskdiag_length(facts))
+
+/* The sizes of the structs in the library at hand, which may be older than this header. */
+size_t taskdiag_task_size(void);
+size_t taskdiag_vma_size(void);
+size_t taskdiag_info_size(void);
+
+/* Whether a member may be read at all, as in TASKDIAG_HAS(task, syscall_args). */
+#define TASKDIAG_HAS(type, member)						\
+	(offsetof(struct taskdiag_##type, member) < taskdiag_##type##_size())
 
 /* Lower-case names, such as "vma_stat" and "all_thread"; NULL if unknown. */
 const char *taskdiag_group_name(unsigned int group);

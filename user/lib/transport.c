@@ -1,6 +1,7 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: LGPL-2.1-or-later
 /* Carries messages over the file or a netlink socket. */
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 #include <linux/magic.h>
@@ -11,16 +12,51 @@
 
 #define FAMILY_REPLY_MAX	4096
 
-static struct nlmsghdr *put_headers(void *buffer, uint16_t family, uint8_t cmd)
+/* In the place of a closed standard stream, @fd would receive the program's output. */
+static int above_standard_streams(int fd)
+{
+	int moved;
+
+	if (fd < 0 || fd > STDERR_FILENO)
+		return fd;
+	moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	close(fd);
+	return moved;
+}
+
+static struct nlmsghdr *put_headers(struct channel *channel, void *buffer, uint16_t family,
+				    uint8_t cmd)
 {
 	struct nlmsghdr *nlh = mnl_nlmsg_put_header(buffer);
 	struct genlmsghdr *genl = mnl_nlmsg_put_extra_header(nlh, sizeof(*genl));
 
 	nlh->nlmsg_type = family;
 	nlh->nlmsg_flags = NLM_F_REQUEST;
+	nlh->nlmsg_seq = ++channel->seq;
 	genl->cmd = cmd;
 	genl->version = TASK_DIAG_GENL_VERSION;
 	return nlh;
+}
+
+/*
+ * A process with CAP_NET_ADMIN can write to any socket, so whatever is not the
+ * kernel's answer to the last request is dropped. A datagram answers one request.
+ */
+static ssize_t receive_answer(struct channel *channel, void *buffer, size_t size)
+{
+	const struct nlmsghdr *nlh = buffer;
+
+	for (;;) {
+		struct sockaddr_nl sender;
+		socklen_t sender_len = sizeof(sender);
+		ssize_t len = TEMP_FAILURE_RETRY(recvfrom(channel->socket, buffer, size, MSG_TRUNC,
+							  (struct sockaddr *)&sender, &sender_len));
+
+		if (len < 0)
+			return -1;
+		if (!sender.nl_pid && len >= NLMSG_HDRLEN && nlh->nlmsg_seq == channel->seq)
+			return (size_t)len <= size ? len : fail_with(ENOSPC);
+	}
 }
 
 static int keep_family(const struct nlmsghdr *nlh, void *data)
@@ -38,26 +74,26 @@ static int keep_family(const struct nlmsghdr *nlh, void *data)
 static int open_socket(struct channel *channel)
 {
 	uint32_t buffer[FAMILY_REPLY_MAX / sizeof(uint32_t)];
-	struct nlmsghdr *nlh = put_headers(buffer, GENL_ID_CTRL, CTRL_CMD_GETFAMILY);
-	struct mnl_socket *socket = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
+	struct nlmsghdr *nlh = put_headers(channel, buffer, GENL_ID_CTRL, CTRL_CMD_GETFAMILY);
+	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_GENERIC), on = 1;
 	ssize_t len;
-	int on = 1;
 
-	channel->socket = socket;
+	fd = above_standard_streams(fd);
+	channel->socket = fd;
 	channel->opener = getpid();
 	mnl_attr_put_strz(nlh, CTRL_ATTR_FAMILY_NAME, TASK_DIAG_GENL_NAME);
-	if (!socket || mnl_socket_setsockopt(socket, NETLINK_EXT_ACK, &on, sizeof(on)) ||
-	    mnl_socket_setsockopt(socket, NETLINK_CAP_ACK, &on, sizeof(on)) ||
-	    mnl_socket_sendto(socket, nlh, nlh->nlmsg_len) < 0)
+	if (fd < 0 || setsockopt(fd, SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on)) ||
+	    setsockopt(fd, SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on)) ||
+	    send(fd, nlh, nlh->nlmsg_len, 0) < 0)
 		return -1;
-	len = TEMP_FAILURE_RETRY(mnl_socket_recvfrom(socket, buffer, sizeof(buffer)));
+	len = receive_answer(channel, buffer, sizeof(buffer));
 	return len < 0 ? -1 : mnl_cb_run(buffer, len, 0, 0, keep_family, channel);
 }
 
 /* A request would damage any other file. Procfs's other writable files can seek. */
 static int open_file(const char *path)
 {
-	int fd = open(path, O_RDWR | O_NOCTTY | O_CLOEXEC);
+	int fd = above_standard_streams(open(path, O_RDWR | O_NOCTTY | O_CLOEXEC));
 	struct statfs fs;
 
 	if (fd < 0 || (!fstatfs(fd, &fs) && fs.f_type == PROC_SUPER_MAGIC &&
@@ -70,7 +106,7 @@ static int open_file(const char *path)
 /* Opens what is not open. The file is kept if it can be: by now @path may be another view. */
 int taskdiag_channel_open(struct channel *channel, const char *path)
 {
-	if (channel->transport == TASKDIAG_NETLINK && !channel->socket && open_socket(channel)) {
+	if (is_netlink(channel) && channel->socket < 0 && open_socket(channel)) {
 		taskdiag_channel_close_socket(channel);
 		return -1;
 	}
@@ -79,11 +115,47 @@ int taskdiag_channel_open(struct channel *channel, const char *path)
 	return channel->file < 0 ? -1 : 0;
 }
 
+/*
+ * An empty read tells the state of the file: 0, EPERM if other credentials opened
+ * it, or EIO if its module has gone. errno stays as it is.
+ */
+static int probe_file(struct channel *channel, int file)
+{
+	int saved = errno, state;
+
+	channel->syscalls++;
+	state = read(file, &state, 0) < 0 ? errno : 0;
+	errno = saved;
+	return state == EPERM || state == EIO ? state : 0;
+}
+
+bool taskdiag_channel_file_works(struct channel *channel)
+{
+	return !probe_file(channel, channel->file);
+}
+
+/* A live file stays until there is a new one, since its opener may come back to it. */
+int taskdiag_channel_reopen(struct channel *channel, const char *path)
+{
+	int old_file = channel->file, ret;
+
+	taskdiag_channel_close_socket(channel);
+	channel->file = -1;
+	ret = taskdiag_channel_open(channel, path);
+	if (ret)
+		taskdiag_channel_close_socket(channel);
+	if (ret && probe_file(channel, old_file) != EIO)
+		channel->file = old_file;
+	else if (old_file >= 0)
+		close(old_file);
+	return ret;
+}
+
 void taskdiag_channel_close_socket(struct channel *channel)
 {
-	if (channel->socket)
-		mnl_socket_close(channel->socket);
-	channel->socket = NULL;
+	if (channel->socket >= 0)
+		close(channel->socket);
+	channel->socket = -1;
 }
 
 void taskdiag_channel_close(struct channel *channel)
@@ -96,11 +168,11 @@ void taskdiag_channel_close(struct channel *channel)
 
 struct nlmsghdr *taskdiag_channel_begin(struct channel *channel, void *buffer, uint8_t cmd)
 {
-	struct nlmsghdr *nlh = put_headers(buffer, channel->family, cmd);
+	struct nlmsghdr *nlh = put_headers(channel, buffer, channel->family, cmd);
 
 	if (cmd == TASK_DIAG_CMD_GET) {
 		nlh->nlmsg_flags |= NLM_F_DUMP;
-		if (channel->socket)
+		if (is_netlink(channel))
 			mnl_attr_put_u32(nlh, TASK_DIAG_REQ_VIEW_FD, channel->file);
 	}
 	return nlh;
@@ -109,15 +181,15 @@ struct nlmsghdr *taskdiag_channel_begin(struct channel *channel, void *buffer, u
 int taskdiag_channel_send(struct channel *channel, const struct nlmsghdr *nlh)
 {
 	channel->syscalls++;
-	if (channel->socket)
-		return mnl_socket_sendto(channel->socket, nlh, nlh->nlmsg_len) < 0 ? -1 : 0;
+	if (is_netlink(channel))
+		return send(channel->socket, nlh, nlh->nlmsg_len, 0) < 0 ? -1 : 0;
 	return write(channel->file, nlh, nlh->nlmsg_len) < 0 ? -1 : 0;
 }
 
 ssize_t taskdiag_channel_receive(struct channel *channel, void *buffer, size_t size)
 {
 	channel->syscalls++;
-	if (channel->socket)
-		return TEMP_FAILURE_RETRY(mnl_socket_recvfrom(channel->socket, buffer, size));
+	if (is_netlink(channel))
+		return receive_answer(channel, buffer, size);
 	return read(channel->file, buffer, size);
 }

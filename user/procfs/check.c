@@ -7,9 +7,9 @@
 
 #include "reader.h"
 
-/* The pauses between attempts double, and come to half a second. */
-#define ATTEMPTS	10
+/* While a value goes on disagreeing the pauses double, and come to half a second. */
 #define FIRST_PAUSE_US	1000
+#define LAST_PAUSE_US	40000
 
 /* Tasks in one request, and so readings in memory at a time. */
 #define BATCH		32
@@ -17,8 +17,8 @@
 struct suspect {
 	uint32_t pid;
 	uint32_t tgid;
-	uint64_t groups;	/* those that have not agreed yet */
-	bool disagrees;
+	uint64_t groups;	/* those that are still in doubt */
+	struct doubts doubts;
 	bool listed;
 };
 
@@ -35,15 +35,8 @@ struct survey {
 	uint32_t flags;
 	procfs_report_fn *report;
 	void *arg;
-	unsigned int attempt;
 	struct procfs_tally tally;
 };
-
-static void note_mismatch(const struct procfs_mismatch *mismatch, void *groups)
-{
-	*(uint64_t *)groups |= mismatch->group < TASK_DIAG_PID ? TASK_DIAG_BIT(mismatch->group) :
-								 ~0ULL;
-}
 
 static int read_suspect(const struct survey *survey, const struct suspect *task,
 			struct procfs_task **reading)
@@ -59,22 +52,23 @@ static int judge(struct survey *survey, struct suspect *task, const struct taskd
 		 const struct procfs_task *before)
 {
 	struct procfs_task *after;
-	uint64_t disagreed = 0;
+	uint64_t open;
 
 	if (read_suspect(survey, task, &after))
 		return -1;
-	if (!survey->attempt && (record || after)) {
+	if (!task->doubts.attempts && (record || after)) {
 		survey->tally.tasks++;
 		survey->tally.mappings += record ? record->nr_vmas : 0;
 	}
 
-	if (survey->attempt < ATTEMPTS - 1)
-		procfs_compare(record, task->groups, before, after, note_mismatch, &disagreed);
-	else
-		survey->tally.mismatches += procfs_compare(record, task->groups, before, after,
-							   survey->report, survey->arg);
-	task->disagrees = disagreed;
-	task->groups &= disagreed;
+	open = procfs_weigh(&task->doubts, record, task->groups, before, after, survey->report,
+			    survey->arg);
+	if (open != ANY_GROUP)
+		task->groups = open;
+	if (!open) {
+		survey->tally.mismatches += task->doubts.mismatches;
+		procfs_forget(&task->doubts);
+	}
 	procfs_free(after);
 	return 0;
 }
@@ -134,20 +128,29 @@ out:
 
 static int settle(struct survey *survey, struct suspect *tasks, size_t count)
 {
-	for (survey->attempt = 0; count; survey->attempt++) {
+	unsigned int pause = FIRST_PAUSE_US;
+	int ret = 0;
+
+	while (count && !ret) {
+		bool struck = false;
 		size_t left = 0;
 
-		if (survey->attempt)
-			usleep(FIRST_PAUSE_US << (survey->attempt - 1));
-		for (size_t i = 0; i < count; i += BATCH)
-			if (attempt_batch(survey, tasks + i, MIN(BATCH, count - i)))
-				return -1;
-		for (size_t i = 0; i < count; i++)
-			if (tasks[i].disagrees)
+		for (size_t i = 0; i < count && !ret; i += BATCH)
+			ret = attempt_batch(survey, tasks + i, MIN(BATCH, count - i));
+		for (size_t i = 0; i < count; i++) {
+			struck |= tasks[i].doubts.struck;
+			if (tasks[i].doubts.tree)
 				tasks[left++] = tasks[i];
+		}
 		count = left;
+		if (struck) {
+			usleep(pause);
+			pause = MIN(2 * pause, LAST_PAUSE_US);
+		}
 	}
-	return 0;
+	while (count)
+		procfs_forget(&tasks[--count].doubts);
+	return ret;
 }
 
 int procfs_check(int proc, struct taskdiag *td, uint32_t pid, uint64_t groups, uint32_t flags,
@@ -177,7 +180,7 @@ static void add(struct suspects *all, uint32_t pid, uint32_t tgid, uint64_t grou
 	all->list[all->count++] = (struct suspect){
 		.pid = pid,
 		.tgid = tgid,
-		.groups = pid == tgid ? groups : groups & ~PROCFS_MM_GROUPS,
+		.groups = pid == tgid ? groups : groups & ~groups_with(GROUP_OF_MM),
 	};
 }
 
@@ -258,7 +261,7 @@ static int take_census(struct survey *survey, struct suspects *all)
 
 	for (size_t i = 0; i < all->count; i++) {
 		struct procfs_mismatch skipped = {
-			all->list[i].pid, TASK_DIAG_PID, "listing", "missing", "present"
+			all->list[i].pid, TASK_DIAG_PID, "listing", "missing", "present", false
 		};
 
 		if (all->list[i].listed || !find(&later, later.count, skipped.pid))
@@ -280,8 +283,10 @@ int procfs_check_all(int proc, struct taskdiag *td, enum task_diag_strategy stra
 		.report = report, .arg = arg,
 	};
 	struct suspects all = {};
-	int ret = take_census(&survey, &all) ?: settle(&survey, all.list, all.count);
+	int ret = take_census(&survey, &all);
 
+	if (!ret)
+		ret = settle(&survey, all.list, all.count);
 	free(all.list);
 	*tally = survey.tally;
 	return ret;

@@ -17,6 +17,7 @@ struct comparison {
 	unsigned int group;
 	const struct task_diag_vma *vma;	/* the mapping at hand, if any */
 	bool totals;
+	bool counter;				/* the field at hand is one */
 	unsigned int mismatches;
 	procfs_report_fn *report;
 	void *arg;
@@ -38,8 +39,9 @@ static void mismatch(struct comparison *cmp, const char *name, const char *got, 
 		name = in_vma;
 	}
 	if (cmp->report)
-		cmp->report(&(struct procfs_mismatch){ cmp->pid, cmp->group, name, got, want },
-			    cmp->arg);
+		cmp->report(&(struct procfs_mismatch){
+				cmp->pid, cmp->group, name, got, want, cmp->counter
+			    }, cmp->arg);
 }
 
 static const char *presence(bool present)
@@ -96,7 +98,7 @@ static bool agrees(const struct comparison *cmp, const struct field *field, stru
 	if (field->unit == UNIT_MILLISECONDS)
 		return before < NSEC_PER_SEC / 1000 && got == -before;
 	/* Whether a name ends in " (deleted)" is compared with the name. */
-	if (field->names == path_flag_names)
+	if (field->names == taskdiag_schema_path_flags)
 		return (got ^ before) == TASK_DIAG_PATH_DELETED;
 	/* The module says when it cannot count all of the swap. */
 	if (field->key && !strcmp(field->key, "Swap"))
@@ -117,7 +119,9 @@ static void report_number(struct comparison *cmp, const char *name, const struct
 		format_value(stpcpy(end, ".."), field, after);
 	format_value(got, field, field_value(field, facts.got, element));
 	snprintf(indexed, sizeof(indexed), field->elements ? "%s[%u]" : "%s", name, element);
+	cmp->counter = field->motion == MOVES_UP;
 	mismatch(cmp, indexed, got, want);
+	cmp->counter = false;
 }
 
 static const char *join(char *name, const char *prefix, const struct field *field)
@@ -250,7 +254,7 @@ static void compare_printed(struct comparison *cmp, const struct member *member,
 	free(got);
 }
 
-static void compare_members(struct comparison *cmp, const struct member *members,
+static void compare_members(struct comparison *cmp, struct members members,
 			    struct trio owner)
 {
 	for_each_member(member, members) {
@@ -318,11 +322,15 @@ static void compare_vmas(struct comparison *cmp, const struct taskdiag_task *rec
 			 const struct procfs_task *after)
 {
 	bool at_rest = same_layout(before, after);
+	struct taskdiag_vma_iter *iter = taskdiag_vma_iter_new();
 	const struct taskdiag_vma *got;
 	uint64_t last_end = 0;
 	size_t next = 0;
 
-	while (taskdiag_next_vma(record, &got) > 0) {
+	if (!iter)
+		procfs_out_of_memory();
+	taskdiag_vma_iter_start(iter, record);
+	while (taskdiag_vma_iter_next(iter, &got) > 0) {
 		struct trio vma = {
 			got, find_vma(before, got->info->start), find_vma(after, got->info->start)
 		};
@@ -337,15 +345,16 @@ static void compare_vmas(struct comparison *cmp, const struct taskdiag_task *rec
 			mismatch(cmp, "", presence(true), presence(false));
 		if (!vma.before || !vma.after)
 			continue;
-		compare_members(cmp, vma_members, vma);
+		compare_members(cmp, VMA_MEMBERS, vma);
 		if (groups & ~before->unchecked & GROUP(VMA_STAT)) {
 			cmp->group = TASK_DIAG_VMA_STAT;
-			compare_members(cmp, vma_members, vma);
+			compare_members(cmp, VMA_MEMBERS, vma);
 			cmp->group = TASK_DIAG_VMA;
 		}
 	}
 	report_skipped(cmp, before, after, next, UINT64_MAX);
 	cmp->vma = NULL;
+	taskdiag_vma_iter_free(iter);
 }
 
 static const char *verdict(const struct taskdiag_task *task, uint64_t bit)
@@ -414,13 +423,13 @@ unsigned int procfs_compare(const struct taskdiag_task *record, uint64_t groups,
 
 	cmp.totals = before->totals;
 	groups |= groups & GROUP(VMA_STAT) ? GROUP(VMA) : 0;
-	for (cmp.group = 0; PROCFS_ALL_GROUPS >> cmp.group; cmp.group++) {
+	for (cmp.group = 0; cmp.group < NR_GROUPS; cmp.group++) {
 		if (!(groups & TASK_DIAG_BIT(cmp.group)) ||
 		    !compare_status(&cmp, record, before, after))
 			continue;
 		if (cmp.group == TASK_DIAG_VMA)
 			compare_vmas(&cmp, record, groups, before, after);
-		compare_members(&cmp, task_members,
+		compare_members(&cmp, TASK_MEMBERS,
 				(struct trio){ record, &before->task, &after->task });
 	}
 	return cmp.mismatches;

@@ -24,18 +24,9 @@
 
 static uint64_t stat_number(struct task_dir *dir, unsigned int number)
 {
-	const char *word = procfs_word(procfs_text(dir, SOURCE_STAT), NULL, number - 3);
+	const char *word = procfs_word(procfs_text(dir, "stat"), NULL, number - 3);
 
 	return word ? strtoull(word, NULL, 10) : 0;
-}
-
-static const struct member *main_member(unsigned int group)
-{
-	const struct member *member = task_members;
-
-	while (member->group != group)
-		member++;
-	return member;
 }
 
 bool procfs_is_kthread(struct task_dir *dir)
@@ -46,7 +37,7 @@ bool procfs_is_kthread(struct task_dir *dir)
 static void parse_base(struct task_dir *dir, struct taskdiag_task *task)
 {
 	struct task_diag_base *base = EDIT(base, task->base);
-	const char *stat = procfs_text(dir, SOURCE_STAT);
+	const char *stat = procfs_text(dir, "stat");
 
 	if (!stat)
 		return;
@@ -60,7 +51,7 @@ static void add_switches(struct task_dir *thread, struct task_diag_stat *sum)
 {
 	void *own = procfs_alloc_facts(thread->reading, sizeof(*sum));
 
-	for_each_field(field, main_member(TASK_DIAG_STAT))
+	for_each_field(field, &taskdiag_schema_task[TASK_DIAG_STAT])
 		if (field->motion == MOVES_UP_LIVE_SUM && procfs_parse_field(thread, field, 0, own))
 			*(__u64 *)((void *)sum + field->offset) += field_value(field, own, 0);
 }
@@ -89,8 +80,8 @@ static void parse_stat(struct task_dir *dir, struct taskdiag_task *task)
 
 static void parse_cmdline(struct task_dir *dir, struct taskdiag_task *task)
 {
-	if (procfs_text(dir, SOURCE_CMDLINE))
-		task->cmdline = dir->files[SOURCE_CMDLINE];
+	if (procfs_text(dir, "cmdline"))
+		task->cmdline = procfs_file(dir, "cmdline");
 	if (procfs_is_kthread(dir))
 		task->kthread_name = dir->name;
 }
@@ -108,7 +99,7 @@ static void parse_tty(struct task_dir *dir, struct taskdiag_task *task)
 /* Words in hexadecimal, the highest first, with commas between them. */
 static void parse_affinity(struct task_dir *dir, struct taskdiag_task *task)
 {
-	char *text = (char *)procfs_word(procfs_text(dir, SOURCE_STATUS), "Cpus_allowed", 0);
+	char *text = (char *)procfs_word(procfs_text(dir, "status"), "Cpus_allowed", 0);
 	uint32_t *words;
 
 	if (!text)
@@ -122,7 +113,7 @@ static void parse_affinity(struct task_dir *dir, struct taskdiag_task *task)
 
 static void parse_gids(struct task_dir *dir, struct taskdiag_task *task)
 {
-	const char *word = procfs_word(procfs_text(dir, SOURCE_STATUS), "Groups", 0);
+	const char *word = procfs_word(procfs_text(dir, "status"), "Groups", 0);
 	size_t room = word ? strcspn(word, "\n") / strlen("0 ") + 1 : 0;
 	uint32_t *gids = procfs_alloc(dir->reading, room * sizeof(*gids));
 
@@ -139,7 +130,7 @@ static void parse_nspid(struct task_dir *dir, struct taskdiag_task *task)
 	while (task->nr_nspid < PID_LEVELS_MAX) {
 		struct task_diag_nspid *ids = procfs_alloc_facts(dir->reading, sizeof(*ids));
 
-		for_each_field(field, main_member(TASK_DIAG_NSPID))
+		for_each_field(field, &taskdiag_schema_task[TASK_DIAG_NSPID])
 			if (!procfs_parse_field(dir, field, task->nr_nspid, ids))
 				goto out;
 		levels[task->nr_nspid++] = ids;
@@ -154,7 +145,7 @@ out:
 /* The line of cgroup v2 appears only once that hierarchy has been mounted. */
 static const struct taskdiag_path *cgroup_path(struct task_dir *dir, uint64_t group)
 {
-	const char *text = procfs_text(dir, SOURCE_CGROUP);
+	const char *text = procfs_text(dir, "cgroup");
 	const char *name = procfs_word(text, "0", 0);
 	struct taskdiag_path *path;
 
@@ -216,7 +207,7 @@ static uint64_t parse_limit(const char *line, unsigned int column)
 
 static void parse_limits(struct task_dir *dir, struct taskdiag_task *task)
 {
-	const char *line = procfs_text(dir, SOURCE_LIMITS);
+	const char *line = procfs_text(dir, "limits");
 	struct task_diag_limits *limits;
 
 	if (!line || !*line)
@@ -238,10 +229,10 @@ static void parse_delay(struct task_dir *dir, struct taskdiag_task *task)
 
 static void parse_wchan(struct task_dir *dir, struct taskdiag_task *task)
 {
-	const char *name = procfs_text(dir, SOURCE_WCHAN);
+	const char *name = procfs_text(dir, "wchan");
 
 	if (name && strcmp(name, "0"))
-		task->wchan = dir->files[SOURCE_WCHAN];
+		task->wchan = procfs_file(dir, "wchan");
 }
 
 static void parse_ns(struct task_dir *dir, struct taskdiag_task *task)
@@ -254,7 +245,7 @@ static void parse_ns(struct task_dir *dir, struct taskdiag_task *task)
 		struct stat st;
 		char link[32];
 
-		snprintf(link, sizeof(link), "ns/%s", ns_kind_names[kind]);
+		snprintf(link, sizeof(link), "ns/%s", taskdiag_schema_ns_kinds[kind]);
 		if (fstatat(dir->fd, link, &st, 0))
 			continue;
 		ns = procfs_alloc_facts(dir->reading, sizeof(*ns));
@@ -307,15 +298,24 @@ static uint64_t hex_column(const char *text, unsigned int column)
 	return strtoull(procfs_word(text, NULL, column), NULL, 16);
 }
 
+/* The mount may number tasks in another pid namespace than gettid() does. */
+static bool is_caller(const struct task_dir *dir)
+{
+	char link[32] = "";
+
+	return readlinkat(dir->proc, "thread-self", link, sizeof(link) - 1) > 0 &&
+	       strtoul(basename(link), NULL, 10) == dir->tid;
+}
+
 /* "running", "-1 SP PC" or "NR ARG... SP PC" */
 static void parse_syscall(struct task_dir *dir, struct taskdiag_task *task)
 {
 	struct task_diag_syscall *call = EDIT(syscall, task->syscall);
-	const char *text = procfs_text(dir, SOURCE_SYSCALL);
+	const char *text = procfs_text(dir, "syscall");
 	unsigned int column = 1;
 
 	/* The caller would see the call with which it asks, a different one on each side. */
-	if (dir->tid == (uint32_t)gettid())
+	if (is_caller(dir))
 		dir->reading->unchecked |= GROUP(SYSCALL);
 
 	if (!procfs_word(text, NULL, column)) {
@@ -334,7 +334,7 @@ static void parse_syscall(struct task_dir *dir, struct taskdiag_task *task)
 	LEARN(call, pc, hex_column(text, column + 1));
 }
 
-procfs_parser *const procfs_parsers[64] = {
+procfs_parser *const procfs_parsers[NR_GROUPS] = {
 	[TASK_DIAG_BASE] = parse_base,
 	[TASK_DIAG_STAT] = parse_stat,
 	[TASK_DIAG_VMA] = procfs_parse_vmas,

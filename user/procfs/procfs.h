@@ -16,12 +16,6 @@
 
 #include "util.h"
 
-#define PROCFS_ALL_GROUPS	(TASK_DIAG_BIT(TASK_DIAG_GROUP_MAX + 1) - 1)
-
-/* The address-space groups, which a dump of threads gives with the leader alone. */
-#define PROCFS_MM_GROUPS	(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(MEM) | GROUP(CMDLINE) |	\
-				 GROUP(EXE) | GROUP(LAYOUT) | GROUP(MEM_STAT))
-
 /* Returns the descriptor that the rest take as @proc. NULL is "/proc". */
 int procfs_open(const char *mount);
 
@@ -35,9 +29,8 @@ ssize_t procfs_list_threads(int proc, uint32_t pid, uint32_t **ids);
  * groups procfs denies or lacks.
  */
 struct procfs_task {
-	struct taskdiag_task task;	/* not for taskdiag_next_vma() or taskdiag_length() */
+	struct taskdiag_task task;	/* not for the functions of libtaskdiag */
 	struct taskdiag_vma *vmas;	/* task.nr_vmas of them, without [vsyscall] */
-	struct taskdiag_vma *vsyscall;	/* or NULL */
 
 	/* The rest is private. */
 	struct task_diag_status status;
@@ -71,6 +64,7 @@ struct procfs_mismatch {
 	const char *field;		/* "stat.utime", "vmas[400000].name", "io.status" */
 	const char *got;		/* task_diag's value */
 	const char *want;		/* procfs's, or "BEFORE..AFTER" if it moved */
+	bool counter;			/* the field never falls */
 };
 
 typedef void procfs_report_fn(const struct procfs_mismatch *mismatch, void *arg);
@@ -80,8 +74,7 @@ void procfs_report_tap(const struct procfs_mismatch *mismatch, void *unused);
 
 /**
  * procfs_compare() - compare a record with procfs
- * @record: a whole task, from a request without filters on mappings. Its
- *	mappings are used up.
+ * @record: a whole task, from a request without filters on mappings
  * @groups: the groups to compare, values and status both
  * @before: a reading taken before the record
  * @after: one taken after it; for a task at rest, @before again
@@ -108,9 +101,9 @@ unsigned int procfs_compare(const struct taskdiag_task *record, uint64_t groups,
  * @report: as for procfs_compare()
  * @arg: passed to @report
  *
- * A value can change and change back between two readings, so a group is
- * reported only if it disagrees in each of several attempts. A task that only
- * one side has is a mismatch of the field "task".
+ * A value can change and change back between two readings, so one that
+ * disagrees is read again and again; doubts.c says when it is reported. A task
+ * that only one side has is a mismatch of the field "task".
  *
  * Return: the number of mismatches, or -1. ESRCH: neither side has the task.
  */

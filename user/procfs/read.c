@@ -8,10 +8,6 @@
 
 #include "reader.h"
 
-#define PTRACE_GROUPS	(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(WCHAN) | GROUP(NS) | GROUP(EXE) |	\
-			 GROUP(FS) | GROUP(LAYOUT) | GROUP(EXIT) | GROUP(MEM_STAT) | GROUP(IO) | \
-			 GROUP(SYSCALL))
-
 /* The directory of @tid within @tgid, or with a @tid of 0 that of @tgid itself. */
 struct task_dir procfs_open_dir(struct procfs_task *reading, int proc, uint32_t tgid, uint32_t tid)
 {
@@ -28,7 +24,7 @@ struct task_dir procfs_open_dir(struct procfs_task *reading, int proc, uint32_t 
 
 static bool has_mm(struct task_dir *dir)
 {
-	return procfs_word(procfs_text(dir, SOURCE_STATUS), "VmSize", 0);
+	return procfs_word(procfs_text(dir, "status"), "VmSize", 0);
 }
 
 /* Several files show a stranger zeros, but these links refuse outright. */
@@ -43,7 +39,7 @@ static bool has_arrived(const struct procfs_task *reading, unsigned int group)
 {
 	if (group == TASK_DIAG_VMA || group == TASK_DIAG_VMA_STAT)
 		return reading->vmas;
-	for_each_member(member, task_members)
+	for_each_member(member, TASK_MEMBERS)
 		if (member->group == group && member_data(member, &reading->task))
 			return true;
 	return false;
@@ -51,17 +47,18 @@ static bool has_arrived(const struct procfs_task *reading, unsigned int group)
 
 static void read_groups(struct task_dir *dir, uint64_t groups)
 {
+	uint64_t gated = groups & groups_with(GROUP_GATED);
+	uint64_t of_mm = groups & groups_with(GROUP_OF_MM);
 	struct procfs_task *reading = dir->reading;
 
-	if (groups & PTRACE_GROUPS && !may_trace(dir))
-		reading->status.denied |= groups & PTRACE_GROUPS;
+	if (gated && !may_trace(dir))
+		reading->status.denied |= gated;
 
 	/* Where a group is both denied and absent, either answer is true. */
 	if (procfs_is_kthread(dir))
 		reading->status.absent |= groups & GROUP(SYSCALL);
-	if (groups & PROCFS_MM_GROUPS && !has_mm(dir))
-		reading->status.absent |= groups & PROCFS_MM_GROUPS &
-					  ~(procfs_is_kthread(dir) ? GROUP(CMDLINE) : 0);
+	if (of_mm && !has_mm(dir))
+		reading->status.absent |= of_mm & ~(procfs_is_kthread(dir) ? GROUP(CMDLINE) : 0);
 
 	for (unsigned int group = 0; groups >> group; group++) {
 		uint64_t bit = groups & TASK_DIAG_BIT(group);
@@ -69,7 +66,7 @@ static void read_groups(struct task_dir *dir, uint64_t groups)
 		if (!(bit & ~reading->status.denied & ~reading->status.absent))
 			continue;
 		dir->refused = false;
-		procfs_parse_members(dir, task_members, group, &reading->task);
+		procfs_parse_members(dir, TASK_MEMBERS, group, &reading->task);
 		if (procfs_parsers[group])
 			procfs_parsers[group](dir, &reading->task);
 
@@ -108,15 +105,16 @@ static bool read_from_live_thread(const struct task_dir *leader, uint64_t groups
 static bool read_dir(struct task_dir *dir, uint64_t groups)
 {
 	struct procfs_task *reading = dir->reading;
-	const char *tgid = procfs_word(procfs_text(dir, SOURCE_STATUS), "Tgid", 0);
+	uint64_t of_mm = groups & groups_with(GROUP_OF_MM);
+	const char *tgid = procfs_word(procfs_text(dir, "status"), "Tgid", 0);
 
 	if (!tgid)
 		return false;
 	reading->task.tgid = atoi(tgid);
 
-	if (groups & PROCFS_MM_GROUPS && dir->tid == reading->task.tgid && !has_mm(dir) &&
-	    read_from_live_thread(dir, groups & PROCFS_MM_GROUPS))
-		groups &= ~PROCFS_MM_GROUPS;
+	if (of_mm && dir->tid == reading->task.tgid && !has_mm(dir) &&
+	    read_from_live_thread(dir, of_mm))
+		groups &= ~of_mm;
 	read_groups(dir, groups);
 	return !faccessat(dir->fd, "stat", F_OK, AT_EACCESS);
 }
@@ -133,7 +131,7 @@ static struct procfs_task *read_task(int proc, uint32_t tgid, uint32_t tid, uint
 		.totals = !tid,
 	};
 	if (!err) {
-		err = read_dir(&dir, reading->asked & PROCFS_ALL_GROUPS) ? 0 : errno ?: ESRCH;
+		err = read_dir(&dir, reading->asked & KNOWN_GROUPS) ? 0 : errno ?: ESRCH;
 		close(dir.fd);
 	}
 

@@ -3,11 +3,17 @@
 #ifndef READER_H
 #define READER_H
 
-#include "fields.h"
 #include "procfs.h"
+#include "schema/schema.h"
 #include "util.h"
 
 #define DELETED_SUFFIX	" (deleted)"
+
+struct task_file {
+	const char *name;
+	struct taskdiag_bytes text;		/* no data if it could not be read */
+	struct task_file *next;
+};
 
 /* A task's directory, and those of its files that have been read. */
 struct task_dir {
@@ -15,8 +21,7 @@ struct task_dir {
 	int proc;
 	int fd;
 	uint32_t tid;
-	uint32_t tried;				/* a mask of sources */
-	struct taskdiag_bytes files[NR_SOURCES];
+	struct task_file *files;
 	struct taskdiag_bytes name;		/* from stat */
 	bool refused;				/* a file was; cleared for each group */
 };
@@ -49,26 +54,53 @@ struct procfs_task *procfs_read_thread(int proc, uint32_t tgid, uint32_t tid, ui
 
 /* text.c */
 
-/* The text of a file, or NULL. That of stat starts at the state. */
-const char *procfs_text(struct task_dir *dir, enum field_source source);
+/* The text of a file, with a terminator. That of stat starts at the state. */
+struct taskdiag_bytes procfs_file(struct task_dir *dir, const char *name);
+
+static inline const char *procfs_text(struct task_dir *dir, const char *name)
+{
+	return procfs_file(dir, name).data;
+}
+
 /* The word in @column after @key, or NULL. */
 const char *procfs_word(const char *text, const char *key, unsigned int column);
 uint64_t procfs_resolution(enum field_unit unit);
 /* Reads @field into @facts, from @skip columns further on. False if it is not there. */
 bool procfs_parse_field(struct task_dir *dir, const struct field *field, unsigned int skip,
 			void *facts);
-/* Sets each struct and number of @group that the table locates. */
-void procfs_parse_members(struct task_dir *dir, const struct member *members, unsigned int group,
+/* Sets each struct and number of @group that the schema locates. */
+void procfs_parse_members(struct task_dir *dir, struct members members, unsigned int group,
 			  void *record);
 struct taskdiag_path procfs_parse_path(const char *text, size_t len);
 
-/* groups.c and smaps.c: what the table of fields cannot describe. */
+/* groups.c and smaps.c: what the schema cannot describe. */
 
 typedef void procfs_parser(struct task_dir *dir, struct taskdiag_task *task);
 
-extern procfs_parser *const procfs_parsers[64];
+extern procfs_parser *const procfs_parsers[NR_GROUPS];
 procfs_parser procfs_parse_vmas;
 
 bool procfs_is_kthread(struct task_dir *dir);
+
+/* doubts.c: the values of one task that have disagreed with procfs. */
+
+/* For a doubt on the task itself. */
+#define ANY_GROUP	UINT64_MAX
+
+struct doubts {
+	void *tree;			/* for tsearch() */
+	unsigned int attempts;
+	unsigned int mismatches;	/* that have been reported */
+	bool struck;			/* the last attempt added to an open doubt */
+};
+
+/*
+ * Takes one more attempt, with the arguments of procfs_compare(), and reports what
+ * is now certain. Returns the groups that need another.
+ */
+uint64_t procfs_weigh(struct doubts *doubts, const struct taskdiag_task *record, uint64_t groups,
+		      const struct procfs_task *before, const struct procfs_task *after,
+		      procfs_report_fn *report, void *arg);
+void procfs_forget(struct doubts *doubts);
 
 #endif /* READER_H */

@@ -17,8 +17,8 @@ static uint64_t parse_flags(const char *line)
 	uint64_t flags = 0;
 
 	for (const char *word = procfs_word(line, NULL, 0); word; word = procfs_word(word, NULL, 1))
-		for (int bit = 0; vm_flag_names[bit]; bit++)
-			if (word[0] == vm_flag_names[bit][0] && word[1] == vm_flag_names[bit][1])
+		for (int bit = 0; taskdiag_schema_vm_flags[bit]; bit++)
+			if (!memcmp(word, taskdiag_schema_vm_flags[bit], 2))
 				flags |= TASK_DIAG_BIT(bit);
 
 	/* arm64's name for the architecture's flag, and the flag that 6.1 has no name for. */
@@ -89,11 +89,8 @@ static void parse_entry(struct task_dir *dir, char *entry, const char *flags,
 {
 	struct task_diag_vma *info = procfs_alloc_facts(dir->reading, sizeof(*info));
 	const char *lines = strchr(entry, '\n') + 1;
-	struct task_dir counters = {
-		.reading = dir->reading,
-		.tried = ~0U,
-		.files[SOURCE_ROLLUP].data = lines,
-	};
+	struct task_file rollup = { .name = "smaps_rollup", .text.data = lines };
+	struct task_dir counters = { .reading = dir->reading, .files = &rollup };
 
 	vma->info = info;
 	parse_heading(dir, entry, info, vma);
@@ -103,14 +100,14 @@ static void parse_entry(struct task_dir *dir, char *entry, const char *flags,
 	LEARN(info, page_shift,
 	      __builtin_ctzll(1024 * atoll(procfs_word(lines, "KernelPageSize", 0))));
 	if (dir->reading->asked & GROUP(VMA_STAT))
-		procfs_parse_members(&counters, vma_members, TASK_DIAG_VMA_STAT, vma);
+		procfs_parse_members(&counters, VMA_MEMBERS, TASK_DIAG_VMA_STAT, vma);
 }
 
 void procfs_parse_vmas(struct task_dir *dir, struct taskdiag_task *task)
 {
-	const char *smaps = procfs_text(dir, SOURCE_SMAPS);
+	const char *smaps = procfs_text(dir, "smaps");
 	const char *last_line = smaps ? FLAGS_LINE : "\n";
-	char *text = (char *)(smaps ?: procfs_text(dir, SOURCE_MAPS)), *end;
+	char *text = (char *)(smaps ?: procfs_text(dir, "maps")), *end;
 	struct procfs_task *reading = dir->reading;
 	size_t count = 0;
 
@@ -131,9 +128,9 @@ void procfs_parse_vmas(struct task_dir *dir, struct taskdiag_task *task)
 			strsep(&text, "\n");
 		parse_entry(dir, entry, smaps ? end + strlen(FLAGS_LINE) : NULL, vma);
 
-		/* A page of the kernel's that is in no address space. */
+		/* [vsyscall] is a page of the kernel's, and in no address space. */
 		if (vma->info->start >> 63)
-			reading->vsyscall = vma;
+			*vma = (struct taskdiag_vma){};
 		else
 			task->nr_vmas++;
 	}

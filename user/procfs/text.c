@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds the fields of the table in the text of procfs's files. */
+/* Finds the fields of the schema in the text of procfs's files. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -15,24 +15,6 @@
 /* Ends the heading of sched, and is longer than any name in that heading. */
 #define SCHED_RULE	"----------------\n"
 
-static const char *const file_names[NR_SOURCES] = {
-	[SOURCE_STAT] = "stat",
-	[SOURCE_STATM] = "statm",
-	[SOURCE_STATUS] = "status",
-	[SOURCE_SCHED] = "sched",
-	[SOURCE_SCHEDSTAT] = "schedstat",
-	[SOURCE_IO] = "io",
-	[SOURCE_OOM] = "oom_score_adj",
-	[SOURCE_ROLLUP] = "smaps_rollup",
-	[SOURCE_SMAPS] = "smaps",
-	[SOURCE_MAPS] = "maps",
-	[SOURCE_CMDLINE] = "cmdline",
-	[SOURCE_CGROUP] = "cgroup",
-	[SOURCE_LIMITS] = "limits",
-	[SOURCE_WCHAN] = "wchan",
-	[SOURCE_SYSCALL] = "syscall",
-};
-
 /* The task chooses its name, so only the last parenthesis is the kernel's. */
 static const char *skip_name(struct task_dir *dir, const char *stat)
 {
@@ -44,27 +26,35 @@ static const char *skip_name(struct task_dir *dir, const char *stat)
 	return close + 2;
 }
 
-const char *procfs_text(struct task_dir *dir, enum field_source source)
+static struct taskdiag_bytes read_file(struct task_dir *dir, const char *name)
 {
-	struct taskdiag_bytes *file = &dir->files[source];
-	int fd;
+	int fd = openat(dir->fd, name, O_RDONLY | O_CLOEXEC);
+	struct taskdiag_bytes text = {};
 
-	if (dir->tried & 1U << source)
-		return file->data;
-	dir->tried |= 1U << source;
-
-	fd = openat(dir->fd, file_names[source], O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
-		*file = procfs_slurp(dir->reading, fd);
+		text = procfs_slurp(dir->reading, fd);
 		close(fd);
 	}
-	if (!file->data)
+	if (!text.data)
 		dir->refused |= errno == EACCES || errno == EPERM;
-	else if (source == SOURCE_STAT)
-		file->data = skip_name(dir, file->data);
-	else if (source == SOURCE_SCHED)
-		file->data = strstr(file->data, SCHED_RULE);
-	return file->data;
+	else if (!strcmp(name, "stat"))
+		text.data = skip_name(dir, text.data);
+	else if (!strcmp(name, "sched"))
+		text.data = strstr(text.data, SCHED_RULE);
+	return text;
+}
+
+struct taskdiag_bytes procfs_file(struct task_dir *dir, const char *name)
+{
+	struct task_file *file;
+
+	for (file = dir->files; file; file = file->next)
+		if (!strcmp(file->name, name))
+			return file->text;
+	file = procfs_alloc(dir->reading, sizeof(*file));
+	*file = (struct task_file){ name, read_file(dir, name), dir->files };
+	dir->files = file;
+	return file->text;
 }
 
 static const char *after_key(const char *line, const char *key)
@@ -131,9 +121,9 @@ bool procfs_parse_field(struct task_dir *dir, const struct field *field, unsigne
 	const char *word;
 	uint64_t value;
 
-	if (field->source == SOURCE_NONE)
+	if (!field->file)
 		return false;
-	word = procfs_word(procfs_text(dir, field->source), field->key, field->column + skip);
+	word = procfs_word(procfs_text(dir, field->file), field->key, field->column + skip);
 	if (!word)
 		return false;
 
@@ -146,7 +136,7 @@ bool procfs_parse_field(struct task_dir *dir, const struct field *field, unsigne
 	return true;
 }
 
-void procfs_parse_members(struct task_dir *dir, const struct member *members, unsigned int group,
+void procfs_parse_members(struct task_dir *dir, struct members members, unsigned int group,
 			  void *record)
 {
 	for_each_member(member, members) {
@@ -158,7 +148,7 @@ void procfs_parse_members(struct task_dir *dir, const struct member *members, un
 		facts = procfs_alloc_facts(dir->reading, member->size);
 		for_each_field(field, member)
 			if (procfs_parse_field(dir, field, 0, facts))
-				*(void **)(record + member->offset) = facts;
+				set_member(member, record, facts);
 	}
 }
 

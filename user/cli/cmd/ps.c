@@ -6,12 +6,14 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/core/cli.h"
 #include "cli/core/out.h"
-#include "cli/table/table.h"
+#include "cli/table/select.h"
+#include "cli/table/sort.h"
+#include "commands.h"
 
 #define DEFAULT_WIDTH	80
 #define WIDE_WIDTH	132
+#define DEFAULT_LIST_MAX	128
 
 static const char help[] =
 "usage: taskdiag ps [OPTION]... [PID]...\n"
@@ -107,111 +109,113 @@ static const struct bsd_option {
 	{ 'k', OPT_SORT, true },
 };
 
-static struct {
+struct ps {
 	bool bsd;		/* any word without a dash changes the defaults */
 	bool all, on_tty, own, no_leaders;
 	bool full_format, user_format;
 	bool lwp, spid;
 	bool no_headers;
+	int width;
 	unsigned int widenings;
-	enum forest forest;
-} asked;
+	char default_list[DEFAULT_LIST_MAX];
 
-static struct table table;
-static struct scan scan;
-static struct value *values;
+	struct scan scan;
+	struct table table;
+	struct held_rows held;
+};
 
-static void select_list(int option, char *list)
+static void select_list(struct ps *ps, int option, char *list)
 {
 	enum selector by_id = option == 'p' ? BY_PID : option == 's' ? BY_SID : BY_PPID;
 	bool by_user = option == 'u' || option == 'U';
+	struct id_list *lists = ps->scan.lists;
 
 	for_each_item(item, option == 'C' ? "names" : by_user ? "users" : "ids", list) {
 		if (option == 'C')
-			select_name(item);
+			select_name(&ps->scan, item);
 		else if (by_user)
-			select_id(option == 'u' ? BY_EUID : BY_RUID, parse_user(item));
+			ids_add(&lists[option == 'u' ? BY_EUID : BY_RUID], parse_user(item));
 		else
-			select_id(by_id, parse_number("a process id", item, 0, INT32_MAX));
+			ids_add(&lists[by_id], parse_number("a process id", item, 0, INT32_MAX));
 	}
 }
 
-static void apply_option(int option, char *value)
+static void apply_option(struct ps *ps, int option, char *value)
 {
 	switch (option) {
 	case 'e':
 	case 'A':
-		asked.all = true;
+		ps->all = true;
 		break;
 	case 'a':
-		asked.no_leaders = true;
+		ps->no_leaders = true;
 		break;
 	case OPT_BSD_A:
-		asked.on_tty = true;
+		ps->on_tty = true;
 		break;
 	case OPT_BSD_X:
-		asked.own = true;
+		ps->own = true;
 		break;
 	case 'f':
-		asked.full_format = true;
+		ps->full_format = true;
 		break;
 	case OPT_BSD_U:
-		asked.user_format = true;
+		ps->user_format = true;
 		break;
 	case 'o':
-		table_add(&table, value);
+		table_add_list(&ps->table, value);
 		break;
 	case 'L':
 	case 'T':
 	case OPT_BSD_H:
-		asked.lwp |= option == 'L';
-		asked.spid |= option == 'T';
-		scan.threads = true;
+		ps->lwp |= option == 'L';
+		ps->spid |= option == 'T';
+		ps->scan.threads = true;
 		break;
 	case OPT_SORT:
-		sort_by(value);
+		held_sort_by(&ps->held, value);
 		break;
 	case 'H':
 	case OPT_FOREST:
-		asked.forest = option == 'H' ? FOREST_INDENT : FOREST_LINES;
+		ps->held.forest = option == 'H' ? FOREST_INDENT : FOREST_LINES;
 		break;
 	case OPT_NO_HEADERS:
-		asked.no_headers = true;
+		ps->no_headers = true;
 		break;
 	case 'w':
-		asked.widenings++;
+		ps->widenings++;
 		break;
 	case OPT_WIDTH:
-		table.width = parse_number("the width", value, 1, INT32_MAX);
+		ps->width = parse_number("the width", value, 1, INT32_MAX);
 		break;
 	case OPT_JSON:
-		table.json = true;
+		ps->table.context.json = true;
 		break;
 	case OPT_WAIT:
-		scan.flags |= TASK_DIAG_F_WAIT;
+		ps->scan.flags |= TASK_DIAG_F_WAIT;
 		break;
 	case OPT_LIST_COLUMNS:
 	case OPT_HELP:
 		if (option == OPT_HELP)
 			out_str(help);
 		else
-			list_columns();
+			list_task_columns();
 		out_flush();
 		exit(EXIT_SUCCESS);
 	default:
-		select_list(option, value);
+		select_list(ps, option, value);
 	}
 }
 
 /* Takes one word of BSD letters, and the next if the last letter needs it. */
-static void parse_bsd_word(char *word, int argc, char **argv)
+static void parse_bsd_word(struct ps *ps, char *word, int argc, char **argv)
 {
-	asked.bsd = true;
+	ps->bsd = true;
 	for (; *word; word++) {
 		const struct bsd_option *known = bsd_options;
 
 		if (isdigit((unsigned char)*word)) {
-			apply_option('p', word);
+			apply_option(ps, 'p', word);
 			return;
 		}
 		while (known->letter != *word)
@@ -220,10 +224,10 @@ static void parse_bsd_word(char *word, int argc, char **argv)
 		if (known->takes_value) {
 			if (!word[1] && optind == argc)
 				usage_error("option '%c' needs a value", *word);
-			apply_option(known->option, word[1] ? word + 1 : argv[optind++]);
+			apply_option(ps, known->option, word[1] ? word + 1 : argv[optind++]);
 			return;
 		}
-		apply_option(known->option, NULL);
+		apply_option(ps, known->option, NULL);
 	}
 }
 
@@ -236,7 +240,7 @@ static bool is_dashed_bsd_word(const char *word)
 	return memchr(word + 1, 'x', flags) && (!next || next == 'o' || next == 'k');
 }
 
-static void parse_options(int argc, char **argv)
+static void parse_options(struct ps *ps, int argc, char **argv)
 {
 	while (optind < argc) {
 		char *word = argv[optind];
@@ -244,55 +248,56 @@ static void parse_options(int argc, char **argv)
 
 		if (*word != '-' || is_dashed_bsd_word(word)) {
 			optind++;
-			parse_bsd_word(word + (*word == '-'), argc, argv);
+			parse_bsd_word(ps, word + (*word == '-'), argc, argv);
 			continue;
 		}
 		option = next_option(argc, argv, "+:eAafLTHwo:p:s:u:U:C:", long_options);
 		if (option < 0)
 			usage_error("unknown option '%s'", word);
-		apply_option(option, optarg);
+		apply_option(ps, option, optarg);
 	}
 
-	if (asked.full_format + asked.user_format + !!table.nr_fields > 1)
+	if (ps->full_format + ps->user_format + !!ps->table.fields > 1)
 		usage_error("only one of -f, u and -o can set the columns");
-	if (asked.lwp && asked.spid)
+	if (ps->lwp && ps->spid)
 		usage_error("-L and -T cannot be used together");
-	if (scan.threads && asked.forest)
+	if (ps->scan.threads && ps->held.forest)
 		usage_error("a process tree cannot show threads");
 }
 
-static void add_default_fields(void)
+static void add_default_fields(struct ps *ps)
 {
-	const char *spid = asked.spid ? "spid" : "", *lwp = asked.lwp ? "lwp" : "";
-	const char *nlwp = asked.lwp ? "nlwp" : "";
-	static char list[128];
+	const char *spid = ps->spid ? "spid" : "", *lwp = ps->lwp ? "lwp" : "";
+	const char *nlwp = ps->lwp ? "nlwp" : "";
+	char *list = ps->default_list;
 
-	if (asked.user_format)
-		snprintf(list, sizeof(list),
+	if (ps->user_format)
+		snprintf(list, DEFAULT_LIST_MAX,
 			 "user pid %s%s pcpu %s pmem vsz rss tty=TTY stat start_time bsdtime args",
 			 spid, lwp, nlwp);
-	else if (asked.full_format)
-		snprintf(list, sizeof(list), "user=UID pid %s ppid %s c %s stime tty=TTY %s cmd",
-			 spid, lwp, nlwp, asked.bsd ? "stat bsdtime" : "time");
+	else if (ps->full_format)
+		snprintf(list, DEFAULT_LIST_MAX,
+			 "user=UID pid %s ppid %s c %s stime tty=TTY %s cmd",
+			 spid, lwp, nlwp, ps->bsd ? "stat bsdtime" : "time");
 	else
-		snprintf(list, sizeof(list), "pid %s%s tty=TTY %s", spid, lwp,
-			 asked.bsd ? "stat bsdtime args" : "time comm=CMD");
-	table_add(&table, list);
+		snprintf(list, DEFAULT_LIST_MAX, "pid %s%s tty=TTY %s", spid, lwp,
+			 ps->bsd ? "stat bsdtime args" : "time comm=CMD");
+	table_add_list(&ps->table, list);
 }
 
-static enum scope choose_scope(void)
+static enum scope choose_scope(struct ps *ps)
 {
-	if (asked.all || (asked.on_tty && asked.own))
+	if (ps->all || (ps->on_tty && ps->own))
 		return SCOPE_ALL;
-	if (asked.own)
-		select_id(BY_EUID, geteuid());
-	if (asked.on_tty)
+	if (ps->own)
+		ids_add(&ps->scan.lists[BY_EUID], geteuid());
+	if (ps->on_tty)
 		return SCOPE_ON_TTY;
-	if (asked.no_leaders)
+	if (ps->no_leaders)
 		return SCOPE_ON_TTY_NO_LEADERS;
-	if (has_selectors())
+	if (count_selectors(&ps->scan))
 		return SCOPE_NONE;
-	return asked.bsd ? SCOPE_OWN_ON_TTY : SCOPE_OWN_HERE;
+	return ps->bsd ? SCOPE_OWN_ON_TTY : SCOPE_OWN_HERE;
 }
 
 static int screen_width(void)
@@ -307,58 +312,59 @@ static int screen_width(void)
 	return size.ws_col ?: DEFAULT_WIDTH;
 }
 
-static int choose_width(void)
+static int choose_width(struct ps *ps)
 {
-	int width = table.width ?: screen_width();
+	int width = ps->width ?: screen_width();
 
-	if (asked.widenings > 1)
+	if (ps->widenings > 1)
 		return LINE_MAX_CELLS;
-	return asked.widenings ? MAX(width, WIDE_WIDTH) : width;
+	return ps->widenings ? MAX(width, WIDE_WIDTH) : width;
 }
 
-static inline void read_values(const struct taskdiag_task *task)
+static void print_task(void *table, const struct taskdiag_task *task)
 {
-	const struct field *field = table.fields, *end = field + table.nr_fields;
-
-	for (struct value *value = values; field < end; field++, value++)
-		read_value(field->column, task, value);
+	table_print_task(table, task);
 }
 
-static void print_task(const struct taskdiag_task *task)
+static void hold_task(void *held, const struct taskdiag_task *task)
 {
-	read_values(task);
-	table_print(&table, values, NULL);
+	held_add(held, task);
 }
 
-static void keep_task(const struct taskdiag_task *task)
+static size_t list_tasks(struct ps *ps)
 {
-	read_values(task);
-	sort_keep(&table, task, values);
+	bool holds = ps->held.forest || ps->held.nr_keys;
+	size_t matches;
+
+	ps->table.width = choose_width(ps);
+	ps->table.longest_text = LINE_MAX_CELLS - 1;
+	table_start(&ps->table);
+	if (!ps->no_headers)
+		table_print_headings(&ps->table);
+
+	ps->scan.scope = choose_scope(ps);
+	ps->scan.groups = ps->table.groups | held_groups(&ps->held);
+	ps->scan.visit = holds ? hold_task : print_task;
+	ps->scan.arg = holds ? (void *)&ps->held : &ps->table;
+	matches = scan_tasks(&ps->scan);
+	held_print(&ps->held);
+	return matches;
 }
 
 int ps_main(int argc, char **argv)
 {
-	struct taskdiag *td;
+	struct session session;
+	struct ps ps = { .scan.session = &session, .held.table = &ps.table };
 	size_t matches;
 
-	parse_options(argc, argv);
-	td = query_open(TASKDIAG_FILE, NULL);
-	if (!table.nr_fields)
-		add_default_fields();
-	if (table.json)
-		json_drop_repeats(&table);
-	table.width = choose_width();
-	values = xreallocarray(NULL, table.nr_fields, sizeof(*values));
-	memset(values, 0, table.nr_fields * sizeof(*values));
+	table_init(&ps.table, &session);
+	parse_options(&ps, argc, argv);
+	if (!ps.table.fields)
+		add_default_fields(&ps);
 
-	scan.scope = choose_scope();
-	scan.groups = table_groups(&table) | sort_groups();
-	scan.visit = asked.forest || has_sort_keys() ? keep_task : print_task;
-
-	columns_init();
-	table_start(&table, !asked.no_headers);
-	matches = scan_tasks(td, &scan);
-	sort_print(&table, asked.forest);
-	taskdiag_close(td);
+	session_open(&session, TASKDIAG_FILE, NULL);
+	matches = list_tasks(&ps);
+	session_close(&session);
+	table_free(&ps.table);
 	return matches ? EXIT_SUCCESS : EXIT_FAILURE;
 }

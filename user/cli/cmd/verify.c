@@ -4,9 +4,10 @@
 #include <libgen.h>
 #include <unistd.h>
 
-#include "cli/core/cli.h"
 #include "cli/core/masks.h"
 #include "cli/core/out.h"
+#include "cli/core/session.h"
+#include "commands.h"
 #include "procfs/procfs.h"
 
 #define OPT_VIEW	0x100
@@ -44,9 +45,9 @@ static void print_mismatch(const struct procfs_mismatch *mismatch, void *kind)
 	out_str("'\n");
 }
 
-static int open_mount(char *view)
+static int open_mount(const char *view)
 {
-	const char *mount = view ? dirname(view) : "/proc";
+	const char *mount = view ? dirname(strdupa(view)) : "/proc";
 	int proc = procfs_open(mount);
 
 	if (proc < 0)
@@ -72,7 +73,7 @@ int verify_main(int argc, char **argv)
 	struct procfs_tally processes, threads;
 	uint64_t groups = 0;
 	bool has_groups = false;
-	struct taskdiag *td;
+	struct session session;
 	char *view = NULL;
 	size_t mismatches;
 	int proc;
@@ -97,15 +98,14 @@ int verify_main(int argc, char **argv)
 	}
 	if (optind < argc)
 		usage_error("unexpected argument '%s'", argv[optind]);
-	if (!has_groups)
-		groups = PROCFS_ALL_GROUPS;
 
-	td = query_open(transport, view);
+	session_open(&session, transport, view);
+	groups = session_groups(&session, has_groups ? groups : ALL_GROUPS);
 	proc = open_mount(view);
-	processes = check(proc, td, TASK_DIAG_DUMP_ALL, groups);
-	threads = check(proc, td, TASK_DIAG_DUMP_ALL_THREAD, groups);
+	processes = check(proc, session.td, TASK_DIAG_DUMP_ALL, groups);
+	threads = check(proc, session.td, TASK_DIAG_DUMP_ALL_THREAD, groups);
 	close(proc);
-	taskdiag_close(td);
+	session_close(&session);
 
 	mismatches = processes.mismatches + threads.mismatches;
 	out_printf("%zu processes, %zu threads, %zu mappings, %d groups: %zu %s\n", processes.tasks,

@@ -42,10 +42,10 @@ static size_t distance(const char *name, const char *text)
 	return rows[(i - 1) % 3][len];
 }
 
-/* "unknown WHAT 'TEXT'", with the nearest of @names if one is close. */
+/* "unknown WHAT 'TEXT'", with the nearest of @names if it could be a slip for that. */
 static _Noreturn void refuse_name(const char *what, const char *text, name_fn *names)
 {
-	size_t best = strlen(text) / 2 + 2;
+	size_t best = MAX(strlen(text) / 3, 1) + 1;
 	const char *nearest = NULL;
 
 	for (unsigned int i = 0; names(i); i++) {

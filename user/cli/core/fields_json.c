@@ -165,28 +165,35 @@ static void plan_fields(struct member_plan *plan)
 	}
 }
 
-const struct member_plan *plan_members(const struct member *table, uint64_t groups)
+static void plan_member(struct member_plan *plan, const struct member *member)
 {
-	struct member_plan *plans, *plan;
-	size_t count = 0;
+	*plan = (struct member_plan){
+		.member = member,
+		.key = make_key(member->name),
+		.room = KEY_MAX + strlen("{}"),
+	};
+	if (member->fields)
+		plan_fields(plan);
+}
 
-	for_each_member(member, table)
-		count++;
-	plans = xreallocarray(NULL, count + 1, sizeof(*plans));
-	plan = plans;
+struct member_plan *plan_members(struct members members, uint64_t groups)
+{
+	struct member_plan *plans = xreallocarray(NULL, members.count + 1, sizeof(*plans));
+	struct member_plan *plan = plans;
 
-	for_each_member(member, table) {
-		if (!(groups & TASK_DIAG_BIT(member->group)))
-			continue;
-		*plan = (struct member_plan){
-			.member = member,
-			.key = make_key(member->name),
-			.room = KEY_MAX + strlen("{}"),
-		};
-		if (member->fields)
-			plan_fields(plan);
-		plan++;
-	}
+	for (; groups; groups &= groups - 1)
+		for_each_member(member, members)
+			if (member->group == __builtin_ctzll(groups))
+				plan_member(plan++, member);
 	plan->member = NULL;
 	return plans;
+}
+
+void free_plans(struct member_plan *plans)
+{
+	for_each_plan(plan, plans) {
+		free(plan->fields);
+		free(plan->pieces.data);
+	}
+	free(plans);
 }

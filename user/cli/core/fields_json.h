@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "procfs/fields.h"
+#include "schema/schema.h"
 
 #define KEY_MAX	32
 
@@ -20,17 +20,26 @@ struct key {
 
 #define KEY(literal)	{ literal, sizeof(literal) - 1 }
 
+/* What the parts of a record have brought of a member that comes in pieces. */
+struct pieces {
+	char *data;
+	size_t len, room;
+	bool begun;
+};
+
 struct member_plan {
 	const struct member *member;
 	struct key key;
 	struct field_plan *fields, *fields_end;
 	size_t room;		/* that the key and one struct need */
+	struct pieces pieces;
 };
 
-/* Plans the members of @table that are in @groups. The last plan has no member. */
-const struct member_plan *plan_members(const struct member *table, uint64_t groups);
+/* Plans the @members that are in @groups, group by group. The last plan has no member. */
+struct member_plan *plan_members(struct members members, uint64_t groups);
+void free_plans(struct member_plan *plans);
 
-#define for_each_plan(pos, plans) for (const struct member_plan *pos = (plans); pos->member; pos++)
+#define for_each_plan(pos, plans) for (struct member_plan *pos = (plans); pos->member; pos++)
 
 static inline char *format_key(char *to, const struct key *key)
 {

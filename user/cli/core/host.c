@@ -1,73 +1,85 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/sysinfo.h>
 
-#include "cli.h"
-#include "out.h"
 #include "host.h"
+#include "number.h"
+#include "util.h"
 
-/* The number after @label at the start of a line of @path. */
-static double read_number(const char *path, const char *label)
+#define DEFAULT_PID_MAX	32768
+
+/* The number after @label at the start of a line of @path, or 0. */
+static uint64_t read_number(const char *path, const char *label)
 {
 	FILE *file = fopen(path, "re");
+	uint64_t number = 0;
 	char *line = NULL;
 	size_t size = 0;
-	double number;
 
 	if (!file)
-		fail("cannot open %s: %s", path, strerror(errno));
-	do {
-		if (getline(&line, &size, file) < 0)
-			fail("cannot find '%s' in %s", label, path);
-	} while (strncmp(line, label, strlen(label)));
-	number = strtod(line + strlen(label), NULL);
+		return 0;
+	while (!number && getline(&line, &size, file) > 0)
+		if (!strncmp(line, label, strlen(label)))
+			number = strtoull(line + strlen(label), NULL, 10);
 	free(line);
 	fclose(file);
 	return number;
 }
 
-uint64_t since_boot(void)
+static uint64_t read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_BOOTTIME, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-double seconds_up(void)
+uint64_t since_boot(void)
 {
-	return read_number("/proc/uptime", "");
+	return read_clock(CLOCK_BOOTTIME);
 }
 
+/* The date is read last, so that a boot on a whole second is not rounded down. */
 time_t boot_time(void)
 {
-	static time_t seconds;
+	uint64_t uptime = since_boot();
 
-	if (!seconds)
-		seconds = read_number("/proc/stat", "btime ");
-	return seconds;
+	return (int64_t)(read_clock(CLOCK_REALTIME) - uptime) / (int64_t)NSEC_PER_SEC;
 }
 
+static uint64_t memory_figure(const char *label)
+{
+	return read_number("/proc/meminfo", label) * 1024;
+}
+
+/* meminfo comes first, since a container may give its own limit there. */
 uint64_t memory_total(void)
 {
-	static uint64_t bytes;
+	uint64_t total = memory_figure("MemTotal:");
+	struct sysinfo system;
 
-	if (!bytes)
-		bytes = read_number("/proc/meminfo", "MemTotal:") * 1024;
-	return bytes;
+	if (total)
+		return total;
+	sysinfo(&system);
+	return (uint64_t)system.totalram * system.mem_unit;
 }
 
-uint64_t memory_available(void)
+uint64_t memory_used(void)
 {
-	return read_number("/proc/meminfo", "MemAvailable:") * 1024;
+	uint64_t total = memory_total(), unused = memory_figure("MemAvailable:");
+	struct sysinfo system;
+
+	if (!unused || unused > total)
+		unused = memory_figure("MemFree:");
+	if (unused && unused <= total)
+		return total - unused;
+	sysinfo(&system);
+	return MIN((uint64_t)(system.totalram - system.freeram) * system.mem_unit, total);
 }
 
 unsigned int pid_digits(void)
 {
-	static unsigned int digits;
-	char text[U64_DIGITS];
-
-	if (!digits)
-		digits = format_u64(text, read_number("/proc/sys/kernel/pid_max", "")) - text;
-	return digits;
+	return count_digits(read_number("/proc/sys/kernel/pid_max", "") ?: DEFAULT_PID_MAX);
 }

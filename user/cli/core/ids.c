@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli.h"
 #include "ids.h"
+#include "query.h"
 
 void ids_add(struct id_list *list, uint32_t id)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A growing list of pids or user ids. */
-#ifndef DISPLAY_IDS_H
-#define DISPLAY_IDS_H
+#ifndef IDS_H
+#define IDS_H
 
 #include <stdbool.h>
 
@@ -22,4 +22,4 @@ bool ids_have(const struct id_list *list, uint32_t id);
 /* Sends @req for the pids in @list, of which there are at most TASK_DIAG_IDS_MAX. */
 void ids_start_dump(struct taskdiag *td, struct taskdiag_request *req, const struct id_list *list);
 
-#endif /* DISPLAY_IDS_H */
+#endif /* IDS_H */

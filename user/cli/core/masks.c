@@ -4,8 +4,8 @@
 #include "cli.h"
 #include "masks.h"
 #include "out.h"
-#include "procfs/fields.h"
-#include "procfs/procfs.h"
+#include "schema/schema.h"
+#include "session.h"
 
 #define HELP_WIDTH	78
 
@@ -15,7 +15,7 @@ uint64_t parse_groups(char *list)
 
 	for_each_item(item, "groups", list) {
 		if (!strcasecmp(item, "all"))
-			groups |= PROCFS_ALL_GROUPS;
+			groups = ALL_GROUPS;
 		else if (strcasecmp(item, "none"))
 			groups |= TASK_DIAG_BIT(parse_name("group", item, taskdiag_group_name));
 	}
@@ -24,7 +24,7 @@ uint64_t parse_groups(char *list)
 
 static const char *vm_flag_name(unsigned int bit)
 {
-	return vm_flag_names[bit];
+	return taskdiag_schema_vm_flags[bit];
 }
 
 uint64_t parse_vm_flags(char *list)

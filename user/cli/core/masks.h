@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-/* Takes "all" and "none" too. */
+/* Takes "none" too, and "all", which gives ALL_GROUPS. */
 uint64_t parse_groups(char *list);
 uint64_t parse_vm_flags(char *list);
 

@@ -1,40 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Why a value is not known. */
-#ifndef DISPLAY_LACK_H
-#define DISPLAY_LACK_H
+#ifndef MISSING_H
+#define MISSING_H
 
 #include <taskdiag.h>
 
-enum lack {
-	LACK_NONE,
-	LACK_ABSENT,
-	LACK_DENIED,
-	LACK_BUSY,
-	LACK_CUT,
-	LACK_UNSAMPLED,	/* a rate needs two readings */
+enum missing {
+	NOT_MISSING,
+	MISSING_ABSENT,
+	MISSING_DENIED,
+	MISSING_BUSY,
+	MISSING_CUT,
+	MISSING_UNSAMPLED,	/* a rate needs two readings */
 };
 
 /* For @groups, of which @task is known to lack a part. */
-static inline enum lack lack_of(const struct taskdiag_task *task, uint64_t groups)
+static inline enum missing missing_reason(const struct taskdiag_task *task, uint64_t groups)
 {
 	if (task->status->denied & groups)
-		return LACK_DENIED;
+		return MISSING_DENIED;
 	if (task->status->busy & groups)
-		return LACK_BUSY;
-	return task->status->cut & groups ? LACK_CUT : LACK_ABSENT;
+		return MISSING_BUSY;
+	return task->status->cut & groups ? MISSING_CUT : MISSING_ABSENT;
 }
 
-static inline const char *lack_name(enum lack lack)
+static inline const char *missing_name(enum missing missing)
 {
 	static const char * const names[] = {
-		[LACK_ABSENT] = "absent",
-		[LACK_DENIED] = "denied",
-		[LACK_BUSY] = "busy",
-		[LACK_CUT] = "cut",
-		[LACK_UNSAMPLED] = "unsampled",
+		[MISSING_ABSENT] = "absent",
+		[MISSING_DENIED] = "denied",
+		[MISSING_BUSY] = "busy",
+		[MISSING_CUT] = "cut",
+		[MISSING_UNSAMPLED] = "unsampled",
 	};
 
-	return names[lack];
+	return names[missing];
 }
 
-#endif /* DISPLAY_LACK_H */
+#endif /* MISSING_H */

@@ -8,18 +8,33 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "out.h"
+#include "cli.h"
 #include "names.h"
+#include "number.h"
 
 /* A prime, so that ids handed out in blocks do not collide. */
 #define CACHE_SLOTS	4093
 #define MINOR_BITS	20
+#define SYSCALL_NAME_SIZE	40
 
 struct cached_name {
 	uint64_t id;
-	unsigned char len;
-	char text[NAME_LEN];
+	size_t len;
+	char *text;
 };
+
+static void fill_slot(struct cached_name *slot, uint64_t id, const char *name)
+{
+	char digits[U64_DIGITS + 1];
+
+	if (!name || strlen(name) > NAME_LEN) {
+		*format_u64(digits, (uint32_t)id) = '\0';
+		name = digits;
+	}
+	slot->id = id;
+	slot->len = strlen(name);
+	slot->text = memcpy(xreallocarray(slot->text, slot->len, 1), name, slot->len);
+}
 
 /* A newcomer takes over its slot, which bounds the memory whatever the number of ids. */
 static inline struct taskdiag_bytes cached(struct cached_name *cache, uint64_t id,
@@ -27,17 +42,8 @@ static inline struct taskdiag_bytes cached(struct cached_name *cache, uint64_t i
 {
 	struct cached_name *slot = &cache[id % CACHE_SLOTS];
 
-	if (unlikely(slot->id != id || !slot->len)) {
-		const char *name = look_up(id);
-		char *end;
-
-		if (name && strlen(name) <= NAME_LEN)
-			end = mempcpy(slot->text, name, strlen(name));
-		else
-			end = format_u64(slot->text, (uint32_t)id);
-		slot->id = id;
-		slot->len = end - slot->text;
-	}
+	if (unlikely(slot->id != id || !slot->len))
+		fill_slot(slot, id, look_up(id));
 	return (struct taskdiag_bytes){ slot->text, slot->len };
 }
 
@@ -73,7 +79,7 @@ static const char *look_up_syscall(uint64_t id)
 {
 	static const struct {
 		uint32_t arch, nr;
-		char name[NAME_LEN + 1];
+		char name[SYSCALL_NAME_SIZE];
 	} calls[] = {
 #include "syscall-names.h"
 		{}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Names for the numbers in a record. Each result lasts until the next call. */
-#ifndef DISPLAY_NAMES_H
-#define DISPLAY_NAMES_H
+#ifndef NAMES_H
+#define NAMES_H
 
 #include <stdint.h>
 #include <string.h>
@@ -11,8 +11,8 @@
 
 #include "util.h"
 
-/* The longest name of a user, group, terminal or system call. */
-#define NAME_LEN	32
+/* The longest name of a user or group: LOGIN_NAME_MAX without its terminator. */
+#define NAME_LEN	255
 
 /* These give the number itself where it has no name. */
 struct taskdiag_bytes user_name(uid_t uid);
@@ -30,20 +30,4 @@ char *format_cpu_list(char *to, const struct taskdiag_task *task);
 /* The room that it needs for each word of the mask. */
 #define CPU_LIST_PER_WORD	(32 * sizeof("4294967295,"))
 
-/* kthread.c */
-struct taskdiag_bytes kthread_name(const struct taskdiag_task *task);
-
-static inline struct taskdiag_bytes short_name(const struct task_diag_base *base)
-{
-	return (struct taskdiag_bytes){ base->comm, strnlen(base->comm, sizeof(base->comm)) };
-}
-
-/* The name in /proc/PID/stat, which for a kernel thread can be longer than BASE's. */
-static inline struct taskdiag_bytes task_name(const struct taskdiag_task *task)
-{
-	if (unlikely(task->base->flags & TASK_DIAG_BASE_KTHREAD))
-		return kthread_name(task);
-	return short_name(task->base);
-}
-
-#endif /* DISPLAY_NAMES_H */
+#endif /* NAMES_H */

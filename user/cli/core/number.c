@@ -41,3 +41,14 @@ char *format_hex(char *to, uint64_t value, int min_digits)
 		to[i] = "0123456789abcdef"[value & 0xf];
 	return to + digits;
 }
+
+char *format_seconds(char *to, uint64_t nanoseconds, unsigned int decimals)
+{
+	uint64_t step = powers_of_ten[9 - decimals], steps = (nanoseconds + step / 2) / step;
+
+	to = format_u64(to, steps / powers_of_ten[decimals]);
+	*to++ = '.';
+	for (unsigned int i = decimals; i--; steps /= 10)
+		to[i] = '0' + steps % 10;
+	return to + decimals;
+}

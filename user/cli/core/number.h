@@ -55,6 +55,10 @@ static inline char *format_u64(char *to, uint64_t value)
 }
 
 char *format_s64(char *to, int64_t value);
+
+/* Rounds to @decimals, of which there are from 1 to 9. Needs room for two numbers. */
+char *format_seconds(char *to, uint64_t nanoseconds, unsigned int decimals);
+
 char *format_hex(char *to, uint64_t value, int min_digits);
 
 #endif /* NUMBER_H */

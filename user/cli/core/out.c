@@ -50,13 +50,6 @@ void out_escaped(const char *data, size_t len, enum escape_style style)
 	}
 }
 
-void out_json_string(const char *data, size_t len)
-{
-	out_char('"');
-	out_escaped(data, len, ESCAPE_JSON);
-	out_char('"');
-}
-
 void out_spaces(size_t count)
 {
 	while (count--)
@@ -66,16 +59,6 @@ void out_spaces(size_t count)
 void out_u64(uint64_t value)
 {
 	out_pos = format_u64(out_room(U64_DIGITS), value);
-}
-
-void out_s64(int64_t value)
-{
-	out_pos = format_s64(out_room(U64_DIGITS), value);
-}
-
-void out_hex(uint64_t value, int min_digits)
-{
-	out_pos = format_hex(out_room(MAX(min_digits, U64_DIGITS)), value, min_digits);
 }
 
 void out_printf(const char *format, ...)

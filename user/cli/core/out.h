@@ -22,6 +22,16 @@ extern char *out_pos;
 /* Exits quietly if the reader has gone, and with a message on other errors. */
 void out_flush(void);
 
+/* Takes back what has not been flushed, for a caller that draws it elsewhere. */
+static inline size_t out_take(const char **text)
+{
+	size_t len = out_pos - out_buffer;
+
+	*text = out_buffer;
+	out_pos = out_buffer;
+	return len;
+}
+
 /* Like out_room(), for a caller that has written up to @pos and not yet set out_pos. */
 static inline char *out_room_at(char *pos, size_t len)
 {
@@ -64,11 +74,8 @@ static inline void out_str(const char *string)
 }
 
 void out_escaped(const char *data, size_t len, enum escape_style style);
-void out_json_string(const char *data, size_t len);
 void out_spaces(size_t count);
 void out_u64(uint64_t value);
-void out_s64(int64_t value);
-void out_hex(uint64_t value, int min_digits);
 void out_printf(const char *format, ...) __printf(1, 2);
 
 /* True on a terminal, unless NO_COLOR is set. */

@@ -1,11 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The library's calls, with their failures turned into messages. */
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+#include <linux/magic.h>
 
-#include "cli.h"
 #include "missing.h"
+#include "query.h"
+
+/* Says why there is no file at @path, if it is one that the module would make. */
+static void explain_absence(const char *path)
+{
+	const char *mount = dirname(strdupa(path));
+	char other[PATH_MAX];
+	struct statfs fs;
+
+	if (strcmp(basename(strdupa(path)), TASK_DIAG_PROC_NAME))
+		return;
+	if (statfs(mount, &fs) || fs.f_type != PROC_SUPER_MAGIC)
+		fail("procfs is not mounted on %s", mount);
+
+	/* Any kernel has this file, and a mount without the option shows it. */
+	snprintf(other, sizeof(other), "%s/version", mount);
+	if (access(other, F_OK))
+		fail("%s is mounted with subset=pid, which hides %s", mount, path);
+	fail("the task_diag module is not loaded; as root, run %s",
+	     "'modprobe task_diag' or 'insmod task_diag.ko'");
+}
 
 struct taskdiag *query_open(enum taskdiag_transport transport, const char *path)
 {
@@ -16,10 +40,17 @@ struct taskdiag *query_open(enum taskdiag_transport transport, const char *path)
 		return td;
 	if (err == ENODEV && path)
 		usage_error("%s is not the %s file of a procfs mount", path, TASK_DIAG_PROC_NAME);
-	if (err == ENOENT && access("/sys/module/task_diag", F_OK))
-		fail("the task_diag module is not loaded; as root, run %s",
-		     "'modprobe task_diag' or 'insmod task_diag.ko'");
+	if (err == ENOENT)
+		explain_absence(path ?: TASKDIAG_PATH);
 	fail("cannot open %s: %s", path ?: TASKDIAG_PATH, strerror(err));
+}
+
+void query_fail(const struct taskdiag *td)
+{
+	/* procfs gives EIO for a file that has been removed, and opening it again ENOENT. */
+	if ((errno == EIO || errno == ENOENT) && access(TASKDIAG_PATH, F_OK))
+		fail("the task_diag module was unloaded");
+	fail("%s", taskdiag_error(td));
 }
 
 struct taskdiag_request *query_new(enum task_diag_strategy strategy, uint32_t pid,
@@ -35,16 +66,16 @@ struct taskdiag_request *query_new(enum task_diag_strategy strategy, uint32_t pi
 void query_start(struct taskdiag *td, const struct taskdiag_request *req)
 {
 	if (taskdiag_start(td, req))
-		fail("%s", taskdiag_error(td));
+		query_fail(td);
 }
 
-bool start_unless_gone(struct taskdiag *td, const struct taskdiag_request *req)
+bool query_start_unless_gone(struct taskdiag *td, const struct taskdiag_request *req)
 {
 	if (!taskdiag_start(td, req))
 		return true;
 	/* hidepid=1 gives EPERM for a process that has just become another user's. */
 	if (errno != ESRCH && errno != EPERM)
-		fail("%s", taskdiag_error(td));
+		query_fail(td);
 	return false;
 }
 
@@ -54,7 +85,7 @@ const struct taskdiag_task *query_next_part(struct taskdiag *td)
 	int ret = taskdiag_next_part(td, &part);
 
 	if (ret < 0)
-		fail("%s", taskdiag_error(td));
+		query_fail(td);
 	return ret ? part : NULL;
 }
 
@@ -75,5 +106,5 @@ const char *query_status(const struct taskdiag_task *task, unsigned int group)
 
 	if (!((status->denied | status->busy | status->absent | status->cut) & bit))
 		return NULL;
-	return lack_name(lack_of(task, bit));
+	return missing_name(missing_reason(task, bit));
 }

@@ -1,73 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli.h"
 #include "fields_json.h"
-#include "out.h"
+#include "json.h"
+#include "query.h"
 #include "record_json.h"
-
-/* Mappings are printed as they come. The other long groups are joined first. */
-struct pieces {
-	char *data;
-	size_t len, room;
-};
-
-static struct {
-	bool begun;
-	bool in_vmas;
-	uint64_t groups;
-	struct task_diag_status status;
-} record;
-
-static const struct member_plan *task_plans, *vma_plans;
-
-/* True if the object or array being printed has something in it. */
-static bool needs_comma;
-
-static void separate(void)
-{
-	if (needs_comma)
-		out_char(',');
-	needs_comma = true;
-}
-
-static void begin(char bracket)
-{
-	separate();
-	out_char(bracket);
-	needs_comma = false;
-}
-
-static void end(char bracket)
-{
-	out_char(bracket);
-	needs_comma = true;
-}
-
-static void print_name(const char *name)
-{
-	separate();
-	out_char('"');
-	out_str(name);
-	out_char('"');
-}
-
-static void print_key(const char *name)
-{
-	print_name(name);
-	out_char(':');
-	needs_comma = false;
-}
-
-static void print_unsigned(uint64_t value)
-{
-	separate();
-	out_u64(value);
-}
-
-static void print_string(const char *data, size_t len)
-{
-	separate();
-	out_json_string(data, len);
-}
 
 static char *format_struct(char *to, const struct member_plan *plan, const void *facts)
 {
@@ -76,14 +11,16 @@ static char *format_struct(char *to, const struct member_plan *plan, const void 
 
 static void print_path(const struct taskdiag_path *path)
 {
-	begin('{');
+	const char *const *names = taskdiag_schema_path_flags;
+
+	json_open('{');
 	if (path->name.data) {
-		print_key("name");
-		print_string(path->name.data, path->name.len);
+		json_key("name");
+		json_bytes(path->name.data, path->name.len);
 	}
-	print_key("flags");
-	out_pos = format_flags(out_room(flags_room(path_flag_names)), path->flags, path_flag_names);
-	end('}');
+	json_key("flags");
+	out_pos = format_flags(out_room(flags_room(names)), path->flags, names);
+	json_close('}');
 }
 
 static void print_list(const struct member_plan *plan, const void *list, size_t count)
@@ -91,19 +28,19 @@ static void print_list(const struct member_plan *plan, const void *list, size_t 
 	const void *const *structs = list;
 	const uint32_t *words = list;
 
-	begin('[');
+	json_open('[');
 	for (size_t i = 0; i < count; i++) {
 		if (plan->member->shape == SHAPE_STRUCTS) {
-			separate();
+			json_value();
 			out_pos = format_struct(out_room(plan->room), plan, structs[i]);
 		} else if (plan->member->shape == SHAPE_IDS) {
-			print_unsigned(words[i]);
+			json_unsigned(words[i]);
 		} else {
 			for (uint32_t cpus = words[i]; cpus; cpus &= cpus - 1)
-				print_unsigned(32 * i + __builtin_ctz(cpus));
+				json_unsigned(32 * i + __builtin_ctz(cpus));
 		}
 	}
-	end(']');
+	json_close(']');
 }
 
 /* Prints the value of a member whose size has no bound. */
@@ -112,11 +49,11 @@ static void print_unbounded(const struct member_plan *plan, const void *owner)
 	const struct member *member = plan->member;
 	const void *data = member_data(member, owner);
 
-	needs_comma = false;
+	json_needs_comma = false;
 	if (member->shape == SHAPE_PATH)
 		print_path(data);
 	else if (member->shape == SHAPE_BYTES)
-		print_string(data, member_count(member, owner));
+		json_bytes(data, member_count(member, owner));
 	else
 		print_list(plan, data, member_count(member, owner));
 }
@@ -127,11 +64,11 @@ static inline void print_member(const struct member_plan *plan, const void *owne
 	char *to = out_room(plan->room);
 
 	/* A key starts with a comma. Only a mapping without any field has nothing before it. */
-	if (likely(needs_comma))
+	if (likely(json_needs_comma))
 		to = format_key(to, &plan->key);
 	else
 		to = mempcpy(to, plan->key.text + 1, plan->key.len - 1);
-	needs_comma = true;
+	json_needs_comma = true;
 	if (plan->member->shape == SHAPE_STRUCT) {
 		out_pos = format_struct(to, plan, data);
 	} else if (plan->member->shape == SHAPE_NUMBER) {
@@ -142,54 +79,54 @@ static inline void print_member(const struct member_plan *plan, const void *owne
 	}
 }
 
-static void end_vmas(void)
+static void begin_vmas(struct record_printer *printer)
 {
-	if (record.in_vmas)
-		end(']');
-	record.in_vmas = false;
+	if (!printer->in_vmas) {
+		json_key("vmas");
+		json_open('[');
+	}
+	printer->in_vmas = true;
 }
 
-static void print_members(const struct taskdiag_task *task)
+static void end_vmas(struct record_printer *printer)
 {
-	for_each_plan(plan, task_plans) {
+	if (printer->in_vmas)
+		json_close(']');
+	printer->in_vmas = false;
+}
+
+static void print_members(struct record_printer *printer, const struct taskdiag_task *task)
+{
+	for_each_plan(plan, printer->task_plans) {
 		if (member_data(plan->member, task)) {
-			end_vmas();
+			end_vmas(printer);
 			print_member(plan, task);
 		}
 	}
 }
 
-static void begin_vmas(void)
-{
-	if (!record.in_vmas) {
-		print_key("vmas");
-		begin('[');
-	}
-	record.in_vmas = true;
-}
-
-static void print_vma(const struct taskdiag_vma *vma)
+static void print_vma(struct member_plan *plans, const struct taskdiag_vma *vma)
 {
 	char *start;
 
-	separate();
-	start = out_room(vma_plans->room);
+	json_value();
+	start = out_room(plans->room);
 	/* The other members go in the same object, so it is left open. */
-	out_pos = format_struct(start, vma_plans, vma->info) - 1;
-	needs_comma = out_pos > start + 1;
-	for_each_plan(plan, vma_plans + 1)
+	out_pos = format_struct(start, plans, vma->info) - 1;
+	json_needs_comma = out_pos > start + 1;
+	for_each_plan(plan, plans + 1)
 		if (member_data(plan->member, vma))
 			print_member(plan, vma);
-	end('}');
+	json_close('}');
 }
 
-static void print_vmas(const struct taskdiag_task *part)
+static inline void print_vmas(struct record_printer *printer, const struct taskdiag_task *part)
 {
 	const struct taskdiag_vma *vma;
 
 	while (part->nr_vmas && (vma = query_next_vma(part))) {
-		begin_vmas();
-		print_vma(vma);
+		begin_vmas(printer);
+		print_vma(printer->vma_plans, vma);
 	}
 }
 
@@ -197,108 +134,153 @@ static void print_groups(const char *reason, uint64_t groups)
 {
 	if (!groups)
 		return;
-	print_key(reason);
-	begin('[');
+	json_key(reason);
+	json_open('[');
 	for (; groups; groups &= groups - 1)
-		print_name(taskdiag_group_name(__builtin_ctzll(groups)) ?: "unknown");
-	end(']');
+		json_name(taskdiag_group_name(__builtin_ctzll(groups)) ?: "unknown");
+	json_close(']');
 }
 
-static void end_record(const struct taskdiag_task *part, uint64_t groups)
+static inline void end_record(struct record_printer *printer, const struct taskdiag_task *part,
+			      uint64_t arrived, const struct task_diag_status *status)
 {
-	const struct task_diag_status *status = &record.status;
 	uint64_t explained = status->denied | status->busy | status->absent | status->cut;
 
 	/* The filters have left none of the mappings. */
-	if (groups & ~record.groups & ~explained & GROUP(VMA) && part->pid == part->tgid)
-		begin_vmas();
-	end_vmas();
+	if (printer->groups & ~arrived & ~explained & GROUP(VMA) && part->pid == part->tgid)
+		begin_vmas(printer);
+	end_vmas(printer);
 
 	if (explained) {
-		print_key("status");
-		begin('{');
+		json_key("status");
+		json_open('{');
 		print_groups("denied", status->denied);
 		print_groups("busy", status->busy);
 		print_groups("absent", status->absent);
 		print_groups("cut", status->cut);
-		end('}');
+		json_close('}');
 	}
-	out_str("}\n");
-	memset(&record, 0, sizeof(record));
+	json_end_line();
 }
 
-/* Takes the piece at @data, and gives back nothing or, in the end, the whole. */
-static const void *join(struct pieces *pieces, const void *data, size_t *len, bool last)
+/* Takes a member's piece out of @part. The last part gets the whole in its place. */
+static void join(struct member_plan *plan, struct taskdiag_task *part)
 {
-	if (data && pieces->len + *len >= pieces->room) {
-		pieces->room = 2 * (pieces->len + *len) + 1;
-		pieces->data = xreallocarray(pieces->data, pieces->room, 1);
+	const struct member *member = plan->member;
+	const void *data = member_data(member, part);
+	size_t len = member_count(member, part) * member->size;
+	struct pieces *pieces = &plan->pieces;
+
+	if (data) {
+		if (pieces->len + len >= pieces->room) {
+			pieces->room = 2 * (pieces->len + len) + 1;
+			pieces->data = xreallocarray(pieces->data, pieces->room, 1);
+		}
+		memcpy(pieces->data + pieces->len, data, len);
+		pieces->len += len;
+		pieces->begun = true;
 	}
-	if (data)
-		memcpy(pieces->data + pieces->len, data, *len);
-	pieces->len += *len;
-	if (!last)
-		return NULL;
-	*len = pieces->len;
-	pieces->len = 0;
-	return pieces->data;
+	set_member(member, part, NULL);
+	if (pieces->begun && is_last_part(part)) {
+		set_member(member, part, pieces->data);
+		set_count(member, part, pieces->len / member->size);
+		pieces->len = 0;
+		pieces->begun = false;
+	}
 }
 
-static void print_joined(const struct taskdiag_task *part)
+/* Mappings are printed as they come. The other long members are joined first. */
+static void print_part(struct record_printer *printer, const struct taskdiag_task *part)
 {
-	static struct pieces cmdline, gids;
 	struct taskdiag_task joined = *part;
-	bool last = is_last_part(part);
 
-	if (record.groups & GROUP(CMDLINE))
-		joined.cmdline.data = join(&cmdline, part->cmdline.data, &joined.cmdline.len, last);
-	if (record.groups & GROUP(GROUPS)) {
-		size_t len = part->nr_gids * sizeof(*part->gids);
+	printer->begun = true;
+	printer->arrived |= part->groups;
+	add_status(&printer->status, part);
+	for_each_plan(plan, printer->task_plans)
+		if (plan->member->in_pieces)
+			join(plan, &joined);
 
-		joined.gids = join(&gids, part->gids, &len, last);
-		joined.nr_gids = len / sizeof(*part->gids);
+	/* No other group comes between two mappings, so one that is here precedes or ends them. */
+	if (printer->in_vmas) {
+		print_vmas(printer, part);
+		print_members(printer, &joined);
+	} else {
+		print_members(printer, &joined);
+		print_vmas(printer, part);
 	}
-	print_members(&joined);
+	if (!is_last_part(part))
+		return;
+	end_record(printer, part, printer->arrived, &printer->status);
+	printer->begun = false;
+	printer->arrived = 0;
+	printer->status = (struct task_diag_status){};
 }
 
-static inline void print_part(const struct taskdiag_task *part)
-{
-	if (record.groups & (GROUP(CMDLINE) | GROUP(GROUPS)))
-		print_joined(part);
-	else
-		print_members(part);
-}
-
-static void begin_record(const struct taskdiag_task *part, uint64_t groups)
+static void begin_record(const struct taskdiag_task *part)
 {
 	static const struct key pid = KEY("{\"pid\":"), tgid = KEY(",\"tgid\":");
 	char *to = out_room(2 * (KEY_MAX + U64_DIGITS));
 
-	if (unlikely(!task_plans)) {
-		task_plans = plan_members(task_members, groups);
-		vma_plans = plan_members(vma_members, groups);
-	}
 	to = format_u64(format_key(to, &pid), part->pid);
 	out_pos = format_u64(format_key(to, &tgid), part->tgid);
-	needs_comma = true;
-	record.begun = true;
+	json_needs_comma = true;
 }
 
-void print_record_json(const struct taskdiag_task *part, uint64_t groups)
+void print_record_json(struct record_printer *printer, const struct taskdiag_task *part)
 {
-	if (!record.begun)
-		begin_record(part, groups);
-	record.groups |= part->groups;
-	add_status(&record.status, part);
-
-	/* No other group comes between two mappings, so one that is here precedes or ends them. */
-	if (record.in_vmas) {
-		print_vmas(part);
-		print_part(part);
-	} else {
-		print_part(part);
-		print_vmas(part);
+	if (likely(!printer->begun))
+		begin_record(part);
+	if (unlikely(printer->begun || !is_last_part(part))) {
+		print_part(printer, part);
+		return;
 	}
-	if (is_last_part(part))
-		end_record(part, groups);
+	print_members(printer, part);
+	print_vmas(printer, part);
+	end_record(printer, part, part->groups, part->status);
+}
+
+void record_printer_init(struct record_printer *printer, uint64_t groups)
+{
+	*printer = (struct record_printer){
+		.groups = groups,
+		.task_plans = plan_members(TASK_MEMBERS, groups),
+		.vma_plans = plan_members(VMA_MEMBERS, groups),
+	};
+}
+
+void record_printer_free(struct record_printer *printer)
+{
+	free_plans(printer->task_plans);
+	free_plans(printer->vma_plans);
+}
+
+static void list_keys(const struct member *member, const char *prefix)
+{
+	const char *group = taskdiag_group_name(member->group);
+	const char *array = member->shape == SHAPE_STRUCTS ? "[]" : "";
+
+	if (!member->fields || member->shape == SHAPE_NUMBER) {
+		out_printf("%-12s%s%s\n", group, prefix, member->name);
+		return;
+	}
+	for_each_field(field, member) {
+		if (member == &taskdiag_schema_vma[TASK_DIAG_VMA_INFO])
+			out_printf("%-12s%s%s\n", group, prefix, field->name);
+		else
+			out_printf("%-12s%s%s%s.%s\n", group, prefix, member->name, array,
+				   field->name);
+	}
+}
+
+void list_record_keys(void)
+{
+	for (unsigned int group = 0; group < NR_GROUPS; group++) {
+		for_each_member(member, TASK_MEMBERS)
+			if (member->group == group)
+				list_keys(member, "");
+		for_each_member(member, VMA_MEMBERS)
+			if (member->group == group)
+				list_keys(member, "vmas[].");
+	}
 }

@@ -7,21 +7,25 @@
 
 #include <taskdiag.h>
 
-/* Takes each result of taskdiag_next_part(). @groups are those of the one request. */
-void print_record_json(const struct taskdiag_task *part, uint64_t groups);
+struct record_printer {
+	uint64_t groups;
+	struct member_plan *task_plans, *vma_plans;
 
-/* The statuses of a record's parts, together. */
-static inline void add_status(struct task_diag_status *sum, const struct taskdiag_task *part)
-{
-	sum->denied |= part->status->denied;
-	sum->busy |= part->status->busy;
-	sum->absent |= part->status->absent;
-	sum->cut |= part->status->cut;
-}
+	/* Of the record at hand. */
+	bool begun;
+	bool in_vmas;
+	uint64_t arrived;
+	struct task_diag_status status;
+};
 
-static inline bool is_last_part(const struct taskdiag_task *part)
-{
-	return !(part->status->flags & TASK_DIAG_STATUS_CONTINUES);
-}
+/* @groups are those of the request. */
+void record_printer_init(struct record_printer *printer, uint64_t groups);
+void record_printer_free(struct record_printer *printer);
+
+/* Takes each result of taskdiag_next_part(). */
+void print_record_json(struct record_printer *printer, const struct taskdiag_task *part);
+
+/* Prints a line for each key that a record can have: its group, and its path. */
+void list_record_keys(void);
 
 #endif /* RECORD_JSON_H */

@@ -105,19 +105,6 @@ void out_long_text(struct taskdiag_bytes text, size_t *room, bool words)
 	free(large);
 }
 
-void out_json_words(struct taskdiag_bytes text)
-{
-	const char *end = text.data + text.len, *nul;
-
-	out_char('"');
-	for (; (nul = memchr(text.data, '\0', end - text.data)); text.data = nul + 1) {
-		out_escaped(text.data, nul - text.data, ESCAPE_JSON);
-		out_char(' ');
-	}
-	out_escaped(text.data, end - text.data, ESCAPE_JSON);
-	out_char('"');
-}
-
 struct taskdiag_bytes trim_cmdline(struct taskdiag_bytes cmdline)
 {
 	while (cmdline.len && !cmdline.data[cmdline.len - 1])

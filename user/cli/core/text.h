@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Fits bytes that a task chose into a number of terminal cells. */
-#ifndef DISPLAY_TEXT_H
-#define DISPLAY_TEXT_H
+#ifndef TEXT_H
+#define TEXT_H
 
 #include <stdbool.h>
 #include <string.h>
@@ -39,10 +39,7 @@ static inline size_t out_text(struct taskdiag_bytes text, size_t room, bool word
 	return room - left;
 }
 
-/* A JSON string of all of @text, with spaces for its NULs. */
-void out_json_words(struct taskdiag_bytes text);
-
 /* A command line without the NULs that end it. */
 struct taskdiag_bytes trim_cmdline(struct taskdiag_bytes cmdline);
 
-#endif /* DISPLAY_TEXT_H */
+#endif /* TEXT_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli.h"
-#include "threads.h"
+/* Sums over the threads of a process. */
+#include "session.h"
 
 static void add_thread(struct sched_totals *totals, const struct taskdiag_task *thread)
 {
@@ -12,22 +12,21 @@ static void add_thread(struct sched_totals *totals, const struct taskdiag_task *
 	}
 }
 
-struct sched_totals sched_totals(const struct taskdiag_task *task)
+struct sched_totals sched_totals(struct session *session, const struct taskdiag_task *task)
 {
 	struct sched_totals totals = {};
 	const struct taskdiag_task *thread;
 	struct taskdiag_request *req;
-	static struct taskdiag *td;
 
 	add_thread(&totals, task);
 	if (task->pid != task->tgid || task->stat->threads == 1)
 		return totals;
 
-	if (!td)
-		td = query_open(TASKDIAG_FILE, NULL);
-	req = query_new(TASK_DIAG_DUMP_THREAD, task->pid, GROUP(SCHED));
-	if (start_unless_gone(td, req))
-		while ((thread = query_next(td)))
+	if (!session->threads)
+		session->threads = session_handle(session);
+	req = session_request(session, TASK_DIAG_DUMP_THREAD, task->pid, GROUP(SCHED), 0);
+	if (query_start_unless_gone(session->threads, req))
+		while ((thread = query_next(session->threads)))
 			if (thread->pid != task->pid)
 				add_thread(&totals, thread);
 	taskdiag_request_free(req);

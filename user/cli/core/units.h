@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Sizes in at most five characters: 512, 4.0K, 123M. */
-#ifndef DISPLAY_UNITS_H
-#define DISPLAY_UNITS_H
+#ifndef UNITS_H
+#define UNITS_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,4 +43,4 @@ static inline char *format_size(char *to, uint64_t bytes)
 	return to;
 }
 
-#endif /* DISPLAY_UNITS_H */
+#endif /* UNITS_H */

@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A column reads a value from a record, and its style turns that into text. */
-#ifndef PS_COLUMNS_H
-#define PS_COLUMNS_H
+/* A column reads a value from a row, and its style turns that into text. */
+#ifndef COLUMN_H
+#define COLUMN_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include <taskdiag.h>
+#include <time.h>
 
 #include "cli/core/missing.h"
-#include "util.h"
+#include "cli/core/names.h"
+#include "cli/core/scratch.h"
+#include "cli/core/session.h"
 
 /* Times are counted in the ticks of /proc/PID/stat, so that they round as in procps. */
 #define TICKS_PER_SEC	100
@@ -17,37 +16,63 @@
 /* The unit of a share: this is 100%. */
 #define WHOLE		1000000
 /* The most that a style prints for a number. */
-#define CELL_MAX	64
+#define CELL_MAX	(NAME_LEN + 1)
+#define DATE_MAX	32
+
+/* Neighbouring tasks tend to have started together, and a conversion costs more than a row. */
+struct last_date {
+	time_t moment;
+	size_t len;
+	char text[DATE_MAX];
+};
+
+/* What the columns of one table share. */
+struct context {
+	struct session *session;
+	bool json;			/* the table prints JSON, and not text */
+	uint64_t uptime_ticks;		/* ages are counted to this */
+	time_t now, boot;
+	uint64_t memory_kib;		/* 0 until it is needed */
+	struct last_date long_date, short_date;
+	/* One for each column that makes up its text, which lasts until the next row. */
+	struct scratch args, exe, cgroup, cpus;
+};
 
 struct value {
 	int64_t number;
-	struct taskdiag_bytes text;	/* in a column of text; with a lack, it stands in */
-	enum lack lack;
+	struct taskdiag_bytes text;	/* in a column of text; if it is missing, this stands in */
+	enum missing missing;
 };
 
-enum shape {
+enum cell_shape {
 	/* The value is a number. */
-	SHAPE_RIGHT,
-	SHAPE_LEFT,
-	SHAPE_SIGNALS,	/* 16 digits if the line has room, or else 8 */
-	SHAPE_NAME,	/* of a user or group; ends in '+' if it is cut */
+	CELL_RIGHT,
+	CELL_LEFT,
+	CELL_SIGNALS,	/* 16 digits if the line has room, or else 8 */
+	CELL_NAME,	/* of a user or group; ends in '+' if it is cut */
 	/* The value is text. */
-	SHAPE_LIST,	/* never cut */
-	SHAPE_WORD,	/* cut to its width, or at the end of the line */
-	SHAPE_PATH,	/* the same, and takes what is left of a narrow line */
-	SHAPE_COMM,	/* the same, and --forest draws here */
-	SHAPE_ARGS,	/* the same, with NULs between words */
+	CELL_ESCAPED,	/* never cut, and with \xNN for what is unsafe */
+	CELL_LIST,	/* never cut */
+	CELL_WORD,	/* cut to its width, or at the end of the line */
+	CELL_PATH,	/* the same, and takes what is left of a narrow line */
+	CELL_COMM,	/* the same, and a tree is drawn here */
+	CELL_ARGS,	/* the same, with NULs between words */
 };
 
 /* Writes at @to, with no terminator, and returns the end. */
-typedef char *print_fn(char *to, int64_t number);
+typedef char *print_fn(char *to, int64_t number, struct context *context);
 
 struct style {
-	enum shape shape;
+	enum cell_shape shape;
 	print_fn *print;
 	print_fn *json;		/* NULL for a string of what "print" gives */
 	int (*collate)(const char *a, const char *b);	/* NULL to sort by number */
 };
+
+static inline bool is_text(const struct style *style)
+{
+	return style->shape >= CELL_ESCAPED;
+}
 
 /* The letters that follow the state in STAT. The lowest bit is the first. */
 #define STAT_MARKS	"<NLsl+"
@@ -56,52 +81,74 @@ struct style {
 extern const struct style as_number, as_id, as_user, as_group, as_letter, as_stat, as_tty,
 	as_percent, as_whole_percent, as_memory_share, as_time, as_bsd_time, as_elapsed,
 	as_seconds, as_nanoseconds, as_start, as_long_start, as_short_start, as_bsd_start,
-	as_class, as_left_class, as_signals, as_syscall, as_seccomp, as_list, as_word, as_path,
-	as_comm, as_args;
+	as_class, as_left_class, as_signals, as_syscall, as_seccomp, as_kib, as_escaped, as_list,
+	as_word, as_path, as_comm, as_args;
 
-char *print_short_signals(char *to, int64_t set);
+print_fn print_number, print_tenths, print_user, print_short_signals;
 
-static inline bool is_text(const struct style *style)
-{
-	return style->shape >= SHAPE_LIST;
+typedef void get_fn(const void *row, struct value *value, struct context *context);
+
+/* Defines get_NAME() for a number, in a file that defines ROW as its type of row, here "t". */
+#define NUMBER(name, expression)							\
+static void get_##name(const void *row, struct value *value, struct context *context)	\
+{											\
+	const ROW *t = row;								\
+											\
+	value->number = (expression);							\
 }
 
 /* In place of a width: that of the largest pid. */
 #define PID_WIDTH	0
 
-/* A row without "get" is another name for the column above it. */
+/* A column without "get" is another name for the one above it. */
 struct column {
 	const char *name;
 	const char *header;
 	unsigned int width;
-	uint64_t groups;
-	void (*get)(const struct taskdiag_task *task, struct value *value);
+	uint64_t groups;	/* with any, a row is a struct taskdiag_task that needs them */
+	get_fn *get;
 	const struct style *style;
 	const char *help;
-	const char *sorts_as;	/* the column that --sort uses instead, if any */
+	const struct column *sorts_as;	/* if not as itself */
+	const char *json_key;	/* if not its name */
 };
 
-/* columns.c */
+#define SORTS_AS(getter, needs)							\
+	.sorts_as = &(const struct column)COLUMN("", "", 0, needs, getter, number, NULL)
+#define ALIAS(called, headed, cells)	{ .name = called, .header = headed, .width = cells }
+#define COLUMN(called, headed, cells, needs, getter, shown, ...)		\
+	{ .name = called, .header = headed, .width = cells, .groups = needs,	\
+	  .get = get_##getter, .style = &as_##shown, .help = __VA_ARGS__ }
 
-/* Fixes the moment that ages are counted to. */
-void columns_init(void);
-void list_columns(void);
+/* task_columns.c: those of ps, whose rows are records. */
 
-/* The row of that name, which may be an alias; refuses an unknown one. */
-const struct column *find_column(const char *name);
+/* The column of that name, which may be an alias; refuses an unknown one. */
+const struct column *find_task_column(const char *name);
+void list_task_columns(void);
+
+/* column.c */
+
+/* Fixes the moment that ages are counted to. @session may be opened later. */
+void context_init(struct context *context, struct session *session);
+void context_free(struct context *context);
+
 const struct column *resolve_alias(const struct column *column);
 
-void read_lacking(const struct column *column, const struct taskdiag_task *task,
-		  struct value *value);
-
-static inline void read_value(const struct column *column, const struct taskdiag_task *task,
-			      struct value *value)
+static inline void set_missing(struct value *value, enum missing missing)
 {
-	value->lack = LACK_NONE;
-	if (likely(!(column->groups & ~task->groups)))
-		column->get(task, value);
-	else
-		read_lacking(column, task, value);
+	*value = (struct value){ .missing = missing };
 }
 
-#endif /* PS_COLUMNS_H */
+/* Returns true if @task's lack of some of @groups leaves no value to get, and says why. */
+bool lacks_groups(const struct taskdiag_task *task, uint64_t groups, struct value *value);
+
+/* @groups are those that @row has, if it is a record. */
+static inline void read_value(const struct column *column, const void *row, uint64_t groups,
+			      struct value *value, struct context *context)
+{
+	value->missing = NOT_MISSING;
+	if (likely(!(column->groups & ~groups)) || !lacks_groups(row, column->groups, value))
+		column->get(row, value, context);
+}
+
+#endif /* COLUMN_H */

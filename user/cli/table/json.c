@@ -1,64 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A row as one line of JSON. */
-#include "cli/core/text.h"
-#include "cli/core/out.h"
+#include "cli/core/json.h"
 #include "table.h"
 
-static void put_key(char before, const char *name)
-{
-	out_char(before);
-	out_char('"');
-	out_str(name);
-	out_str("\":");
-}
-
-static void put_value(const struct style *style, const struct value *value)
+static void put_value(const struct style *style, const struct value *value, struct context *context)
 {
 	char cell[CELL_MAX];
 
-	if (value->lack)
-		out_str("null");
-	else if (is_text(style))
-		out_json_words(value->text);
-	else if (style->json)
-		out_pos = style->json(out_room(CELL_MAX), value->number);
-	else
-		out_json_string(cell, style->print(cell, value->number) - cell);
+	if (value->missing) {
+		json_null();
+	} else if (is_text(style)) {
+		json_words(value->text);
+	} else if (style->json) {
+		json_value();
+		out_pos = style->json(out_room(CELL_MAX), value->number, context);
+	} else {
+		json_bytes(cell, style->print(cell, value->number, context) - cell);
+	}
 }
 
-void json_print(const struct table *table, const struct value *values)
+void table_put_json(struct table *table)
 {
-	bool lacking = false;
+	bool any_missing = false;
 
-	for (size_t i = 0; i < table->nr_fields; i++) {
-		put_key(i ? ',' : '{', table->fields[i].name);
-		put_value(table->fields[i].column->style, &values[i]);
+	for_each_table_field(field, table) {
+		json_key(field->key);
+		put_value(field->column->style, &field->value, &table->context);
+		any_missing |= field->value.missing;
 	}
-	for (size_t i = 0; i < table->nr_fields; i++) {
-		if (!values[i].lack)
-			continue;
-		if (!lacking)
-			put_key(',', "status");
-		put_key(lacking ? ',' : '{', table->fields[i].name);
-		out_char('"');
-		out_str(lack_name(values[i].lack));
-		out_char('"');
-		lacking = true;
+	if (!any_missing)
+		return;
+
+	json_key("status");
+	json_open('{');
+	for_each_table_field(field, table) {
+		if (field->value.missing) {
+			json_key(field->key);
+			json_name(missing_name(field->value.missing));
+		}
 	}
-	out_str(lacking ? "}}\n" : "}\n");
+	json_close('}');
 }
 
-void json_drop_repeats(struct table *table)
+void table_print_json(struct table *table)
 {
-	size_t kept = 0;
+	json_open('{');
+	table_put_json(table);
+	json_end_line();
+}
 
-	for (size_t i = 0; i < table->nr_fields; i++) {
-		size_t same = 0;
+void table_drop_repeats(struct table *table)
+{
+	struct table_field *kept = table->fields;
 
-		while (same < kept && table->fields[same].name != table->fields[i].name)
+	for_each_table_field(field, table) {
+		const struct table_field *same = table->fields;
+
+		while (same < kept && strcmp(same->key, field->key))
 			same++;
 		if (same == kept)
-			table->fields[kept++] = table->fields[i];
+			*kept++ = *field;
 	}
-	table->nr_fields = kept;
+	table->end = kept;
 }

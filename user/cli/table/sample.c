@@ -5,7 +5,6 @@
  */
 #include <sys/param.h>
 
-#include "cli/core/cli.h"
 #include "cli/core/host.h"
 #include "cli/core/ids.h"
 #include "cli/core/text.h"
@@ -26,8 +25,15 @@ static uint64_t scaled(uint64_t amount, double scale, uint64_t interval)
 	return amount && interval ? amount * scale / interval + 0.5 : 0;
 }
 
+static inline enum missing missing_unless(bool known, const struct taskdiag_task *record,
+					  uint64_t group)
+{
+	return likely(known) ? NOT_MISSING : missing_reason(record, group);
+}
+
 static void free_task(struct task *task)
 {
+	free(task->kthread_name);
 	free(task->cmdline);
 	free(task);
 }
@@ -41,9 +47,9 @@ static struct task *new_task(const struct taskdiag_task *record, uint64_t last_s
 	*task = (struct task){
 		.pid = record->pid,
 		.tgid = record->tgid,
-		.lacks[FROM_MEM] = LACK_UNSAMPLED,
-		.lacks[FROM_CRED] = LACK_UNSAMPLED,
-		.lacks[FROM_CMDLINE] = LACK_UNSAMPLED,
+		.missing[FROM_MEM] = MISSING_UNSAMPLED,
+		.missing[FROM_CRED] = MISSING_UNSAMPLED,
+		.missing[FROM_CMDLINE] = MISSING_UNSAMPLED,
 		.meters = { { .at = at }, { .at = at } },
 	};
 	if (!at && record->sched_wait)
@@ -81,7 +87,17 @@ static void update_memory(struct task *task, const struct taskdiag_task *record)
 	bool known = record->mem || record->status->absent & GROUP(MEM);
 
 	task->figures[RESIDENT_BYTES] = record->mem ? record->mem->rss : 0;
-	task->lacks[FROM_MEM] = known ? LACK_NONE : lack_of(record, GROUP(MEM));
+	task->missing[FROM_MEM] = missing_unless(known, record, GROUP(MEM));
+}
+
+/* A worker's name says what it works on, which changes only when it runs. */
+static void update_kthread_name(struct sample *sample, struct task *task,
+				const struct taskdiag_task *record)
+{
+	struct taskdiag_bytes name = kthread_name(sample->session, record);
+
+	task->kthread_name = xreallocarray(task->kthread_name, name.len + 1, 1);
+	*(char *)mempcpy(task->kthread_name, name.data, name.len) = '\0';
 }
 
 static void update_thread(struct sample *sample, struct task *task,
@@ -97,13 +113,15 @@ static void update_thread(struct sample *sample, struct task *task,
 	task->threads_before = task->threads;
 	task->threads = 1;
 	task->base = *record->base;
+	if (unlikely(task->ran) && task->base.flags & TASK_DIAG_BASE_KTHREAD)
+		update_kthread_name(sample, task, record);
 	if (likely(sched)) {
 		task->runtime = sched->runtime;
 		task->nice = sched->nice;
 		task->policy = sched->policy;
 	}
-	task->lacks[FROM_SCHED] = likely(sched) ? LACK_NONE : lack_of(record, GROUP(SCHED));
-	task->lacks[FROM_SCHED_WAIT] = likely(wait) ? LACK_NONE : lack_of(record, GROUP(SCHED));
+	task->missing[FROM_SCHED] = missing_unless(sched, record, GROUP(SCHED));
+	task->missing[FROM_SCHED_WAIT] = missing_unless(wait, record, GROUP(SCHED));
 	if (likely(wait))
 		update_wait(task, wait, task->was_runnable && runnable && !progressed,
 			    sample->interval);
@@ -114,7 +132,7 @@ static void update_thread(struct sample *sample, struct task *task,
 		free(task->cmdline);
 		task->cmdline = NULL;
 		task->cmdline_len = 0;
-		task->lacks[FROM_CMDLINE] = LACK_UNSAMPLED;
+		task->missing[FROM_CMDLINE] = MISSING_UNSAMPLED;
 	}
 
 	sample->totals.processes += task->pid == task->tgid;
@@ -126,13 +144,10 @@ static void update_thread(struct sample *sample, struct task *task,
 static struct taskdiag_request *new_request(const struct sample *sample, bool threads,
 					    uint64_t groups)
 {
-	struct taskdiag_request *req;
+	enum task_diag_strategy strategy = threads ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL;
 
-	req = query_new(threads ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL, 0,
-			GROUP(BASE) | groups);
-	if (sample->threads)
-		taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, TASK_DIAG_F_MM_PER_THREAD);
-	return req;
+	return session_request(sample->session, strategy, 0, GROUP(BASE) | groups,
+			       sample->threads ? TASK_DIAG_F_MM_PER_THREAD : 0);
 }
 
 static bool is_same(const struct task *task, const struct taskdiag_task *record)
@@ -149,8 +164,8 @@ static void take_census(struct sample *sample, uint64_t last_sample)
 	struct task **old = sample->tasks, **tasks = NULL;
 	const struct taskdiag_task *record;
 
-	query_start(sample->td, req);
-	while ((record = query_next(sample->td))) {
+	query_start(sample->session->td, req);
+	while ((record = query_next(sample->session->td))) {
 		struct task *task = NULL;
 
 		if (unlikely(!record->base))
@@ -194,6 +209,28 @@ static struct task *find_task(const struct sample *sample, uint32_t pid)
 	return found ? *found : NULL;
 }
 
+/* A process is no zombie while any of its threads lives. */
+static void find_outlived_leaders(struct sample *sample)
+{
+	for (size_t i = 0; i < sample->nr_tasks; i++)
+		sample->tasks[i]->outlived = false;
+
+	for (size_t i = 0; i < sample->nr_tasks; i++) {
+		const struct task *thread = sample->tasks[i];
+		struct task *leader;
+
+		if (thread->pid == thread->tgid || thread->base.state == 'Z')
+			continue;
+		leader = find_task(sample, thread->tgid);
+		if (!leader || leader->base.state != 'Z' || leader->outlived)
+			continue;
+		leader->outlived = true;
+		sample->totals.zombies--;
+		if (!sample->threads)
+			leader->base.state = thread->base.state;
+	}
+}
+
 static void add_threads_to_leaders(struct sample *sample)
 {
 	struct task *leader = NULL;
@@ -225,9 +262,9 @@ static inline void age_meter(struct task *task, enum source source, uint64_t now
 		meter->at = 0;
 	meter->stale |= task->ran;
 	if (meter->stale) {
-		task->lacks[source] = LACK_UNSAMPLED;
+		task->missing[source] = MISSING_UNSAMPLED;
 	} else if (meter->at) {
-		task->lacks[source] = LACK_NONE;
+		task->missing[source] = NOT_MISSING;
 		meter->at = now;
 	}
 }
@@ -245,7 +282,7 @@ static void read_meter(struct task *task, enum source source, enum figure first,
 						  now - meter->at);
 		task->counters[i] = *values;
 	}
-	task->lacks[source] = meter->at || !task->ran ? LACK_NONE : LACK_UNSAMPLED;
+	task->missing[source] = meter->at || !task->ran ? NOT_MISSING : MISSING_UNSAMPLED;
 	*meter = (struct meter){ .at = now };
 }
 
@@ -253,7 +290,7 @@ static void read_meter(struct task *task, enum source source, enum figure first,
 static void lose_meter(struct task *task, enum source source, const struct taskdiag_task *record,
 		       uint64_t group)
 {
-	task->lacks[source] = lack_of(record, group);
+	task->missing[source] = missing_reason(record, group);
 	task->meters[source] = (struct meter){ .stale = record->status->busy & group };
 }
 
@@ -263,7 +300,7 @@ static void update_stat(struct task *task, const struct taskdiag_task *record, u
 
 	if (record->cred)
 		task->euid = record->cred->euid;
-	task->lacks[FROM_CRED] = record->cred ? LACK_NONE : lack_of(record, GROUP(CRED));
+	task->missing[FROM_CRED] = missing_unless(record->cred, record, GROUP(CRED));
 	if (stat)
 		read_meter(task, FROM_STAT, CPU_SHARE, MAJOR_FAULTS, (uint64_t[]){
 				stat->utime + stat->stime, stat->voluntary_switches,
@@ -282,12 +319,14 @@ static void update_io(struct task *task, const struct taskdiag_task *record, uin
 		lose_meter(task, FROM_IO, record, GROUP(IO));
 }
 
-static void update_cmdline(struct task *task, const struct taskdiag_task *record)
+static void update_cmdline(struct sample *sample, struct task *task,
+			   const struct taskdiag_task *record)
 {
-	struct taskdiag_bytes text = trim_cmdline(record->cmdline);
+	struct taskdiag_bytes text;
+	bool whole = task_args(sample->session, record, &text) && text.data;
 
-	task->lacks[FROM_CMDLINE] = query_status(record, TASK_DIAG_CMDLINE) ?
-				    lack_of(record, GROUP(CMDLINE)) : LACK_NONE;
+	text = trim_cmdline(text);
+	task->missing[FROM_CMDLINE] = missing_unless(whole, record, GROUP(CMDLINE));
 	task->cmdline = xreallocarray(task->cmdline, text.len, 1);
 	task->cmdline_len = text.len;
 	if (text.len)
@@ -306,8 +345,8 @@ static void read_rows(struct sample *sample, struct id_list *pids, uint64_t grou
 		};
 		const struct taskdiag_task *record;
 
-		ids_start_dump(sample->td, req, &part);
-		while ((record = query_next(sample->td))) {
+		ids_start_dump(sample->session->td, req, &part);
+		while ((record = query_next(sample->session->td))) {
 			struct task *task = find_task(sample, record->pid);
 
 			if (!task || !record->base || !is_same(task, record))
@@ -321,7 +360,7 @@ static void read_rows(struct sample *sample, struct id_list *pids, uint64_t grou
 			if (groups & GROUP(MEM))
 				update_memory(task, record);
 			if (groups & GROUP(CMDLINE))
-				update_cmdline(task, record);
+				update_cmdline(sample, task, record);
 		}
 	}
 	taskdiag_request_free(req);
@@ -336,7 +375,10 @@ void sample_take(struct sample *sample)
 	sample->at = now;
 	sample->interval = last_sample ? now - last_sample : 0;
 	sample->totals = (struct totals){};
+	session_forget(sample->session);
 	take_census(sample, last_sample);
+	if (sample->totals.zombies)
+		find_outlived_leaders(sample);
 	if (!sample->threads && sample->nr_tasks > sample->totals.processes)
 		add_threads_to_leaders(sample);
 
@@ -350,7 +392,7 @@ void sample_take(struct sample *sample)
 		memset(task->figures, 0, NR_COUNTERS * sizeof(*task->figures));
 		task->figures[WAIT_SHARE] = scaled(task->waited, SHARE_SCALE, sample->interval);
 		sample->totals.wait_share += task->figures[WAIT_SHARE];
-		sample->totals.wait_known |= !task->lacks[FROM_SCHED_WAIT];
+		sample->totals.wait_known |= !task->missing[FROM_SCHED_WAIT];
 		age_meter(task, FROM_STAT, now);
 		age_meter(task, FROM_IO, now);
 		if (task->meters[FROM_STAT].stale)
@@ -366,15 +408,17 @@ void sample_reset(struct sample *sample)
 	sample->at = 0;
 }
 
-void sample_fetch(struct sample *sample, struct task *const *rows, size_t count, uint64_t groups)
+void sample_fetch(struct sample *sample, void *const *rows, size_t count, uint64_t groups)
 {
 	struct id_list stale = {}, all = {};
 
 	for (size_t i = 0; i < count; i++) {
-		if (groups & GROUP(IO) && rows[i]->meters[FROM_IO].stale)
-			ids_add(&stale, rows[i]->pid);
+		const struct task *task = rows[i];
+
+		if (groups & GROUP(IO) && task->meters[FROM_IO].stale)
+			ids_add(&stale, task->pid);
 		if (groups & ~GROUP(IO))
-			ids_add(&all, rows[i]->pid);
+			ids_add(&all, task->pid);
 	}
 	read_rows(sample, &stale, GROUP(IO));
 	read_rows(sample, &all, groups & ~GROUP(IO));

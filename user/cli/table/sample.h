@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Samples every task, and keeps what changed since the sample before. */
-#ifndef TOP_SAMPLE_H
-#define TOP_SAMPLE_H
+#ifndef SAMPLE_H
+#define SAMPLE_H
 
 #include <stdbool.h>
 
-#include "cli/core/missing.h"
+#include "column.h"
 
 /* Shares are in tenths of a percent, and the other rates in tenths per second. */
 enum figure {
@@ -51,8 +51,10 @@ struct task {
 	uint32_t euid;
 	uint32_t threads, threads_before;
 	bool ran;
+	bool outlived;		/* a zombie leader, of a process that lives on */
 	uint64_t figures[NR_FIGURES];
-	uint8_t lacks[NR_SOURCES];	/* enum lack */
+	uint8_t missing[NR_SOURCES];	/* enum missing */
+	char *kthread_name;	/* the full one */
 	char *cmdline;
 	size_t cmdline_len;
 
@@ -74,7 +76,7 @@ struct totals {
 };
 
 struct sample {
-	struct taskdiag *td;
+	struct session *session;
 	bool threads;		/* rows are threads */
 	bool all_memory;	/* read the RSS of every row, not only those fetched */
 
@@ -89,12 +91,56 @@ static inline bool is_row(const struct sample *sample, const struct task *task)
 	return sample->threads || task->pid == task->tgid;
 }
 
+static inline struct taskdiag_bytes sampled_name(const struct task *task)
+{
+	if (unlikely(task->kthread_name))
+		return (struct taskdiag_bytes){ task->kthread_name, strlen(task->kthread_name) };
+	return short_name(&task->base);
+}
+
+/* sample.c */
+
 void sample_take(struct sample *sample);
 
 /* Forgets every task, as is needed when "threads" changes. */
 void sample_reset(struct sample *sample);
 
 /* Brings the costly @groups of @rows up to date: any of IO, MEM and CMDLINE. */
-void sample_fetch(struct sample *sample, struct task *const *rows, size_t count, uint64_t groups);
+void sample_fetch(struct sample *sample, void *const *rows, size_t count, uint64_t groups);
 
-#endif /* TOP_SAMPLE_H */
+/* sample_columns.c: those of top, whose rows are of struct task. */
+
+enum sample_column {
+	COL_PID,
+	COL_USER,
+	COL_NICE,
+	COL_STATE,
+	COL_CPU,
+	COL_WAIT,
+	COL_VOLUNTARY,
+	COL_INVOLUNTARY,
+	COL_MINOR,
+	COL_MAJOR,
+	COL_READ,
+	COL_WRITE,
+	COL_RSS,
+	COL_COMMAND,
+	NR_SHOWN_COLUMNS,
+	/* This can take the place of the one before. The rest are for JSON alone. */
+	COL_ARGS = NR_SHOWN_COLUMNS,
+	COL_TGID,
+	COL_START_TIME,
+	COL_EUID,
+	COL_POLICY,
+	COL_NICE_NUMBER,
+	NR_SAMPLE_COLUMNS
+};
+
+extern const struct column sample_columns[NR_SAMPLE_COLUMNS];
+
+static inline bool is_figure(enum sample_column column)
+{
+	return column >= COL_CPU && column <= COL_RSS;
+}
+
+#endif /* SAMPLE_H */

@@ -1,192 +1,162 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The lines of top's table, which the screen and batch mode share. */
+/* The columns of top. Every number fits in its column. */
 #include <linux/sched.h>
-#include <stdio.h>
 #include <sys/param.h>
-#include <unistd.h>
 
-#include "cli/core/cli.h"
-#include "cli/core/host.h"
-#include "cli/core/names.h"
 #include "cli/core/text.h"
 #include "cli/core/units.h"
-#include "cli/cmd/top/view.h"
+#include "sample.h"
 
-#define CELL_BLANK	16
+#define ROW		struct task
 #define FIVE_DIGITS	99999
 
-/*
- * Every number fits its column, so each is written in place from its last
- * digit back. These take the end of the cell and return its start.
- */
+/* In place of a nice value: more than any, plus the policy. */
+#define NOT_NICE	100
 
-static char *digits_before(char *end, uint64_t number)
+static char *print_share(char *to, int64_t tenths, struct context *context)
 {
-	do {
-		*--end = '0' + number % 10;
-		number /= 10;
-	} while (number);
-	return end;
+	if (tenths <= FIVE_DIGITS / 10)
+		return print_tenths(to, tenths, context);
+	return format_s64(to, MIN(tenths / 10, FIVE_DIGITS));
 }
 
-static char *tenths_before(char *end, uint64_t tenths)
-{
-	*--end = '0' + tenths % 10;
-	*--end = '.';
-	return digits_before(end, tenths / 10);
-}
-
-static char *string_before(char *end, const char *string)
-{
-	return memcpy(end - strlen(string), string, strlen(string));
-}
-
-static char *events_before(char *end, uint64_t tenths)
+static char *print_event_rate(char *to, int64_t tenths, struct context *context)
 {
 	uint64_t count = (tenths + 5) / 10;
 	const char *prefix = "kMGTPE";
 
-	if (tenths < 100)
-		return tenths_before(end, tenths);
+	if (tenths && tenths < 100)
+		return print_tenths(to, tenths, context);
 	if (count <= FIVE_DIGITS)
-		return digits_before(end, count);
+		return format_u64(to, count);
 	for (count /= 1000; count > FIVE_DIGITS / 10; count /= 1000)
 		prefix++;
-	*--end = *prefix;
-	return digits_before(end, count);
+	return mempcpy(format_u64(to, count), prefix, 1);
 }
 
-static char *size_before(char *end, uint64_t bytes)
+static char *print_size(char *to, int64_t bytes, struct context *context)
 {
-	struct short_size size = shorten_size(bytes);
-
-	if (size.prefix)
-		*--end = size.prefix;
-	return size.in_tenths ? tenths_before(end, size.number) : digits_before(end, size.number);
+	return format_size(to, bytes);
 }
 
-static char *figure_before(char *end, enum unit unit, uint64_t figure)
+static char *print_byte_rate(char *to, int64_t tenths, struct context *context)
 {
-	if (likely(!figure))
-		return unit == UNIT_PERCENT ? string_before(end, "0.0") : string_before(end, "0");
-	if (unit == UNIT_EVENT_RATE)
-		return events_before(end, figure);
-	if (unit != UNIT_PERCENT)
-		return size_before(end, unit == UNIT_BYTES ? figure : (figure + 5) / 10);
-	if (figure <= FIVE_DIGITS / 10)
-		return tenths_before(end, figure);
-	return digits_before(end, MIN(figure / 10, FIVE_DIGITS));
+	return format_size(to, (tenths + 5) / 10);
 }
 
-static char *nice_before(char *end, const struct task *task)
+static char *print_nice(char *to, int64_t nice, struct context *context)
 {
-	switch (task->policy) {
+	switch (nice - NOT_NICE) {
 	case SCHED_FIFO:
 	case SCHED_RR:
-		return string_before(end, "rt");
+		return stpcpy(to, "rt");
 	case SCHED_DEADLINE:
-		return string_before(end, "dl");
+		return stpcpy(to, "dl");
 	case SCHED_IDLE:
-		return string_before(end, "idl");
+		return stpcpy(to, "idl");
 	default:
-		end = digits_before(end, abs(task->nice));
-		return task->nice < 0 ? string_before(end, "-") : end;
+		return format_s64(to, nice);
 	}
 }
 
-/* Returns the end of the cell, which is not where its width says if the name is not ASCII. */
-static char *format_user(char *to, uid_t uid, size_t width)
-{
-	struct taskdiag_bytes name = user_name(uid);
-	size_t room = width;
+/* Names sort by their bytes here, and not by the locale as in ps. */
+static const struct style
+as_share	= { CELL_RIGHT, print_share, print_tenths, NULL },
+as_event_rate	= { CELL_RIGHT, print_event_rate, print_tenths, NULL },
+as_byte_rate	= { CELL_RIGHT, print_byte_rate, print_tenths, NULL },
+as_size		= { CELL_RIGHT, print_size, print_number, NULL },
+as_nice		= { CELL_RIGHT, print_nice, NULL, NULL },
+as_owner	= { CELL_NAME, print_user, NULL, strcmp },
+as_command	= { CELL_ARGS, NULL, NULL, strcmp };
 
-	if (likely(name.len <= width)) {
-		to = fit_text(to, name, &room, false);
-	} else {
-		room--;
-		to = fit_text(to, name, &room, false);
-		*to++ = '+';
-	}
-	memset(to, ' ', CELL_BLANK);
-	return to + room;
+#define SAMPLED(name, source, expression)						\
+static void get_##name(const void *row, struct value *value, struct context *context)	\
+{											\
+	const struct task *t = row;							\
+											\
+	value->number = (expression);							\
+	value->missing = t->missing[source];						\
 }
 
-char *format_figures(char *to, const struct view *view, const struct task *task)
+static bool has_nice(const struct task *t)
 {
-	for (int id = 0; id < COL_COMMAND; id++) {
-		const struct top_column *column = &top_columns[id];
-		enum lack lack = task->lacks[column->source];
-		char *end = to + column->width;
-
-		if (view->hidden & 1 << id)
-			continue;
-		memset(to, ' ', CELL_BLANK);
-		if (unlikely(lack))
-			string_before(end, column->unit && lack == LACK_BUSY ? "busy" : "-");
-		else if (column->unit)
-			figure_before(end, column->unit, task->figures[column->figure]);
-		else if (id == COL_PID)
-			digits_before(end, task->pid);
-		else if (id == COL_USER)
-			end = format_user(to, task->euid, column->width);
-		else if (id == COL_NICE)
-			nice_before(end, task);
-		else
-			*to = task->base.state;
-		to = end + 1;
-	}
-	return to;
+	return t->policy != SCHED_FIFO && t->policy != SCHED_RR && t->policy != SCHED_DEADLINE &&
+	       t->policy != SCHED_IDLE;
 }
 
-struct taskdiag_bytes command_of(const struct view *view, const struct task *task)
-{
-	static char text[TASK_DIAG_COMM_LEN + sizeof("[] <unsampled>")];
-	enum lack lack = task->lacks[FROM_CMDLINE];
+NUMBER(pid, t->pid)
+NUMBER(tgid, t->tgid)
+NUMBER(state, t->base.state)
+NUMBER(start_time, t->base.start_time)
+SAMPLED(euid, FROM_CRED, t->euid)
+SAMPLED(policy, FROM_SCHED, t->policy)
+SAMPLED(nice, FROM_SCHED, t->nice)
+SAMPLED(nice_or_class, FROM_SCHED, has_nice(t) ? t->nice : NOT_NICE + (int)t->policy)
+SAMPLED(cpu, FROM_STAT, t->figures[CPU_SHARE])
+SAMPLED(wait, FROM_SCHED_WAIT, t->figures[WAIT_SHARE])
+SAMPLED(vcsw, FROM_STAT, t->figures[VOLUNTARY_SWITCHES])
+SAMPLED(ivcsw, FROM_STAT, t->figures[INVOLUNTARY_SWITCHES])
+SAMPLED(minfl, FROM_STAT, t->figures[MINOR_FAULTS])
+SAMPLED(majfl, FROM_STAT, t->figures[MAJOR_FAULTS])
+SAMPLED(read, FROM_IO, t->figures[READ_BYTES])
+SAMPLED(write, FROM_IO, t->figures[WRITE_BYTES])
+SAMPLED(rss, FROM_MEM, t->figures[RESIDENT_BYTES])
 
-	if (!view->cmdline)
-		return short_name(&task->base);
-	if (task->cmdline_len)
-		return (struct taskdiag_bytes){ task->cmdline, task->cmdline_len };
-	snprintf(text, sizeof(text), lack && lack != LACK_ABSENT ? "[%.*s] <%s>" : "[%.*s]",
-		 TASK_DIAG_COMM_LEN, task->base.comm, lack_name(lack));
-	return bytes_of(text);
+static void get_name(const void *row, struct value *value, struct context *context)
+{
+	value->text = sampled_name(row);
 }
 
-char *format_headings(char *to, const struct view *view)
+/* JSON has null or an empty string where the table shows a stand-in. */
+static void get_args(const void *row, struct value *value, struct context *context)
 {
-	for (int id = 0; id < COL_COMMAND; id++) {
-		const struct top_column *column = &top_columns[id];
-		const char *header = id == COL_PID && view->sample.threads ? "TID" : column->header;
+	const struct task *t = row;
+	struct taskdiag_bytes name = sampled_name(t);
+	char *start, *to;
 
-		if (!(view->hidden & 1 << id))
-			to += sprintf(to, id == COL_USER ? "%-*s " : "%*s ", column->width, header);
-	}
-	return stpcpy(to, top_columns[COL_COMMAND].header);
+	value->missing = t->missing[FROM_CMDLINE];
+	value->text = (struct taskdiag_bytes){ t->cmdline, t->cmdline_len };
+	if (!value->missing && (t->cmdline_len || context->json))
+		return;
+
+	start = scratch_room(&context->args, t->cmdline_len + name.len + sizeof("[] <unsampled>"));
+	if (t->cmdline_len)
+		to = mempcpy(start, t->cmdline, t->cmdline_len);
+	else
+		to = stpcpy(mempcpy(stpcpy(start, "["), name.data, name.len), "]");
+	if (value->missing && value->missing != MISSING_ABSENT)
+		to = stpcpy(stpcpy(stpcpy(to, " <"), missing_name(value->missing)), ">");
+	value->text = (struct taskdiag_bytes){ start, to - start };
 }
 
-static char *format_machine(char *to, const struct sample *sample)
-{
-	const struct totals *totals = &sample->totals;
-	time_t now = time(NULL);
-	struct tm local;
+#define FIGURE(name, header, style, key, help)	\
+	COLUMN(#name, header, 5, 0, name, style, help, .json_key = key)
+#define JSON_ONLY(name)				\
+	COLUMN(#name, "", 0, 0, name, number, NULL)
 
-	to += strftime(to, ROW_MAX, "%H:%M:%S", localtime_r(&now, &local));
-	to += sprintf(to, "  cpu %.1f%% of %ld%%", totals->cpu_share / 10.0,
-		      100 * sysconf(_SC_NPROCESSORS_ONLN));
-	if (totals->wait_known)
-		to += sprintf(to, "  wait %.1f%%", totals->wait_share / 10.0);
-	to = format_size(stpcpy(to, "  memory "), memory_total() - memory_available());
-	to = format_size(stpcpy(to, " of "), memory_total());
-	return to + sprintf(to, "  over %.2f s", (double)sample->interval / NSEC_PER_SEC);
-}
-
-char *format_summary(char *to, const struct view *view, int line)
-{
-	const struct totals *totals = &view->sample.totals;
-
-	if (!line)
-		return format_machine(to, &view->sample);
-	return to + sprintf(to, "%zu processes, %zu threads: %zu runnable, %zu blocked, %zu zombie",
-			    totals->processes, view->sample.nr_tasks, totals->running,
-			    totals->blocked, totals->zombies);
-}
+const struct column sample_columns[NR_SAMPLE_COLUMNS] = {
+	COLUMN("pid", "PID", 7, 0, pid, number, "process or thread id"),
+	COLUMN("user", "USER", 8, 0, euid, owner, "effective user"),
+	COLUMN("ni", "NI", 3, 0, nice_or_class, nice, "nice value, or the class: rt, dl, idl",
+	       SORTS_AS(nice, 0)),
+	COLUMN("state", "S", 1, 0, state, letter, "state; R or D if any thread is"),
+	FIGURE(cpu, "%CPU", share, "cpu_percent", "time on a CPU"),
+	FIGURE(wait, "%WAIT", share, "wait_percent", "time spent waiting for a CPU"),
+	FIGURE(vcsw, "VCSW", event_rate, "voluntary_switches_per_second",
+	       "voluntary switches a second"),
+	FIGURE(ivcsw, "IVCSW", event_rate, "involuntary_switches_per_second",
+	       "preemptions a second"),
+	FIGURE(minfl, "MINFL", event_rate, "minor_faults_per_second", "minor faults a second"),
+	FIGURE(majfl, "MAJFL", event_rate, "major_faults_per_second", "major faults a second"),
+	FIGURE(read, "READ", byte_rate, "read_bytes_per_second", "bytes a second from storage"),
+	FIGURE(write, "WRITE", byte_rate, "write_bytes_per_second", "bytes a second to storage"),
+	FIGURE(rss, "RSS", size, "rss", "resident bytes"),
+	COLUMN("command", "COMMAND", 7, 0, name, command, "name, or command line",
+	       .json_key = "comm"),
+	COLUMN("args", "COMMAND", 7, 0, args, command, NULL),
+	JSON_ONLY(tgid),
+	JSON_ONLY(start_time),
+	JSON_ONLY(euid),
+	JSON_ONLY(policy),
+	JSON_ONLY(nice),
+};

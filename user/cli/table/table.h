@@ -1,51 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The parts of taskdiag ps: which tasks, in what order, and laid out how. */
-#ifndef PS_H
-#define PS_H
+/* Rows of values under columns, as text or as JSON. */
+#ifndef TABLE_H
+#define TABLE_H
 
 #include "column.h"
 
 /* The longest line, and so the longest text, that procps prints. */
 #define LINE_MAX_CELLS	(128 * 1024)
-
-/* select.c */
-
-enum selector {
-	BY_PID,
-	BY_PPID,
-	BY_SID,
-	BY_EUID,
-	BY_RUID,
-	NR_SELECTORS
-};
-
-/* The tasks that are selected beside those in the lists. */
-enum scope {
-	SCOPE_NONE,
-	SCOPE_ALL,
-	SCOPE_OWN_HERE,		/* the caller's, on the caller's terminal */
-	SCOPE_OWN_ON_TTY,	/* the caller's, on any terminal */
-	SCOPE_ON_TTY,
-	SCOPE_ON_TTY_NO_LEADERS,
-};
-
-void select_id(enum selector selector, uint32_t id);
-void select_name(const char *name);
-bool has_selectors(void);
-
-struct scan {
-	enum scope scope;
-	uint64_t groups;
-	uint32_t flags;
-	bool threads;
-	void (*visit)(const struct taskdiag_task *task);
-};
-
-/* Visits what is selected, by pid and with a process's threads together. Returns how many. */
-size_t scan_tasks(struct taskdiag *td, const struct scan *scan);
-
-/* table.c */
-
 /* procps pads by no more than this, however wide a field is. */
 #define GAP_MAX		144
 
@@ -58,68 +19,111 @@ struct cell {
 	char text[GAP_MAX + CELL_MAX];
 };
 
-struct field {
+/* A column in its place in a table. */
+struct table_field {
+	struct value value;	/* of the row at hand */
 	const struct column *column;
-	const char *name;
+	const char *key;	/* in JSON */
 	const char *header;
 	int width;
+	get_fn *get;
+
 	/* Set by table_start(). */
 	print_fn *print;
-	enum shape shape;
-	int start;	/* where it begins if nothing before it overflows */
-	int align;	/* the width to right-align in, or 0 */
+	enum cell_shape shape;
+	int start;		/* where it begins if nothing before it overflows */
+	int align;		/* the width to right-align in, or 0 */
 	struct cell cell;	/* the last that was printed */
 };
 
 struct table {
-	struct field *fields;
-	size_t nr_fields;
-	int width;
-	bool json;
+	struct table_field *fields, *end;
+	uint64_t groups;	/* that the columns need */
+	int width;		/* of a line */
+	size_t longest_text;	/* in cells */
+	struct context context;
 };
 
-/* Appends the fields of a list of NAME[:WIDTH][=HEADER], which it keeps and cuts up. */
-void table_add(struct table *table, char *list);
-uint64_t table_groups(const struct table *table);
+#define for_each_table_field(pos, table)						\
+	for (struct table_field *pos = (table)->fields, *after = (table)->end; pos < after; pos++)
 
-/* Lays the fields out, and prints the headings if @headings and there are any. */
-void table_start(struct table *table, bool headings);
-
-/* The most cells of text that @field can show. */
-size_t table_room(const struct table *table, const struct field *field);
-
-/* What --forest draws before a command. */
+/* What is drawn before a command in a tree. */
 struct branch {
 	char *text;
 	size_t levels;
 	size_t level_cells;
 };
 
-/* Prints one value for each field. @branch may be NULL. */
-void table_print(const struct table *table, const struct value *values,
-		 const struct branch *branch);
+/* table.c */
+
+/* The table starts without fields, and without limits. */
+void table_init(struct table *table, struct session *session);
+void table_free(struct table *table);
+
+/* Appends a field, which the caller may go on to change. */
+struct table_field *table_add(struct table *table, const struct column *column);
+
+/* Appends the task columns of a list of NAME[:WIDTH][=HEADER], which it keeps and cuts up. */
+void table_add_list(struct table *table, char *list);
+
+/* Call this after the last field has been added. */
+void table_start(struct table *table);
+
+void table_read_lacking(struct table *table, const void *row, uint64_t groups);
+
+/* Sets the value of each field. @groups are as for read_value(). */
+static inline void table_read(struct table *table, const void *row, uint64_t groups)
+{
+	if (unlikely(table->groups & ~groups)) {
+		table_read_lacking(table, row, groups);
+		return;
+	}
+	for_each_table_field(field, table) {
+		field->value.missing = NOT_MISSING;
+		field->get(row, &field->value, &table->context);
+	}
+}
+
+/* text.c */
+
+void table_lay_out(struct table *table);
+void table_print_text(struct table *table, const struct branch *branch);
+
+/* Prints nothing for JSON, or if all the headings are empty. */
+void table_print_headings(const struct table *table);
+
+/* The most cells of text that @field can show. */
+size_t table_room(const struct table *table, const struct table_field *field);
 
 /* json.c */
-void json_print(const struct table *table, const struct value *values);
 
-/* Keeps the first of the fields that share a name, and so a key. */
-void json_drop_repeats(struct table *table);
+/* Keeps the first of the fields that share a key. */
+void table_drop_repeats(struct table *table);
 
-/* sort.c */
+/* Writes the values into the object that is open, and then why any of them are null. */
+void table_put_json(struct table *table);
+void table_print_json(struct table *table);
 
-enum forest {
-	FOREST_NONE,
-	FOREST_LINES,
-	FOREST_INDENT,
-};
+/* Prints the values that were read as a line. @branch may be NULL. */
+static inline void table_print(struct table *table, const struct branch *branch)
+{
+	if (table->context.json)
+		table_print_json(table);
+	else
+		table_print_text(table, branch);
+}
 
-/* Appends the keys of a list of [+|-]NAME. */
-void sort_by(char *list);
-bool has_sort_keys(void);
-uint64_t sort_groups(void);
+static inline void table_print_task(struct table *table, const struct taskdiag_task *task)
+{
+	table_read(table, task, task->groups);
+	table_print(table, NULL);
+}
 
-void sort_keep(const struct table *table, const struct taskdiag_task *task,
-	       const struct value *values);
-void sort_print(const struct table *table, enum forest forest);
+/* For a row that is no record. */
+static inline void table_print_row(struct table *table, const void *row)
+{
+	table_read(table, row, 0);
+	table_print(table, NULL);
+}
 
-#endif /* PS_H */
+#endif /* TABLE_H */

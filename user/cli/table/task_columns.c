@@ -1,30 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table of columns. A new column is a getter and a row. */
-#include <limits.h>
+/* The columns of ps. A new column is a getter and a row. */
 #include <sched.h>
 #include <sys/param.h>
 
-#include "cli/core/cli.h"
-#include "cli/core/host.h"
-#include "cli/core/names.h"
 #include "cli/core/text.h"
-#include "cli/core/threads.h"
-#include "cli/core/out.h"
 #include "column.h"
 
-#define KTHREAD_NAME_MAX	64
-#define PATH_TEXT_MAX		(PATH_MAX + sizeof("0:: (deleted)"))
-
-static uint64_t uptime_ticks;
+#define ROW	struct taskdiag_task
 
 static uint64_t cpu_ticks(const struct taskdiag_task *t)
 {
 	return t->stat->utime / NSEC_PER_TICK + t->stat->stime / NSEC_PER_TICK;
 }
 
-static uint64_t age_ticks(const struct taskdiag_task *t)
+static uint64_t age_ticks(const struct taskdiag_task *t, const struct context *context)
 {
-	return uptime_ticks - MIN(t->base->start_time / NSEC_PER_TICK, uptime_ticks);
+	return context->uptime_ticks -
+	       MIN(t->base->start_time / NSEC_PER_TICK, context->uptime_ticks);
 }
 
 /* procps sees no address space in a zombie leader, even while its threads use one. */
@@ -47,12 +39,6 @@ static const struct task_diag_smaps *smaps_of(const struct taskdiag_task *t)
 	return t->mem_stat && !is_zombie(t) ? t->mem_stat : &none;
 }
 
-#define NUMBER(name, expression)						\
-static void get_##name(const struct taskdiag_task *t, struct value *value)	\
-{										\
-	value->number = (expression);						\
-}
-
 NUMBER(pid, t->tgid)
 NUMBER(tid, t->pid)
 NUMBER(ppid, t->base->ppid)
@@ -70,9 +56,9 @@ NUMBER(rgid, t->cred->gid)
 NUMBER(sgid, t->cred->sgid)
 NUMBER(fsgid, t->cred->fsgid)
 NUMBER(state, t->base->state)
-NUMBER(cpu_share, age_ticks(t) ? cpu_ticks(t) * WHOLE / age_ticks(t) : 0)
+NUMBER(cpu_share, age_ticks(t, context) ? cpu_ticks(t) * WHOLE / age_ticks(t, context) : 0)
 NUMBER(cpu_time, cpu_ticks(t))
-NUMBER(age, age_ticks(t))
+NUMBER(age, age_ticks(t, context))
 NUMBER(start, t->base->start_time / NSEC_PER_TICK)
 NUMBER(vsz, mem_of(t)->size / 1024)
 NUMBER(rss, mem_of(t)->rss / 1024)
@@ -100,13 +86,9 @@ NUMBER(nvcsw, t->stat->voluntary_switches)
 NUMBER(nivcsw, t->stat->involuntary_switches)
 NUMBER(weight, t->sched->weight)
 
-static void set_lack(struct value *value, enum lack lack)
+static void get_stat(const void *row, struct value *value, struct context *context)
 {
-	*value = (struct value){ .lack = lack };
-}
-
-static void get_stat(const struct taskdiag_task *t, struct value *value)
-{
+	const struct taskdiag_task *t = row;
 	/* In the order of STAT_MARKS. */
 	unsigned int marks = (t->sched->nice < 0) | (t->sched->nice > 0) << 1 |
 			     !!mem_of(t)->locked << 2 | (t->base->sid == t->tgid) << 3 |
@@ -116,102 +98,119 @@ static void get_stat(const struct taskdiag_task *t, struct value *value)
 	value->number = marks << 8 | t->base->state;
 }
 
-static void get_nice(const struct taskdiag_task *t, struct value *value)
+static void get_nice(const void *row, struct value *value, struct context *context)
 {
+	const struct taskdiag_task *t = row;
+
 	if (t->sched->policy != SCHED_OTHER && t->sched->policy != SCHED_BATCH)
-		set_lack(value, LACK_ABSENT);
+		set_missing(value, MISSING_ABSENT);
 	value->number = t->sched->nice;
 }
 
-static void get_rtprio(const struct taskdiag_task *t, struct value *value)
+static void get_rtprio(const void *row, struct value *value, struct context *context)
 {
+	const struct taskdiag_task *t = row;
+
 	if (t->sched->policy == SCHED_OTHER)
-		set_lack(value, LACK_ABSENT);
+		set_missing(value, MISSING_ABSENT);
 	value->number = t->sched->rt_priority;
 }
 
-static void get_comm(const struct taskdiag_task *t, struct value *value)
+static void get_comm(const void *row, struct value *value, struct context *context)
 {
-	value->text = task_name(t);
+	value->text = task_name(context->session, row);
 }
 
-static struct taskdiag_bytes bracketed_name(const struct taskdiag_task *t, const char *remark)
+static struct taskdiag_bytes surround(struct scratch *scratch, const char *before,
+				      struct taskdiag_bytes text, const char *after)
 {
-	static char text[KTHREAD_NAME_MAX + sizeof("[] <defunct>")] = "[";
-	struct taskdiag_bytes name = task_name(t);
-	char *end = mempcpy(text + 1, name.data, MIN(name.len, KTHREAD_NAME_MAX));
+	size_t len = strlen(before) + text.len + strlen(after);
+	char *start = scratch_room(scratch, len + 1);
 
-	*end++ = ']';
-	return (struct taskdiag_bytes){ text, stpcpy(end, remark) - text };
+	strcpy(mempcpy(stpcpy(start, before), text.data, text.len), after);
+	return (struct taskdiag_bytes){ start, len };
 }
 
-static void get_args(const struct taskdiag_task *t, struct value *value)
+static struct taskdiag_bytes bracketed_name(const struct taskdiag_task *t, enum missing missing,
+					    struct context *context)
 {
-	const struct task_diag_status *status = t->status;
-
-	if (unlikely((status->denied | status->busy | status->cut) & GROUP(CMDLINE)))
-		value->lack = lack_of(t, GROUP(CMDLINE));
-
-	if (is_zombie(t)) {
-		value->text = bracketed_name(t, " <defunct>");
-	} else if (!t->cmdline.len) {
-		value->text = bracketed_name(t, value->lack == LACK_BUSY ? " <busy>" :
-						value->lack == LACK_DENIED ? " <denied>" : "");
-	} else {
-		char last = t->cmdline.data[t->cmdline.len - 1];
-
-		value->text = trim_cmdline(t->cmdline);
-		value->text.len -= last == ' ' || last == '\n';
-		if (!value->text.len)
-			value->text = bytes_of("?");
-	}
-}
-
-static void set_path(struct value *value, char *buffer, const char *prefix,
-		     const struct taskdiag_path *path)
-{
-	char *end = stpcpy(buffer, prefix);
-
-	if (!path->name.len) {
-		set_lack(value, LACK_CUT);
-		return;
-	}
-	end = mempcpy(end, path->name.data, MIN(path->name.len, PATH_MAX));
-	if (path->flags & TASK_DIAG_PATH_DELETED)
-		end = stpcpy(end, " (deleted)");
-	value->text = (struct taskdiag_bytes){ buffer, end - buffer };
-}
-
-static void get_exe(const struct taskdiag_task *t, struct value *value)
-{
-	static char text[PATH_TEXT_MAX];
+	const char *after = "]";
 
 	if (is_zombie(t))
-		set_lack(value, LACK_ABSENT);
-	else
-		set_path(value, text, "", t->exe);
+		after = "] <defunct>";
+	else if (missing == MISSING_BUSY)
+		after = "] <busy>";
+	else if (missing == MISSING_DENIED)
+		after = "] <denied>";
+	else if (missing == MISSING_CUT)
+		after = "] <cut>";
+	return surround(&context->args, "[", task_name(context->session, t), after);
 }
 
-static void get_cgroup(const struct taskdiag_task *t, struct value *value)
+static void get_args(const void *row, struct value *value, struct context *context)
 {
-	static char text[PATH_TEXT_MAX];
+	const struct taskdiag_task *t = row;
+	struct taskdiag_bytes args;
+	char last;
+
+	if (unlikely(!task_args(context->session, t, &args) ||
+		     (t->status->denied | t->status->busy) & GROUP(CMDLINE)))
+		value->missing = missing_reason(t, GROUP(CMDLINE));
+	if (is_zombie(t) || !args.len) {
+		value->text = bracketed_name(t, value->missing, context);
+		return;
+	}
+
+	last = args.data[args.len - 1];
+	value->text = trim_cmdline(args);
+	value->text.len -= last == ' ' || last == '\n';
+	if (!value->text.len)
+		value->text = bytes_of("?");
+	if (unlikely(value->missing))
+		value->text = surround(&context->args, "", value->text, " <cut>");
+}
+
+static void set_path(struct value *value, struct scratch *scratch, const char *prefix,
+		     const struct taskdiag_path *path)
+{
+	if (path->name.len)
+		value->text = surround(scratch, prefix, path->name,
+				       path->flags & TASK_DIAG_PATH_DELETED ? " (deleted)" : "");
+	else
+		set_missing(value, MISSING_CUT);
+}
+
+static void get_exe(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
+
+	if (is_zombie(t))
+		set_missing(value, MISSING_ABSENT);
+	else
+		set_path(value, &context->exe, "", t->exe);
+}
+
+static void get_cgroup(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
 
 	/* procps leaves the root out. */
 	if (t->cgroup_path->name.len == strlen("/"))
-		set_lack(value, LACK_ABSENT);
+		set_missing(value, MISSING_ABSENT);
 	else
-		set_path(value, text, "0::", t->cgroup_path);
+		set_path(value, &context->cgroup, "0::", t->cgroup_path);
 }
 
-static void get_wchan(const struct taskdiag_task *t, struct value *value)
+static void get_wchan(const void *row, struct value *value, struct context *context)
 {
+	const struct taskdiag_task *t = row;
 	struct taskdiag_bytes name = t->wchan;
 
 	for (; name.len && (*name.data == '_' || *name.data == '.'); name.len--)
 		name.data++;
 	value->text = name;
 	if (!name.len)
-		set_lack(value, LACK_ABSENT);
+		set_missing(value, MISSING_ABSENT);
 }
 
 static void set_namespace(const struct taskdiag_task *t, struct value *value, uint32_t kind)
@@ -222,13 +221,13 @@ static void set_namespace(const struct taskdiag_task *t, struct value *value, ui
 			return;
 		}
 	}
-	set_lack(value, LACK_ABSENT);
+	set_missing(value, MISSING_ABSENT);
 }
 
-#define NAMESPACE(name, kind)							\
-static void get_##name(const struct taskdiag_task *t, struct value *value)	\
-{										\
-	set_namespace(t, value, TASK_DIAG_NS_##kind);				\
+#define NAMESPACE(name, kind)								\
+static void get_##name(const void *row, struct value *value, struct context *context)	\
+{											\
+	set_namespace(row, value, TASK_DIAG_NS_##kind);					\
 }
 
 NAMESPACE(cgroupns, CGROUP)
@@ -240,49 +239,45 @@ NAMESPACE(timens, TIME)
 NAMESPACE(userns, USER)
 NAMESPACE(utsns, UTS)
 
-static void get_rqwait(const struct taskdiag_task *t, struct value *value)
+static void get_rqwait(const void *row, struct value *value, struct context *context)
 {
+	const struct taskdiag_task *t = row;
+
 	if (t->sched_wait)
-		value->number = sched_totals(t).wait_time;
+		value->number = sched_totals(context->session, t).wait_time;
 	else
-		set_lack(value, LACK_ABSENT);
+		set_missing(value, MISSING_ABSENT);
 }
 
-NUMBER(migrations, sched_totals(t).migrations)
+NUMBER(migrations, sched_totals(context->session, t).migrations)
 
-static void get_affinity(const struct taskdiag_task *t, struct value *value)
+static void get_affinity(const void *row, struct value *value, struct context *context)
 {
-	static char *text;
-	static size_t words;
+	const struct taskdiag_task *t = row;
+	char *text = scratch_room(&context->cpus, t->nr_affinity * CPU_LIST_PER_WORD);
 
-	/* Reallocating only to grow keeps an earlier value of the same row in place. */
-	if (t->nr_affinity > words) {
-		words = t->nr_affinity;
-		text = xreallocarray(text, words, CPU_LIST_PER_WORD);
-	}
 	value->text = (struct taskdiag_bytes){ text, format_cpu_list(text, t) - text };
 }
 
-static void get_syscall(const struct taskdiag_task *t, struct value *value)
+static void get_syscall(const void *row, struct value *value, struct context *context)
 {
+	const struct taskdiag_task *t = row;
+
 	if (t->syscall->nr >= 0)
 		value->number = (uint64_t)t->syscall->arch << 32 | t->syscall->nr;
 	else
-		set_lack(value, LACK_ABSENT);
+		set_missing(value, MISSING_ABSENT);
 }
 
-static void get_seccomp(const struct taskdiag_task *t, struct value *value)
+static void get_seccomp(const void *row, struct value *value, struct context *context)
 {
+	const struct taskdiag_task *t = row;
+
 	if (t->seccomp_mode)
 		value->number = *t->seccomp_mode;
 	else
-		set_lack(value, LACK_ABSENT);
+		set_missing(value, MISSING_ABSENT);
 }
-
-#define ALIAS(called, headed, cells)	{ .name = called, .header = headed, .width = cells }
-#define COLUMN(called, headed, cells, needs, getter, shown, ...)		\
-	{ .name = called, .header = headed, .width = cells, .groups = needs,	\
-	  .get = get_##getter, .style = &as_##shown, .help = __VA_ARGS__ }
 
 /* BASE is in every request, so no row names it. */
 static const struct column columns[] = {
@@ -334,7 +329,7 @@ static const struct column columns[] = {
 	COLUMN("state", "S", 1, 0, state, letter, "state, as one letter"),
 	ALIAS("s", "S", 1),
 	COLUMN("stat", "STAT", 4, GROUP(STAT) | GROUP(SCHED) | GROUP(MEM) | GROUP(TTY), stat, stat,
-	       "state, with marks from \"" STAT_MARKS "\"", .sorts_as = "state"),
+	       "state, with marks from \"" STAT_MARKS "\"", SORTS_AS(state, 0)),
 	COLUMN("comm", "COMMAND", 15, 0, comm, comm, "name of the task"),
 	ALIAS("ucomm", "COMMAND", 15), ALIAS("ucmd", "CMD", 15),
 	COLUMN("args", "COMMAND", 27, GROUP(CMDLINE), args, args, "command line"),
@@ -374,7 +369,7 @@ static const struct column columns[] = {
 	COLUMN("ni", "NI", 3, GROUP(SCHED), nice, number, "nice value"),
 	ALIAS("nice", "NI", 3),
 	COLUMN("pri", "PRI", 3, GROUP(SCHED), pri, number, "priority; higher runs first",
-	       .sorts_as = "priority"),
+	       SORTS_AS(priority, GROUP(SCHED))),
 	COLUMN("priority", "PRI", 3, GROUP(SCHED), priority, number, "priority; lower runs first"),
 	COLUMN("cls", "CLS", 3, GROUP(SCHED), policy, class, "scheduling class"),
 	COLUMN("class", "CLS", 3, GROUP(SCHED), policy, left_class, "cls, aligned left"),
@@ -427,29 +422,17 @@ static const struct column columns[] = {
 	       "seccomp mode: off, strict or filter"),
 };
 
-void columns_init(void)
-{
-	uptime_ticks = seconds_up() * TICKS_PER_SEC + 0.5;
-}
-
 static const char *column_name(unsigned int index)
 {
 	return index < ARRAY_SIZE(columns) ? columns[index].name : NULL;
 }
 
-const struct column *find_column(const char *name)
+const struct column *find_task_column(const char *name)
 {
 	return &columns[parse_name("column", name, column_name)];
 }
 
-const struct column *resolve_alias(const struct column *column)
-{
-	while (!column->get)
-		column--;
-	return column;
-}
-
-void list_columns(void)
+void list_task_columns(void)
 {
 	for (const struct column *row = columns; row < columns + ARRAY_SIZE(columns); row++) {
 		out_printf("%-12s%-10s", row->name, row->header);
@@ -458,17 +441,4 @@ void list_columns(void)
 		else
 			out_printf("the same as %s\n", resolve_alias(row)->name);
 	}
-}
-
-void read_lacking(const struct column *column, const struct taskdiag_task *task,
-		  struct value *value)
-{
-	/* Having no address space is a size of 0, and args has a stand-in for every lack. */
-	uint64_t handled = (task->status->absent & (GROUP(MEM) | GROUP(MEM_STAT))) | GROUP(CMDLINE);
-	uint64_t lacking = column->groups & ~task->groups & ~handled;
-
-	if (lacking)
-		set_lack(value, lack_of(task, lacking));
-	else
-		column->get(task, value);
 }

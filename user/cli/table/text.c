@@ -5,10 +5,7 @@
  */
 #include <sys/param.h>
 
-#include "cli/core/cli.h"
-#include "cli/core/host.h"
 #include "cli/core/text.h"
-#include "cli/core/out.h"
 #include "table.h"
 
 #define SHORT_SIGNALS	9
@@ -17,47 +14,12 @@
 #define LAST_TEXT_MIN	3
 /* Gaps and cells up to this size are written with one move of a fixed size. */
 #define SMALL		16
+/* procps gives the number for a longer name. */
+#define PROCPS_NAME_MAX	32
 
-static void add_field(struct table *table, char *item)
+static const struct table_field *last_field(const struct table *table)
 {
-	char *header = item, *width = strsep(&header, "="), *name = strsep(&width, ":");
-	const struct column *row = find_column(name);
-	struct field field = {
-		.column = resolve_alias(row),
-		.name = row->name,
-		.header = header ?: row->header,
-		.width = row->width,
-	};
-
-	if (row->width == PID_WIDTH)
-		field.width = MAX(pid_digits(), strlen(row->header));
-	if (header)
-		field.width = MAX(field.width, (int)strlen(header));
-	if (width)
-		field.width = parse_number("a column's width", width, 1, LINE_MAX_CELLS - 1);
-
-	table->fields = xreallocarray(table->fields, table->nr_fields + 1, sizeof(field));
-	table->fields[table->nr_fields++] = field;
-}
-
-void table_add(struct table *table, char *list)
-{
-	for_each_item(item, "columns", list)
-		add_field(table, item);
-}
-
-uint64_t table_groups(const struct table *table)
-{
-	uint64_t groups = 0;
-
-	for (size_t i = 0; i < table->nr_fields; i++)
-		groups |= table->fields[i].column->groups;
-	return groups;
-}
-
-static const struct field *last_field(const struct table *table)
-{
-	return &table->fields[table->nr_fields - 1];
+	return table->end - 1;
 }
 
 /*
@@ -69,12 +31,12 @@ static bool widen_for_fields(struct table *table)
 	int64_t needed = -1, signal_fields = 0;
 	int screen = table->width;
 
-	for (const struct field *field = table->fields; field <= last_field(table); field++) {
-		enum shape shape = field->column->style->shape;
-		bool elastic = field == last_field(table) && shape >= SHAPE_PATH;
+	for_each_table_field(field, table) {
+		enum cell_shape shape = field->column->style->shape;
+		bool elastic = field == last_field(table) && shape >= CELL_PATH;
 
 		needed += 1 + (elastic ? LAST_TEXT_MIN : field->width);
-		signal_fields += shape == SHAPE_SIGNALS;
+		signal_fields += shape == CELL_SIGNALS;
 	}
 	if (needed > INT32_MAX / 2)
 		usage_error("the columns are too wide");
@@ -84,7 +46,7 @@ static bool widen_for_fields(struct table *table)
 }
 
 /* Pads a row that has reached @at for a cell of @len, and returns the number of spaces. */
-static inline int format_gap(char *to, const struct field *field, int at, int len)
+static inline int format_gap(char *to, const struct table_field *field, int at, int len)
 {
 	int gap = field->start - at + MAX(field->align - len, 0);
 
@@ -98,7 +60,7 @@ static inline int format_gap(char *to, const struct field *field, int at, int le
 	return gap;
 }
 
-static inline int put_gap(const struct field *field, int at, int len)
+static inline int put_gap(const struct table_field *field, int at, int len)
 {
 	char *to = out_room(GAP_MAX);
 	int gap = format_gap(to, field, at, len);
@@ -107,77 +69,73 @@ static inline int put_gap(const struct field *field, int at, int len)
 	return at + gap;
 }
 
-static int put_string(const struct field *field, int at, const char *string)
+static int put_string(const struct table_field *field, int at, const char *string)
 {
 	at = put_gap(field, at, strlen(string));
 	out_str(string);
 	return at + strlen(string);
 }
 
-static void print_headings(const struct table *table)
+void table_print_headings(const struct table *table)
 {
 	bool any = false;
 	int at = 0;
 
-	for (size_t i = 0; i < table->nr_fields; i++)
-		any |= *table->fields[i].header;
-	if (!any)
+	for_each_table_field(field, table)
+		any |= *field->header;
+	if (!any || table->context.json)
 		return;
-	for (size_t i = 0; i < table->nr_fields; i++)
-		at = put_string(&table->fields[i], at, table->fields[i].header);
+	for_each_table_field(field, table)
+		at = put_string(field, at, field->header);
 	out_char('\n');
 }
 
-void table_start(struct table *table, bool headings)
+void table_lay_out(struct table *table)
 {
 	bool long_signals = widen_for_fields(table);
 	int start = 0;
 
-	for (struct field *field = table->fields; field <= last_field(table); field++) {
+	for_each_table_field(field, table) {
 		field->print = field->column->style->print;
 		field->shape = field->column->style->shape;
 		field->start = start;
 		field->cell.at = -1;
 		start += field->width + 1;
 
-		if (field->shape == SHAPE_RIGHT) {
+		if (field->shape == CELL_RIGHT) {
 			field->align = field->width;
-		} else if (field->shape == SHAPE_SIGNALS && long_signals) {
+		} else if (field->shape == CELL_SIGNALS && long_signals) {
 			field->align = LONG_SIGNALS;
 			start += LONG_SIGNALS - SHORT_SIGNALS;
-		} else if (field->shape == SHAPE_SIGNALS) {
+		} else if (field->shape == CELL_SIGNALS) {
 			field->align = SHORT_SIGNALS;
 			field->print = print_short_signals;
 		}
 	}
-	if (headings && !table->json)
-		print_headings(table);
 }
 
 /* The cells left for @field in a row that has reached @at. */
-static inline size_t room_at(const struct table *table, const struct field *field, int at)
+static inline size_t room_at(const struct table *table, const struct table_field *field, int at)
 {
 	size_t room;
 
-	if (field->shape == SHAPE_LIST)
-		return LINE_MAX_CELLS - 1;
+	if (field->shape == CELL_LIST)
+		return table->longest_text;
 	if (field != last_field(table))
 		return field->width;
 	/* As in procps, a row that is already past the edge is not cut. */
 	room = table->width - MAX(field->start, at + (field->start > 0));
-	return MIN(room, LINE_MAX_CELLS - 1);
+	return MIN(room, table->longest_text);
 }
 
-size_t table_room(const struct table *table, const struct field *field)
+size_t table_room(const struct table *table, const struct table_field *field)
 {
 	return room_at(table, field, 0);
 }
 
 /* Writes a name in at most @room cells, and adds those that it fills to @at. */
-static char *format_name(char *to, const struct field *field, int64_t id, size_t room, int *at)
+static char *format_name(char *to, struct taskdiag_bytes name, int64_t id, size_t room, int *at)
 {
-	char text[CELL_MAX];
-	struct taskdiag_bytes name = { text, field->print(text, id) - text };
 	size_t left = CELL_MAX;
 	char *end = fit_text(to, name, &left, false);
 
@@ -187,6 +145,12 @@ static char *format_name(char *to, const struct field *field, int64_t id, size_t
 	}
 	if (!room)
 		return format_u64(to, id);
+	if (name.len > PROCPS_NAME_MAX) {
+		char digits[U64_DIGITS];
+
+		name = (struct taskdiag_bytes){ digits, format_u64(digits, id) - digits };
+		return format_name(to, name, id, room, at);
+	}
 	left = room - 1;
 	end = fit_text(to, name, &left, false);
 	*end = '+';
@@ -201,7 +165,7 @@ static inline void copy_cell(char *to, const char *from, size_t len)
 		memcpy(to, from, len);
 }
 
-static inline void make_cell(const struct table *table, struct field *field, int at, int64_t number)
+static inline void make_cell(struct table *table, struct table_field *field, int at, int64_t number)
 {
 	struct cell *cell = &field->cell;
 	char text[CELL_MAX], *to = cell->text;
@@ -209,39 +173,27 @@ static inline void make_cell(const struct table *table, struct field *field, int
 
 	cell->number = number;
 	cell->at = at;
-	if (field->shape == SHAPE_NAME) {
+	if (field->shape == CELL_NAME) {
+		len = field->print(text, number, &table->context) - text;
 		gap = format_gap(to, field, at, 0);
 		cell->next_at = at + gap;
-		cell->len = format_name(to + gap, field, number, room_at(table, field, at),
-					&cell->next_at) - to;
+		cell->len = format_name(to + gap, (struct taskdiag_bytes){ text, len }, number,
+					room_at(table, field, at), &cell->next_at) - to;
 		return;
 	}
 
 	/* The length of a plain number is known beforehand, so it is written in place. */
-	if (field->print == format_s64 && number >= 0) {
+	if (field->print == print_number && number >= 0) {
 		len = count_digits(number);
 		gap = format_gap(to, field, at, len);
 		format_digits(to + gap, number, len);
 	} else {
-		len = field->print(text, number) - text;
+		len = field->print(text, number, &table->context) - text;
 		gap = format_gap(to, field, at, len);
 		copy_cell(to + gap, text, len);
 	}
 	cell->len = gap + len;
 	cell->next_at = at + gap + len;
-}
-
-/* Neighbouring tasks tend to share most values, so a cell is made only if it has changed. */
-static inline int put_number(const struct table *table, struct field *field, int at, int64_t number)
-{
-	const struct cell *cell = &field->cell;
-	char *to = out_room(sizeof(cell->text));
-
-	if (cell->number != number || cell->at != at)
-		make_cell(table, field, at, number);
-	copy_cell(to, cell->text, cell->len);
-	out_pos = to + cell->len;
-	return cell->next_at;
 }
 
 static size_t put_branch(const struct branch *branch, size_t room)
@@ -252,36 +204,56 @@ static size_t put_branch(const struct branch *branch, size_t room)
 	return len;
 }
 
-static int put_other(const struct table *table, const struct field *field, int at,
-		     const struct value *value, const struct branch *branch)
+static int put_other(const struct table *table, const struct table_field *field, int at,
+		     const struct branch *branch)
 {
+	const struct value *value = &field->value;
 	size_t room, drawn = 0;
 
-	if (value->lack && !value->text.data)
-		return put_string(field, at, value->lack == LACK_BUSY ? "busy" : "-");
+	if (value->missing && !value->text.data)
+		return put_string(field, at, value->missing == MISSING_BUSY ? "busy" : "-");
 
 	room = room_at(table, field, at);
 	at = put_gap(field, at, 0);
-	if (unlikely(branch) && field->shape >= SHAPE_COMM)
+	if (unlikely(field->shape == CELL_ESCAPED)) {
+		out_escaped(value->text.data, value->text.len, ESCAPE_TEXT);
+		return at + value->text.len;
+	}
+	if (unlikely(branch) && field->shape >= CELL_COMM)
 		drawn = put_branch(branch, room);
-	return at + drawn + out_text(value->text, room - drawn, field->shape == SHAPE_ARGS);
+	return at + drawn + out_text(value->text, room - drawn, field->shape == CELL_ARGS);
 }
 
-void table_print(const struct table *table, const struct value *values,
-		 const struct branch *branch)
+/*
+ * Neighbouring tasks tend to share most values, so a cell is made only if it has changed.
+ * That of a text is never made, and so never at the place that a row has reached.
+ */
+void table_print_text(struct table *table, const struct branch *branch)
 {
-	struct field *field = table->fields, *end = field + table->nr_fields;
+	char *to = out_pos;
 	int at = 0;
 
-	if (table->json) {
-		json_print(table, values);
-		return;
+	for_each_table_field(field, table) {
+		const struct cell *cell = &field->cell;
+		size_t len;
+
+		if (unlikely(cell->number != field->value.number || cell->at != at ||
+			     field->value.missing)) {
+			if (field->shape > CELL_NAME || field->value.missing) {
+				out_pos = to;
+				at = put_other(table, field, at, branch);
+				to = out_pos;
+				continue;
+			}
+			make_cell(table, field, at, field->value.number);
+		}
+		len = cell->len;
+		at = cell->next_at;
+		to = out_room_at(to, sizeof(cell->text));
+		copy_cell(to, cell->text, len);
+		to += len;
 	}
-	for (; field < end; field++, values++) {
-		if (field->shape <= SHAPE_NAME && likely(!values->lack))
-			at = put_number(table, field, at, values->number);
-		else
-			at = put_other(table, field, at, values, branch);
-	}
-	out_char('\n');
+	to = out_room_at(to, 1);
+	*to = '\n';
+	out_pos = to + 1;
 }

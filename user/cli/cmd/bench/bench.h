@@ -3,7 +3,7 @@
 #ifndef BENCH_H
 #define BENCH_H
 
-#include "cli/core/cli.h"
+#include "cli/core/query.h"
 #include "crowd.h"
 #include "subjects.h"
 #include "tally.h"

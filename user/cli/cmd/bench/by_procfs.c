@@ -11,7 +11,7 @@
 
 #include "bench.h"
 #include "cli/core/out.h"
-#include "procfs/fields.h"
+#include "schema/schema.h"
 
 #define TEXT_SIZE	(256 * 1024)
 #define DIRENTS_SIZE	(64 * 1024)
@@ -80,13 +80,14 @@ static void walk(struct tally *tally, int dir, visit_fn *visit)
 
 static uint64_t walk_mount(struct tally *tally, int dir, const char *path, visit_fn *visit)
 {
+	const char *const *flags = taskdiag_schema_vm_flags;
 	int proc = openat(dir, path, O_RDONLY | O_DIRECTORY);
 
 	if (proc < 0)
 		fail("cannot open /proc: %m");
 	page_size = getpagesize();
-	for (size_t bit = 0; vm_flag_names[bit]; bit++)
-		flag_bits[vm_flag_names[bit][0] & 31][vm_flag_names[bit][1] & 31] = 1ULL << bit;
+	for (size_t bit = 0; flags[bit]; bit++)
+		flag_bits[flags[bit][0] & 31][flags[bit][1] & 31] = 1ULL << bit;
 	calls = 1;
 	walk(tally, proc, visit);
 	return calls;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The contenders that read task_diag. They use only calls of the first release,
- * so that scripts/bench-native can link them with the library of any commit.
+ * so that scripts/benchmark/native can link them with the library of any commit.
  */
 #include <errno.h>
 #include <fcntl.h>

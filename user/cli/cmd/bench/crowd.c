@@ -281,7 +281,7 @@ void crowd_join(struct crowd *crowd)
 	unsigned int count = 0;
 
 	crowd->members = new_members();
-	if (start_unless_gone(td, req))
+	if (query_start_unless_gone(td, req))
 		for (; (task = query_next(td)); count++)
 			crowd->members[task->pid] = true;
 	if (count != crowd->processes)

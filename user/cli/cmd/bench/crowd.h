@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "cli/core/cli.h"
+#include "cli/core/query.h"
 
 #define PID_LIMIT	(4U * 1024 * 1024)	/* the kernel's PID_MAX_LIMIT */
 #define CROWD_STOPPED	10U			/* so many are stopped; the rest sleep */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "bench.h"
+#include "cli/cmd/commands.h"
 #include "cli/core/out.h"
 
 #define DEFAULT_ROUNDS	5

@@ -6,7 +6,7 @@
 #include <sys/utsname.h>
 
 #include "bench.h"
-#include "cli/core/out.h"
+#include "cli/core/json.h"
 
 #define NAME_WIDTH	19
 #define BAR_WIDTH	16
@@ -129,73 +129,93 @@ void report_table(const struct race *race)
 		print_row(race, &race->entries[i], fastest);
 }
 
-static void json_number(const char *key, int decimals, double value)
+static void put_number(const char *key, int decimals, double value)
 {
-	if (isnan(value))
-		out_printf(",\"%s\":null", key);
-	else
-		out_printf(",\"%s\":%.*f", key, decimals, value);
+	json_key(key);
+	json_double(value, decimals);
 }
 
-static void json_entry(const struct race *race, const struct entry *entry)
+static void put_string(const char *key, const char *value)
 {
-	out_printf("{\"name\":\"%s\"", entry->contender.name);
+	json_key(key);
+	json_string(value);
+}
+
+static void put_entry(const struct race *race, const struct entry *entry)
+{
+	put_string("name", entry->contender.name);
 	if (entry->missing) {
-		out_printf(",\"missing\":\"%s\"}", entry->missing);
+		put_string("missing", entry->missing);
 		return;
 	}
-	json_number("median", 0, median(entry));
-	json_number("spread", 4, spread(entry));
-	json_number("per_task", 1, median(entry) / race->tasks);
-	json_number("cold", 0, entry->cold);
-	json_number("syscalls", 0, syscalls(entry));
-	json_number("ratio", 4, ratio(race, entry));
-	json_number("rounds", 0, entry->rounds);
-	out_char('}');
+	put_number("median", 0, median(entry));
+	put_number("spread", 4, spread(entry));
+	put_number("per_task", 1, median(entry) / race->tasks);
+	put_number("cold", 0, entry->cold);
+	put_number("syscalls", 0, syscalls(entry));
+	put_number("ratio", 4, ratio(race, entry));
+	put_number("rounds", 0, entry->rounds);
+}
+
+static void put_machine(void)
+{
+	const struct accel *accel = find_accel();
+	struct utsname system;
+
+	uname(&system);
+	put_string("kernel", system.release);
+	put_string("accel", accel->name);
+	json_key("emulated");
+	if (accel->unknown)
+		json_null();
+	else
+		json_bool(accel->emulated);
+	put_string("unit", accel->counts_instructions ? "instructions" : "ns");
 }
 
 void report_json(const struct race *race)
 {
-	const struct accel *accel = find_accel();
-	const char *separator = "";
-	struct utsname system;
+	json_open('{');
+	put_string("scenario", race->scenario->name);
+	put_string("job", race->scenario->job);
+	put_machine();
+	put_number("processes", 0, race->crowd->processes);
+	put_number("threads", 0, race->crowd->threads);
+	json_key("shared");
+	json_bool(race->crowd->shared);
+	put_number("tasks", 0, race->tasks);
+	put_number("rounds", 0, race->rounds);
 
-	uname(&system);
-	out_printf("{\"scenario\":\"%s\",\"job\":\"%s\",\"kernel\":", race->scenario->name,
-		   race->scenario->job);
-	out_json_string(system.release, strlen(system.release));
-	out_printf(",\"accel\":\"%s\",\"emulated\":%s,\"unit\":\"%s\"", accel->name,
-		   accel->unknown ? "null" : accel->emulated ? "true" : "false",
-		   accel->counts_instructions ? "instructions" : "ns");
-	out_printf(",\"processes\":%u,\"threads\":%u,\"shared\":%s,\"tasks\":%u,\"rounds\":%u",
-		   race->crowd->processes, race->crowd->threads,
-		   race->crowd->shared ? "true" : "false", race->tasks, race->rounds);
+	json_key("compared");
+	json_open('[');
+	for (int field = 0; field < NR_FIELDS; field++)
+		if (race->scenario->fields >> field & 1)
+			json_name(field_name(field));
+	json_close(']');
 
-	out_str(",\"compared\":[");
-	for (int field = 0; field < NR_FIELDS; field++) {
-		if (race->scenario->fields >> field & 1) {
-			out_printf("%s\"%s\"", separator, field_name(field));
-			separator = ",";
-		}
-	}
-	out_str("],\"contenders\":[");
+	json_key("contenders");
+	json_open('[');
 	for (size_t i = 0; i < race->nr_entries; i++) {
-		out_str(i ? "," : "");
-		json_entry(race, &race->entries[i]);
+		json_open('{');
+		put_entry(race, &race->entries[i]);
+		json_close('}');
 	}
-	out_str("]}\n");
+	json_close(']');
+	json_end_line();
 }
 
 void report_run(const struct race *race, const struct entry *entry, double time)
 {
-	out_printf("{\"scenario\":\"%s\",\"name\":\"%s\",\"keeper\":%d", race->scenario->name,
-		   entry->contender.name, race->crowd->keeper);
+	json_open('{');
+	put_string("scenario", race->scenario->name);
+	put_string("name", entry->contender.name);
+	put_number("keeper", 0, race->crowd->keeper);
 	if (entry->missing) {
-		out_printf(",\"missing\":\"%s\"}\n", entry->missing);
-		return;
+		put_string("missing", entry->missing);
+	} else {
+		put_number("time", 0, time);
+		put_number("tasks", 0, race->tasks);
+		put_number("syscalls", 0, syscalls(entry));
 	}
-	json_number("time", 0, time);
-	json_number("tasks", 0, race->tasks);
-	json_number("syscalls", 0, syscalls(entry));
-	out_str("}\n");
+	json_end_line();
 }

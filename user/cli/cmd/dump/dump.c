@@ -2,14 +2,16 @@
 /* taskdiag dump: any request, as JSON Lines. */
 #include <errno.h>
 
-#include "cli/core/cli.h"
-#include "filters.h"
+#include "cli/cmd/commands.h"
 #include "cli/core/masks.h"
 #include "cli/core/out.h"
 #include "cli/core/record_json.h"
+#include "cli/core/session.h"
+#include "filters.h"
 
 /* An option that is a request's flag or attribute carries that in its code. */
 #define OPT_VIEW	0x100
+#define OPT_LIST_KEYS	0x101
 #define OPT_FLAG	0x10000
 #define OPT_ATTR	0x20000
 #define FLAG(name, flag)	{ name, no_argument, NULL, OPT_FLAG | TASK_DIAG_F_##flag }
@@ -41,6 +43,7 @@ static const struct option options[] = {
 	FLAG("vma-file", VMA_FILE),
 	ATTR("vma-start", VMA_START),
 	ATTR("vma-end", VMA_END),
+	{ "list-keys", no_argument, NULL, OPT_LIST_KEYS },
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
@@ -59,6 +62,7 @@ static const char help[] =
 "  -w, --wait            wait for a contended lock instead of reporting 'busy'\n"
 "  -t, --transport NAME  file (default) or netlink\n"
 "      --view FILE       the task-diag file of another procfs mount\n"
+"      --list-keys       list the keys that each group gives\n"
 "\n"
 "A task must pass every filter:\n"
 "      --pids LIST, --ppids LIST, --sids LIST, --pid-min PID, --pid-max PID\n"
@@ -66,7 +70,7 @@ static const char help[] =
 "      --comms LIST      short names, with commas between them\n"
 "      --states LETTERS  any of " STATE_LETTERS "\n"
 "      --user-only, --kernel-only\n"
-"      --cgroup DIR|ID   in this v2 cgroup or below it\n"
+"      --cgroup PATH|ID  in this v2 cgroup or below it\n"
 "      --pid-ns FILE|INODE  in this pid namespace, such as /proc/1/ns/pid\n"
 "\n"
 "So must a mapping. These add the group vma:\n"
@@ -94,7 +98,7 @@ static uint32_t parse_target(const struct dump *dump, char *text)
 	return parse_number("a pid", first ?: "", 1, INT32_MAX);
 }
 
-/* Returns false after --help. */
+/* Returns false after --help or --list-keys. */
 static bool parse_options(struct dump *dump, int argc, char **argv)
 {
 	for (int option; (option = next_option(argc, argv, ":s:p:g:t:Twh", options)) != -1;) {
@@ -121,6 +125,9 @@ static bool parse_options(struct dump *dump, int argc, char **argv)
 		case OPT_VIEW:
 			dump->view = optarg;
 			break;
+		case OPT_LIST_KEYS:
+			list_record_keys();
+			return false;
 		case 'h':
 			out_str(help);
 			print_group_names();
@@ -154,7 +161,7 @@ static void choose_strategy(struct dump *dump)
 		usage_error("the strategy 'children' takes no --threads");
 }
 
-static void choose_groups(struct dump *dump)
+static void choose_groups(struct dump *dump, const struct session *session)
 {
 	uint64_t vma_filters = TASK_DIAG_BIT(TASK_DIAG_REQ_VMA_END + 1) -
 			       TASK_DIAG_BIT(TASK_DIAG_REQ_VMA_SET);
@@ -164,40 +171,44 @@ static void choose_groups(struct dump *dump)
 	if (dump->filters.given & vma_filters || dump->flags & TASK_DIAG_F_VMA_FILE ||
 	    dump->groups & GROUP(VMA_STAT))
 		dump->groups |= GROUP(VMA);
+	dump->groups = session_groups(session, dump->groups);
 }
 
-static void start(struct taskdiag *td, const struct dump *dump)
+static void start(const struct session *session, const struct dump *dump)
 {
-	struct taskdiag_request *req = query_new(dump->strategy, dump->pid, dump->groups);
+	struct taskdiag_request *req = session_request(session, dump->strategy, dump->pid,
+						       dump->groups, dump->flags);
+	struct taskdiag *td = session->td;
 
-	if (taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, dump->flags) ||
-	    filters_apply(&dump->filters, req))
+	if (filters_apply(&dump->filters, req))
 		fail("cannot build the request: %s", strerror(errno));
 
 	if (taskdiag_start(td, req)) {
 		if (errno == EINVAL)
 			usage_error("%s", taskdiag_error(td));
-		fail("%s", taskdiag_error(td));
+		query_fail(td);
 	}
 	taskdiag_request_free(req);
 }
 
 int dump_main(int argc, char **argv)
 {
-	static struct dump dump;
+	struct dump dump = { .strategy = -1 };
 	const struct taskdiag_task *part;
-	struct taskdiag *td;
+	struct record_printer printer;
+	struct session session;
 
-	dump.strategy = -1;
 	if (!parse_options(&dump, argc, argv))
 		return EXIT_SUCCESS;
 	choose_strategy(&dump);
-	choose_groups(&dump);
 
-	td = query_open(dump.transport, dump.view);
-	start(td, &dump);
-	while ((part = query_next_part(td)))
-		print_record_json(part, dump.groups);
-	taskdiag_close(td);
+	session_open(&session, dump.transport, dump.view);
+	choose_groups(&dump, &session);
+	start(&session, &dump);
+	record_printer_init(&printer, dump.groups);
+	while ((part = query_next_part(session.td)))
+		print_record_json(&printer, part);
+	record_printer_free(&printer);
+	session_close(&session);
 	return EXIT_SUCCESS;
 }

@@ -2,7 +2,9 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -65,13 +67,18 @@ static bool is_pid_namespace(const char *path)
 	return type == CLONE_NEWPID;
 }
 
+static bool is_number(const char *text)
+{
+	return !text[strspn(text, "0123456789 ")];
+}
+
 /* A number, or a file in the filesystem @magic that has that inode. */
 static uint64_t parse_inode(const char *what, const char *text, long magic)
 {
 	struct statfs fs;
 	struct stat st;
 
-	if (!text[strspn(text, "0123456789 ")])
+	if (is_number(text))
 		return parse_number(what, text, 1, UINT64_MAX);
 	if (stat(text, &st) || statfs(text, &fs))
 		usage_error("%s: %s", text, strerror(errno));
@@ -79,6 +86,44 @@ static uint64_t parse_inode(const char *what, const char *text, long magic)
 	    (magic == NSFS_MAGIC && !is_pid_namespace(text)))
 		usage_error("%s is not %s", text, what);
 	return st.st_ino;
+}
+
+static bool is_on_cgroupfs(const char *path)
+{
+	struct statfs fs;
+
+	return !statfs(path, &fs) && fs.f_type == CGROUP2_SUPER_MAGIC;
+}
+
+/* Looks under each mount of the whole hierarchy, and returns whether it found @path in one. */
+static bool find_cgroup(const char *path, char found[PATH_MAX])
+{
+	FILE *mounts = fopen("/proc/self/mountinfo", "re");
+	char *line = NULL, mount[PATH_MAX];
+	bool exists = false;
+	size_t size = 0;
+
+	if (!mounts)
+		return false;
+	while (!exists && getline(&line, &size, mounts) > 0)
+		exists = strstr(line, " - cgroup2 ") &&
+			 sscanf(line, "%*u %*u %*s /%*[ ]%4095s", mount) == 1 &&
+			 snprintf(found, PATH_MAX, "%s/%s", mount, path) < PATH_MAX &&
+			 is_on_cgroupfs(found);
+	free(line);
+	fclose(mounts);
+	return exists;
+}
+
+/* An id, a directory, or a path as show or ps prints it. */
+static uint64_t parse_cgroup(const char *text)
+{
+	const char *path = strncmp(text, "0::", strlen("0::")) ? text : text + strlen("0::");
+	char found[PATH_MAX];
+
+	if (!is_number(text) && !is_on_cgroupfs(text) && find_cgroup(path, found))
+		text = found;
+	return parse_inode("a v2 cgroup", text, CGROUP2_SUPER_MAGIC);
 }
 
 /* Always hexadecimal, since maps writes no "0x". */
@@ -117,7 +162,7 @@ void filters_add(struct filters *filters, unsigned int attr, char *text)
 		add_states(filters, text);
 		break;
 	case TASK_DIAG_REQ_CGROUP:
-		filters->numbers[attr] = parse_inode("a v2 cgroup", text, CGROUP2_SUPER_MAGIC);
+		filters->numbers[attr] = parse_cgroup(text);
 		break;
 	case TASK_DIAG_REQ_PID_NS:
 		filters->numbers[attr] = parse_inode("a pid namespace", text, NSFS_MAGIC);
@@ -147,7 +192,7 @@ static int set_filter(struct taskdiag_request *req, const struct filters *filter
 
 int filters_apply(const struct filters *filters, struct taskdiag_request *req)
 {
-	for (unsigned int attr = 0; attr < NR_ATTRS; attr++)
+	for (unsigned int attr = 0; attr < NR_REQ_ATTRS; attr++)
 		if (filters->given & TASK_DIAG_BIT(attr) && set_filter(req, filters, attr))
 			return -1;
 	return 0;

@@ -6,12 +6,12 @@
 #include "cli/core/ids.h"
 
 #define STATE_LETTERS	"RSDTtXZPI"
-#define NR_ATTRS	(TASK_DIAG_REQ_ATTR_MAX + 1)
+#define NR_REQ_ATTRS	(TASK_DIAG_REQ_ATTR_MAX + 1)
 
 /* Gathered first, so that a repeated list adds to the earlier one. */
 struct filters {
 	uint64_t given;			/* a mask of request attributes */
-	uint64_t numbers[NR_ATTRS];
+	uint64_t numbers[NR_REQ_ATTRS];
 	struct id_list lists[TASK_DIAG_REQ_SIDS - TASK_DIAG_REQ_PIDS + 1];
 	const char *comms[TASK_DIAG_COMMS_MAX];
 	size_t nr_comms;

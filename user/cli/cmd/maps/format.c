@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/param.h>
 
-#include "maps.h"
 #include "cli/core/out.h"
-#include "procfs/fields.h"
+#include "maps.h"
+#include "schema/schema.h"
 
 #define NAME_COLUMN	73
 #define HEADING_MAX	128
@@ -117,8 +117,10 @@ static void print_counters(const struct taskdiag_vma *vma)
 
 static void print_flags(uint64_t flags)
 {
+	const char *const *name = taskdiag_schema_vm_flags;
+
 	out_str("VmFlags: ");
-	for (const char *const *name = vm_flag_names; flags; flags >>= 1, name += !!*name) {
+	for (; flags; flags >>= 1, name += !!*name) {
 		if (flags & 1) {
 			out_str(*name ?: "??");
 			out_char(' ');

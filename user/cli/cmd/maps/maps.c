@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* taskdiag maps: the mappings of processes. */
 #include <errno.h>
-#include <inttypes.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/core/cli.h"
+#include "cli/cmd/commands.h"
 #include "cli/core/ids.h"
-#include "maps.h"
 #include "cli/core/out.h"
-#include "procfs/procfs.h"
 #include "cli/core/record_json.h"
+#include "maps.h"
 
 enum {
 	OPT_SUMMARY = 0x100,
@@ -47,9 +45,6 @@ static const char help[] =
 "  -t, --transport NAME  file (default) or netlink\n"
 "      --view FILE       the task-diag file of another procfs mount\n";
 
-static const char summary_heading[] =
-"    PID MAPPINGS     SIZE_KB    RSS_KB    PSS_KB PRIVATE_KB   SWAP_KB COMMAND\n";
-
 struct maps {
 	bool all, exec, summary, json, wait;
 	enum maps_detail detail;
@@ -57,19 +52,13 @@ struct maps {
 	const char *view;
 	struct id_list pids;
 
+	struct session session;
 	uint64_t groups;
+	struct table table;
+	struct record_printer printer;
+	struct task_diag_vma vsyscall;
 	bool terminal;
 	bool failed;
-};
-
-/* What the parts of one record have brought so far. */
-struct process {
-	uint32_t pid;
-	char comm[TASK_DIAG_COMM_LEN + 1];
-	bool kthread;
-	struct task_diag_status status;
-	uint64_t mappings, size, last_end;
-	uint64_t rss, pss, private, swap;
 };
 
 static void add_pids(struct maps *maps, char *list)
@@ -132,52 +121,6 @@ static uint64_t choose_groups(const struct maps *maps)
 	return maps->detail == MAPS_SMAPS ? groups | GROUP(VMA_STAT) : groups;
 }
 
-static struct procfs_task *read_self(void)
-{
-	struct procfs_task *self = NULL;
-	int proc = procfs_open(NULL);
-	char pid[16] = "";
-
-	if (readlinkat(proc, "self", pid, sizeof(pid) - 1) > 0)
-		self = procfs_read(proc, atoi(pid), GROUP(VMA_STAT), 0);
-	close(proc);
-	return self;
-}
-
-/* The module cannot see this page, but it is the same in every 64-bit process. */
-static void print_vsyscall(const struct maps *maps, const struct process *process)
-{
-	static struct procfs_task *self;
-
-	if (process->last_end <= UINT32_MAX)
-		return;
-	self = self ?: read_self();
-	if (self && self->vsyscall)
-		print_mapping(self->vsyscall, maps->detail, maps->terminal);
-}
-
-static void print_comm(const struct process *process)
-{
-	out_escaped(process->comm, strlen(process->comm), ESCAPE_TEXT);
-	out_char('\n');
-}
-
-static void print_summary(const struct maps *maps, const struct process *p)
-{
-	if (maps->json) {
-		out_printf("{\"pid\":%u,\"comm\":", p->pid);
-		out_json_string(p->comm, strlen(p->comm));
-		out_printf(",\"mappings\":%" PRIu64 ",\"size\":%" PRIu64 ",\"rss\":%" PRIu64
-			   ",\"pss\":%" PRIu64 ",\"private\":%" PRIu64 ",\"swap\":%" PRIu64 "}\n",
-			   p->mappings, p->size, p->rss, p->pss, p->private, p->swap);
-		return;
-	}
-	out_printf("%7u %8" PRIu64 " %11" PRIu64 " %9" PRIu64 " %9" PRIu64 " %10" PRIu64
-		   " %9" PRIu64 " ", p->pid, p->mappings, p->size / 1024, p->rss / 1024,
-		   p->pss / 1024, p->private / 1024, p->swap / 1024);
-	print_comm(p);
-}
-
 static void add_counters(struct process *process, const struct task_diag_smaps *counters)
 {
 	if (!counters)
@@ -194,18 +137,20 @@ static void take_mapping(const struct maps *maps, struct process *process,
 	if (!maps->summary) {
 		if (!process->mappings && maps->pids.count != 1) {
 			out_printf("%u: ", process->pid);
-			print_comm(process);
+			out_escaped(process->comm, strlen(process->comm), ESCAPE_TEXT);
+			out_char('\n');
 		}
 		print_mapping(vma, maps->detail, maps->terminal);
 	}
 	process->mappings++;
 	process->size += vma->info->end - vma->info->start;
 	process->last_end = vma->info->end;
+	process->has_ksm = vma->ksm;
+	process->has_pkey = vma->pkey;
 	add_counters(process, vma->stat);
 }
 
-static void take_part(const struct maps *maps, struct process *process,
-		      const struct taskdiag_task *part)
+static void take_part(struct maps *maps, struct process *process, const struct taskdiag_task *part)
 {
 	const struct taskdiag_vma *vma;
 
@@ -220,7 +165,7 @@ static void take_part(const struct maps *maps, struct process *process,
 		return;
 
 	if (maps->json && !maps->summary)
-		print_record_json(part, maps->groups);
+		print_record_json(&maps->printer, part);
 	else
 		while ((vma = query_next_vma(part)))
 			take_mapping(maps, process, vma);
@@ -246,24 +191,25 @@ static void end_process(struct maps *maps, const struct process *process)
 		complain("%u: %s", process->pid, reason);
 		maps->failed = true;
 	} else if (!maps->summary) {
-		print_vsyscall(maps, process);
+		print_vsyscall(&maps->vsyscall, process, maps->detail);
 	} else if (process->mappings || !maps->all) {
-		print_summary(maps, process);
+		table_print_row(&maps->table, process);
 	}
 }
 
 /* With a @pid of 0, every process. */
-static void show(struct maps *maps, struct taskdiag *td, uint32_t pid)
+static void show(struct maps *maps, uint32_t pid)
 {
-	struct taskdiag_request *req = query_new(pid ? TASK_DIAG_DUMP_ONE : TASK_DIAG_DUMP_ALL, pid,
-						 maps->groups);
+	struct taskdiag_request *req =
+		session_request(&maps->session, pid ? TASK_DIAG_DUMP_ONE : TASK_DIAG_DUMP_ALL, pid,
+				maps->groups, maps->wait ? TASK_DIAG_F_WAIT : 0);
+	struct taskdiag *td = maps->session.td;
 	const char *reason = "no such process";
 	const struct taskdiag_task *part;
 	struct process process = {};
 	bool found = false;
 
-	if (taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, maps->wait ? TASK_DIAG_F_WAIT : 0) ||
-	    taskdiag_request_set(req, TASK_DIAG_REQ_VMA_SET, maps->exec ? TASK_DIAG_VM_EXEC : 0))
+	if (taskdiag_request_set(req, TASK_DIAG_REQ_VMA_SET, maps->exec ? TASK_DIAG_VM_EXEC : 0))
 		fail("cannot build the request: %s", strerror(errno));
 
 	if (!taskdiag_start(td, req)) {
@@ -279,7 +225,7 @@ static void show(struct maps *maps, struct taskdiag *td, uint32_t pid)
 		/* hidepid=1 refuses the request itself for a thread of a closed process. */
 		reason = "permission denied";
 	} else if (errno != ESRCH) {
-		fail("%s", taskdiag_error(td));
+		query_fail(td);
 	}
 	if (pid && !found) {
 		complain("%u: %s", pid, reason);
@@ -291,21 +237,25 @@ static void show(struct maps *maps, struct taskdiag *td, uint32_t pid)
 int maps_main(int argc, char **argv)
 {
 	struct maps maps = { .terminal = isatty(STDOUT_FILENO) };
-	struct taskdiag *td;
 
 	if (!parse_options(&maps, argc, argv))
 		return EXIT_SUCCESS;
-	maps.groups = choose_groups(&maps);
-	td = query_open(maps.transport, maps.view);
+	session_open(&maps.session, maps.transport, maps.view);
+	maps.groups = session_groups(&maps.session, choose_groups(&maps));
+	record_printer_init(&maps.printer, maps.groups);
+	if (maps.summary)
+		summary_start(&maps.table, &maps.session, maps.json);
+	else
+		maps.vsyscall = find_vsyscall();
 
-	if (maps.summary && !maps.json)
-		out_str(summary_heading);
 	if (maps.all)
-		show(&maps, td, 0);
+		show(&maps, 0);
 	for (size_t i = 0; i < maps.pids.count; i++)
-		show(&maps, td, maps.pids.ids[i]);
+		show(&maps, maps.pids.ids[i]);
 
-	taskdiag_close(td);
+	table_free(&maps.table);
+	record_printer_free(&maps.printer);
+	session_close(&maps.session);
 	free(maps.pids.ids);
 	return maps.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,11 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Prints a mapping as procfs does. */
-#ifndef MAPS_FORMAT_H
-#define MAPS_FORMAT_H
+/* The two ways in which taskdiag maps prints a process. */
+#ifndef MAPS_H
+#define MAPS_H
 
-#include <stdbool.h>
+#include "cli/table/table.h"
 
-#include <taskdiag.h>
+/* What the parts of one record have brought so far. */
+struct process {
+	uint32_t pid;
+	char comm[TASK_DIAG_COMM_LEN + 1];
+	bool kthread;
+	struct task_diag_status status;
+	uint64_t mappings, size, last_end;
+	uint64_t rss, pss, private, swap;
+	bool has_ksm, has_pkey;
+};
+
+/* format.c: as procfs does. */
 
 enum maps_detail {
 	MAPS_LINE,	/* as in maps */
@@ -16,4 +27,16 @@ enum maps_detail {
 /* Names pass as they are, like procfs's, unless they go to a @terminal. */
 void print_mapping(const struct taskdiag_vma *vma, enum maps_detail detail, bool terminal);
 
-#endif /* MAPS_FORMAT_H */
+/* vsyscall.c */
+
+/* The module cannot see this page, but it is the same in every 64-bit process. */
+struct task_diag_vma find_vsyscall(void);
+
+/* Prints it if there is such a page, and @process has it. */
+void print_vsyscall(const struct task_diag_vma *page, const struct process *process,
+		    enum maps_detail detail);
+
+/* summary.c: starts a table whose rows are of struct process, and prints its headings. */
+void summary_start(struct table *table, struct session *session, bool json);
+
+#endif /* MAPS_H */

@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "cli/core/cli.h"
 #include "cli/core/units.h"
 #include "cli/core/out.h"
 #include "page.h"

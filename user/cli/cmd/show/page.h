@@ -3,9 +3,7 @@
 #ifndef SHOW_PAGE_H
 #define SHOW_PAGE_H
 
-#include <stdbool.h>
-
-#include <taskdiag.h>
+#include "cli/core/session.h"
 
 #define LABEL_WIDTH	15
 
@@ -47,6 +45,6 @@ void put_signal_bit(unsigned int bit);
 
 /* threads.c */
 
-void show_threads(struct taskdiag *td, uint32_t pid, uint32_t flags);
+void show_threads(struct session *session, uint32_t pid, uint32_t flags);
 
 #endif /* SHOW_PAGE_H */

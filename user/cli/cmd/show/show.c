@@ -3,13 +3,12 @@
 #include <inttypes.h>
 #include <sys/wait.h>
 
-#include "cli/core/cli.h"
+#include "cli/cmd/commands.h"
 #include "cli/core/host.h"
 #include "cli/core/names.h"
 #include "cli/core/text.h"
-#include "cli/core/threads.h"
-#include "cli/core/out.h"
 #include "page.h"
+#include "schema/schema.h"
 
 #define NR_SYSCALL_ARGS	6
 
@@ -23,6 +22,12 @@ static const char help[] =
 "\n"
 "The exit status is 0, 1 if there is no such task or on failure, or 2 for bad usage.\n";
 
+/* The mappings of a task, which are counted as they pass and never held. */
+struct mappings {
+	size_t count;
+	struct task_diag_status status;
+};
+
 static void show_path(const char *name, const struct taskdiag_task *task, unsigned int group,
 		      const struct taskdiag_path *path)
 {
@@ -33,7 +38,7 @@ static void show_path(const char *name, const struct taskdiag_task *task, unsign
 	out_str(path->flags & TASK_DIAG_PATH_DELETED ? " (deleted)\n" : "\n");
 }
 
-static void show_title(const struct taskdiag_task *task)
+static void show_title(struct session *session, const struct taskdiag_task *task)
 {
 	if (task->base->flags & TASK_DIAG_BASE_KTHREAD)
 		out_printf("kernel thread %u: ", task->pid);
@@ -41,20 +46,22 @@ static void show_title(const struct taskdiag_task *task)
 		out_printf("thread %u of process %u: ", task->pid, task->tgid);
 	else
 		out_printf("process %u: ", task->pid);
-	put_bytes(task_name(task));
+	put_bytes(task_name(session, task));
 	out_char('\n');
 }
 
-static void show_identity(const struct taskdiag_task *task)
+static void show_identity(struct session *session, const struct taskdiag_task *task)
 {
 	const struct task_diag_base *base = task->base;
 	time_t started = boot_time() + base->start_time / NSEC_PER_SEC;
+	struct taskdiag_bytes args;
+	bool whole = task_args(session, task, &args);
 	char date[64];
 
 	section("Identity");
-	if (line("command", task, TASK_DIAG_CMDLINE, task->cmdline.len ? task : NULL)) {
-		put_arguments(trim_cmdline(task->cmdline));
-		out_str(task->status->cut & GROUP(CMDLINE) ? " (cut)\n" : "\n");
+	if (line("command", task, TASK_DIAG_CMDLINE, args.len ? task : NULL)) {
+		put_arguments(trim_cmdline(args));
+		out_str(whole ? "\n" : " (cut)\n");
 	}
 	show_path("executable", task, TASK_DIAG_EXE, task->exe);
 	show_path("directory", task, TASK_DIAG_FS, task->cwd);
@@ -96,13 +103,24 @@ static void show_exit(const struct taskdiag_task *task)
 	}
 }
 
-static void show_waiting(const struct taskdiag_task *task)
+static void show_state(const struct taskdiag_task *task, bool whole_process)
+{
+	char state = task->base->state;
+
+	label("state");
+	if (state == 'Z' && whole_process && task->stat && task->stat->threads > 1) {
+		out_str("alive; its first thread has ended, and the others are listed below\n");
+		return;
+	}
+	out_printf("%c (%s)\n", state, state_name(state));
+	if (state == 'Z')
+		show_exit(task);
+}
+
+static void show_waiting(struct session *session, const struct taskdiag_task *task)
 {
 	section("Waiting");
-	label("state");
-	out_printf("%c (%s)\n", task->base->state, state_name(task->base->state));
-	if (task->base->state == 'Z')
-		show_exit(task);
+	show_state(task, task->pid == task->tgid);
 	if (task->base->tracer) {
 		label("traced by");
 		out_printf("%u\n", task->base->tracer);
@@ -121,7 +139,7 @@ static void show_waiting(const struct taskdiag_task *task)
 		out_char('\n');
 	}
 	if (line("for a CPU", task, TASK_DIAG_SCHED, task->stat ? task->sched_wait : NULL)) {
-		struct sched_totals totals = sched_totals(task);
+		struct sched_totals totals = sched_totals(session, task);
 
 		put_duration("", totals.wait_time);
 		out_printf(" over %" PRIu64 " timeslices\n", totals.timeslices);
@@ -168,7 +186,15 @@ static void show_cpu(const struct taskdiag_task *task)
 	}
 }
 
-static void show_memory(const struct taskdiag_task *task)
+static void show_mappings(const struct mappings *mappings)
+{
+	const struct taskdiag_task verdict = { .status = &mappings->status };
+
+	if (line("mappings", &verdict, TASK_DIAG_VMA, mappings->count ? mappings : NULL))
+		out_printf("%zu%s\n", mappings->count, mappings->status.cut ? " (cut)" : "");
+}
+
+static void show_memory(const struct taskdiag_task *task, const struct mappings *mappings)
 {
 	const struct task_diag_smaps *smaps = task->mem_stat;
 	const struct task_diag_mem *mem = task->mem;
@@ -202,9 +228,7 @@ static void show_memory(const struct taskdiag_task *task)
 		put_size(", and a part of ", smaps->shared_clean + smaps->shared_dirty);
 		out_str(" shared\n");
 	}
-	if (line("mappings", task, TASK_DIAG_VMA, task->nr_vmas ? task : NULL))
-		out_printf("%zu%s\n", task->nr_vmas,
-			   task->status->cut & GROUP(VMA) ? " (cut)" : "");
+	show_mappings(mappings);
 	if (line("layout", task, TASK_DIAG_LAYOUT, task->layout))
 		out_printf("code %#llx, heap %#llx, stack %#llx\n", task->layout->start_code,
 			   task->layout->start_brk, task->layout->start_stack);
@@ -351,15 +375,23 @@ static void show_limits(const struct taskdiag_task *task)
 	}
 }
 
-static const struct taskdiag_task *read_task(struct taskdiag *td, uint32_t pid, uint64_t groups,
-					     uint32_t flags)
+static void start(struct session *session, uint32_t pid, uint64_t groups, uint32_t flags)
 {
-	struct taskdiag_request *req = query_new(TASK_DIAG_DUMP_ONE, pid, groups);
+	struct taskdiag_request *req = session_request(session, TASK_DIAG_DUMP_ONE, pid, groups,
+						       flags);
+
+	if (!query_start_unless_gone(session->td, req))
+		fail("there is no task %u", pid);
+	taskdiag_request_free(req);
+}
+
+static const struct taskdiag_task *read_task(struct session *session, uint32_t pid,
+					     uint64_t groups, uint32_t flags)
+{
 	const struct taskdiag_task *task;
 
-	taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, flags);
-	task = start_unless_gone(td, req) ? query_next(td) : NULL;
-	taskdiag_request_free(req);
+	start(session, pid, groups, flags);
+	task = query_next(session->td);
 	if (!task)
 		fail("there is no task %u", pid);
 	if (!task->base)
@@ -367,28 +399,42 @@ static const struct taskdiag_task *read_task(struct taskdiag *td, uint32_t pid, 
 	return task;
 }
 
-static void show(uint32_t pid, uint32_t flags)
+static struct mappings count_mappings(struct session *session, uint32_t pid, uint32_t flags)
 {
-	/* MEM_STAT already has the sums of VMA_STAT, for one walk of the page tables. */
-	uint64_t groups = (GROUP(SYSCALL) * 2 - 1) & ~GROUP(VMA_STAT);
-	struct taskdiag *td = query_open(TASKDIAG_FILE, NULL);
-	const struct taskdiag_task *task = read_task(td, pid, GROUP(BASE), flags);
-	uint32_t alone = task->tgid == pid ? 0 : TASK_DIAG_F_THREADS | TASK_DIAG_F_MM_PER_THREAD;
+	const struct taskdiag_task *part;
+	struct mappings mappings = {};
 
-	task = read_task(td, pid, groups, flags | alone);
-	show_title(task);
-	show_identity(task);
-	show_waiting(task);
+	start(session, pid, GROUP(VMA), flags);
+	while ((part = query_next_part(session->td))) {
+		mappings.count += part->nr_vmas;
+		add_status(&mappings.status, part);
+	}
+	return mappings;
+}
+
+static void show(struct session *session, uint32_t pid, uint32_t flags)
+{
+	bool is_process = read_task(session, pid, GROUP(BASE), flags)->tgid == pid;
+	const struct taskdiag_task *task;
+	struct mappings mappings;
+
+	if (!is_process)
+		flags |= TASK_DIAG_F_THREADS | TASK_DIAG_F_MM_PER_THREAD;
+	mappings = count_mappings(session, pid, flags);
+	task = read_task(session, pid, KNOWN_GROUPS & ~(GROUP(VMA) | GROUP(VMA_STAT)), flags);
+
+	show_title(session, task);
+	show_identity(session, task);
+	show_waiting(session, task);
 	show_cpu(task);
-	show_memory(task);
+	show_memory(task, &mappings);
 	show_io(task);
 	show_credentials(task);
 	show_signals(task);
 	show_containment(task);
 	show_limits(task);
-	if (!alone && task->stat && task->stat->threads > 1)
-		show_threads(td, pid, flags);
-	taskdiag_close(td);
+	if (is_process && task->stat && task->stat->threads > 1)
+		show_threads(session, pid, flags);
 }
 
 int show_main(int argc, char **argv)
@@ -398,7 +444,8 @@ int show_main(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	uint32_t flags = 0;
+	uint32_t flags = 0, pid;
+	struct session session;
 	int option;
 
 	while ((option = next_option(argc, argv, ":h", options)) != -1) {
@@ -410,6 +457,10 @@ int show_main(int argc, char **argv)
 	}
 	if (argc - optind != 1)
 		usage_error("give one pid");
-	show(parse_number("the pid", argv[optind], 1, INT32_MAX), flags);
+	pid = parse_number("the pid", argv[optind], 1, INT32_MAX);
+
+	session_open(&session, TASKDIAG_FILE, NULL);
+	show(&session, pid, flags);
+	session_close(&session);
 	return EXIT_SUCCESS;
 }

@@ -3,7 +3,7 @@
 
 #include "cli/core/out.h"
 #include "page.h"
-#include "procfs/fields.h"
+#include "schema/schema.h"
 
 const char *state_name(char letter)
 {
@@ -57,7 +57,7 @@ void put_policy(unsigned int policy)
 
 void put_namespace(unsigned int kind)
 {
-	put_name(ns_kind_names, TASK_DIAG_NS_KIND_MAX + 1, kind);
+	put_name(taskdiag_schema_ns_kinds, TASK_DIAG_NS_KIND_MAX + 1, kind);
 }
 
 void put_capability(unsigned int bit)

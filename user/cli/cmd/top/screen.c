@@ -2,14 +2,13 @@
 /* top on a terminal. */
 #include <curses.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/core/cli.h"
 #include "cli/core/host.h"
 #include "cli/core/text.h"
-#include "cli/core/out.h"
 #include "view.h"
 
 #define NSEC_PER_MSEC	1000000
@@ -85,7 +84,8 @@ static void draw_help(void)
 	for (size_t i = 0; i < ARRAY_SIZE(key_help); i++)
 		draw_at(HELP_FIRST_LINE + i, 0, line, stpcpy(line, key_help[i]));
 	for (int id = COL_CPU; id < COL_COMMAND; id++) {
-		int len = sprintf(line, "%-6s %s", top_columns[id].header, top_columns[id].help);
+		const struct column *column = &sample_columns[id];
+		int len = sprintf(line, "%-6s %s", column->header, column->help);
 
 		draw_at(y++, HELP_COLUMNS_X, line, line + len);
 	}
@@ -104,7 +104,7 @@ static void draw_status(const struct screen *screen)
 		to += sprintf(to, "%s %zu-%zu of %zu, by %s%s",
 			      view->sample.threads ? "threads" : "processes",
 			      MIN(screen->top_row + 1, last), last, view->nr_rows,
-			      top_columns[view->sort].header, view->reverse ? " reversed" : "");
+			      sample_columns[view->sort].header, view->reverse ? " reversed" : "");
 		if (*view->filter)
 			to += sprintf(to, ", matching '%s'", view->filter);
 		to = stpcpy(to, "  (h for help)");
@@ -112,21 +112,32 @@ static void draw_status(const struct screen *screen)
 	draw_at(STATUS_LINE, 0, line, to);
 }
 
-static void mark_column(const struct view *view, int y, enum top_column_id column, attr_t style,
+static void mark_column(const struct view *view, int y, enum sample_column column, attr_t style,
 			short pair)
 {
-	mvchgat(y, view_offset(view, column), top_columns[column].width, style, pair, NULL);
+	mvchgat(y, view_offset(view, column), sample_columns[column].width, style, pair, NULL);
 }
 
-static void draw_row(const struct screen *screen, int y, const struct task *task)
+/* Draws the line that a table has just printed. */
+static void draw_printed(int y)
 {
-	struct taskdiag_bytes command = command_of(screen->view, task);
-	uint64_t wait = task->figures[WAIT_SHARE];
-	char line[ROW_MAX];
+	const char *line;
+	size_t len = out_take(&line);
 
-	draw_at(y, 0, line, format_figures(line, screen->view, task));
-	draw_at(y, view_offset(screen->view, COL_COMMAND), command.data,
-		command.data + command.len);
+	draw_at(y, 0, line, line + len - strlen("\n"));
+}
+
+static void draw_row(const struct screen *screen, struct table *table, int y,
+		     const struct task *task)
+{
+	struct taskdiag_bytes *command = &table->end[-1].value.text;
+	uint64_t wait = task->figures[WAIT_SHARE];
+
+	table_read(table, task, 0);
+	/* A line that filled the output buffer would be written to the terminal. */
+	command->len = MIN(command->len, OUT_SIZE / 2);
+	table_print(table, NULL);
+	draw_printed(y);
 	if (wait >= WAIT_NOTABLE)
 		mark_column(screen->view, y, COL_WAIT, A_BOLD,
 			    !screen->color ? 0 : wait >= WAIT_SEVERE ? PAIR_SEVERE : PAIR_NOTABLE);
@@ -136,15 +147,19 @@ static void draw_table(const struct screen *screen)
 {
 	const struct view *view = screen->view;
 	char line[ROW_MAX];
+	struct table table;
 
 	for (int y = 0; y < SUMMARY_LINES; y++)
-		draw_at(y, 0, line, format_summary(line, view, y));
-	draw_at(HEADING_LINE, 0, line, format_headings(line, view));
+		draw_at(y, 0, line, format_summary(line, &view->sample, y));
+	view_table(view, &table);
+	table_print_headings(&table);
+	draw_printed(HEADING_LINE);
 	mvchgat(HEADING_LINE, 0, -1, A_REVERSE, 0, NULL);
 	mark_column(view, HEADING_LINE, view->sort, A_REVERSE | A_BOLD,
 		    screen->color ? PAIR_HEADING : 0);
 	for (size_t i = 0; i < page_rows() && screen->top_row + i < view->nr_rows; i++)
-		draw_row(screen, FIRST_ROW_LINE + i, view->rows[screen->top_row + i]);
+		draw_row(screen, &table, FIRST_ROW_LINE + i, view->rows[screen->top_row + i]);
+	table_free(&table);
 	/* Last, so that the cursor stays behind a filter that is being typed. */
 	draw_status(screen);
 }
@@ -203,7 +218,7 @@ static void edit_filter(struct screen *screen, int key)
 
 static void sort_on(struct screen *screen, int column)
 {
-	screen->view->sort = (column + NR_COLUMNS) % NR_COLUMNS;
+	screen->view->sort = (column + NR_SHOWN_COLUMNS) % NR_SHOWN_COLUMNS;
 	start_over(screen);
 }
 
@@ -241,7 +256,7 @@ static void run_key(struct screen *screen, int key)
 		break;
 	case KEY_LEFT:
 	case '<':
-		sort_on(screen, view->sort + NR_COLUMNS - 1);
+		sort_on(screen, view->sort + NR_SHOWN_COLUMNS - 1);
 		break;
 	case KEY_RIGHT:
 	case '>':
@@ -321,6 +336,26 @@ static void close_terminal(void)
 	endwin();
 }
 
+static void close_and_die(int number)
+{
+	endwin();
+	raise(number);
+}
+
+/* curses restores the terminal only for SIGINT and SIGTERM. */
+static void catch_fatal_signals(void)
+{
+	static const int fatal[] = {
+		SIGQUIT, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGABRT, SIGSEGV, SIGBUS,
+	};
+	const struct sigaction once = { .sa_handler = close_and_die, .sa_flags = SA_RESETHAND };
+	struct sigaction old;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+		if (!sigaction(fatal[i], NULL, &old) && old.sa_handler == SIG_DFL)
+			sigaction(fatal[i], &once, NULL);
+}
+
 static void open_terminal(struct screen *screen)
 {
 	need_locale();
@@ -329,6 +364,7 @@ static void open_terminal(struct screen *screen)
 	/* Holds a fatal message back until the screen that would hide it is gone. */
 	setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
 	atexit(close_terminal);
+	catch_fatal_signals();
 
 	cbreak();
 	noecho();

@@ -2,7 +2,7 @@
 /* taskdiag top: its command line. */
 #include <unistd.h>
 
-#include "cli/core/cli.h"
+#include "cli/cmd/commands.h"
 #include "cli/core/out.h"
 #include "view.h"
 
@@ -65,14 +65,16 @@ static uint64_t parse_delay(const char *text)
 
 static const char *column_name(unsigned int index)
 {
-	return index < NR_COLUMNS ? top_columns[index].name : NULL;
+	return index < NR_SHOWN_COLUMNS ? sample_columns[index].name : NULL;
 }
 
-/* Takes a column's heading too. */
-static enum top_column_id parse_column(const char *text)
+/* Takes a column's heading too, and the two that procps has for resident memory. */
+static enum sample_column parse_column(const char *text)
 {
-	for (int id = 0; id < NR_COLUMNS; id++)
-		if (!strcasecmp(text, top_columns[id].header))
+	if (!strcasecmp(text, "%MEM") || !strcasecmp(text, "RES"))
+		return COL_RSS;
+	for (int id = 0; id < NR_SHOWN_COLUMNS; id++)
+		if (!strcasecmp(text, sample_columns[id].header))
 			return id;
 	return parse_name("column", text, column_name);
 }
@@ -83,16 +85,17 @@ static void parse_pids(struct id_list *pids, char *list)
 		ids_add(pids, parse_number("a process id", item, 1, INT32_MAX));
 }
 
-static void list_top_columns(void)
+static void list_columns(void)
 {
-	for (int id = 0; id < NR_COLUMNS; id++)
-		out_printf("%-10s%-10s%s\n", top_columns[id].name, top_columns[id].header,
-			   top_columns[id].help);
+	for (int id = 0; id < NR_SHOWN_COLUMNS; id++)
+		out_printf("%-10s%-10s%s\n", sample_columns[id].name, sample_columns[id].header,
+			   sample_columns[id].help);
 }
 
 int top_main(int argc, char **argv)
 {
-	static struct view view = { .sort = COL_CPU };
+	struct session session;
+	struct view view = { .sample.session = &session, .sort = COL_CPU };
 	uint64_t delay = DEFAULT_DELAY, frames = 0;
 	bool batch = false, json = false;
 	size_t max_rows = SIZE_MAX;
@@ -135,7 +138,7 @@ int top_main(int argc, char **argv)
 			max_rows = parse_number("the number of rows", optarg, 1, INT32_MAX);
 			break;
 		case OPT_LIST_COLUMNS:
-			list_top_columns();
+			list_columns();
 			return EXIT_SUCCESS;
 		default:
 			out_str(help);
@@ -146,12 +149,13 @@ int top_main(int argc, char **argv)
 		usage_error("unexpected argument '%s'", argv[optind]);
 	ids_sort(&view.pids);
 
-	view.sample.td = query_open(TASKDIAG_FILE, NULL);
+	session_open(&session, TASKDIAG_FILE, NULL);
 	if (batch || json || max_rows != SIZE_MAX)
 		run_batch(&view, delay, frames, max_rows, json);
 	else if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
 		run_screen(&view, delay, frames);
 	else
 		usage_error("the screen needs a terminal; -b prints tables instead");
+	session_close(&session);
 	return EXIT_SUCCESS;
 }

@@ -1,65 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What top shows of a sample: its columns, and which rows in what order. */
-#ifndef TOP_VIEW_H
-#define TOP_VIEW_H
+/* What top shows of a sample: which columns, and which rows in what order. */
+#ifndef VIEW_H
+#define VIEW_H
 
 #include "cli/core/ids.h"
 #include "cli/table/sample.h"
+#include "cli/table/table.h"
 
 #define FILTER_MAX	64
-/* Room for a row up to its command, or for a line of the summary. */
+/* Room for a line of top's own. */
 #define ROW_MAX		512
 #define SUMMARY_LINES	2
 
-enum top_column_id {
-	COL_PID,
-	COL_USER,
-	COL_NICE,
-	COL_STATE,
-	COL_CPU,
-	COL_WAIT,
-	COL_VOLUNTARY,
-	COL_INVOLUNTARY,
-	COL_MINOR,
-	COL_MAJOR,
-	COL_READ,
-	COL_WRITE,
-	COL_RSS,
-	COL_COMMAND,
-	NR_COLUMNS
-};
-
-enum unit {
-	UNIT_NONE,	/* the column is not a figure */
-	UNIT_PERCENT,
-	UNIT_EVENT_RATE,
-	UNIT_BYTE_RATE,
-	UNIT_BYTES,
-};
-
-struct top_column {
-	const char *name;
-	const char *header;
-	unsigned int width;
-	enum source source;
-	enum unit unit;
-	enum figure figure;
-	const char *json_key;
-	const char *help;
-};
-
-extern const struct top_column top_columns[NR_COLUMNS];
-
 struct view {
 	struct sample sample;
-	enum top_column_id sort;
+	enum sample_column sort;
 	bool reverse;
 	bool cmdline;		/* show it in place of the name */
 	char filter[FILTER_MAX];
 	struct id_list pids;
 	unsigned int hidden;	/* a mask of columns */
 
-	struct task **rows;
+	void **rows;		/* of struct task */
 	size_t nr_rows;
 };
 
@@ -75,18 +37,16 @@ void view_fetch(struct view *view, size_t first, size_t count);
 void view_fit(struct view *view, unsigned int width);
 
 /* The cell in which @column starts. */
-unsigned int view_offset(const struct view *view, enum top_column_id column);
+unsigned int view_offset(const struct view *view, enum sample_column column);
 
-/* format.c: each writes at most ROW_MAX bytes, with no terminator, and returns the end. */
-char *format_summary(char *to, const struct view *view, int line);
-char *format_headings(char *to, const struct view *view);
-char *format_figures(char *to, const struct view *view, const struct task *task);
+/* Starts a table of the columns that are not hidden, for table_free(). */
+void view_table(const struct view *view, struct table *table);
 
-/* The text of the last column, to be passed through fit_text() as words. */
-struct taskdiag_bytes command_of(const struct view *view, const struct task *task);
+/* summary.c: writes at most ROW_MAX bytes, with no terminator, and returns the end. */
+char *format_summary(char *to, const struct sample *sample, int line);
 
 /* batch.c and screen.c: each shows @frames frames, or with 0 goes on for good. */
 void run_batch(struct view *view, uint64_t delay, uint64_t frames, size_t max_rows, bool json);
 void run_screen(struct view *view, uint64_t delay, uint64_t frames);
 
-#endif /* TOP_VIEW_H */
+#endif /* VIEW_H */

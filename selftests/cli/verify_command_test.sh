@@ -1,0 +1,137 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# taskdiag verify passes a sound system, and names what disagrees.
+# shellcheck disable=SC2317 # the cases run through "check"
+
+[ "$ODD" ] || [ "$(id -u)" != 0 ] || exec "$(dirname "$0")/specimens" \
+	ODD THREADED ZOMBIE HEADLESS STOPPED OWNED SECRET RESTLESS NARROW -- "$0"
+# shellcheck source=selftests/lib/tap.sh
+. "$(dirname "$0")/tap.sh"
+# shellcheck source=selftests/lib/commands.sh
+. "$(dirname "$0")/commands.sh"
+
+clean()
+{
+	exits 0 "$@" && has out "$(taskdiag dump --help | sed '1,/^Groups:/d' | wc -w) groups: 0 mismatches"
+}
+
+counts()
+{
+	exits 0 taskdiag verify -g base,vma || return
+	read -r processes _ threads _ mappings _ < "$scratch/out"
+	[ "$processes" -ge 10 ] && [ "$threads" -gt 14 ] &&
+	[ "$mappings" -gt "$(wc -l < "/proc/$ODD/maps")" ] && has out "2 groups"
+}
+
+hidden()
+{
+	clean unshare -m sh -c "mount -t proc -o hidepid=$1 proc /proc && as_user taskdiag verify"
+}
+
+# A mount over a task's files changes what procfs says, but not what the module does.
+# finds MOUNT COMMAND
+finds()
+{
+	exits 1 unshare -m sh -c "mount $1 && $2"
+}
+
+wrong_value()
+{
+	echo 77 > "$scratch/adj"
+	finds "--bind $scratch/adj /proc/$STOPPED/oom_score_adj" "taskdiag verify -g oom" &&
+	has out "process $STOPPED: oom.score_adj: task_diag has '$(cat "/proc/$STOPPED/oom_score_adj")', procfs '77'" &&
+	has out ": 1 mismatch"
+}
+
+wrong_bytes_in_a_thread()
+{
+	printf 'evil\033[2J' > "$scratch/wchan"
+	finds "--bind $scratch/wchan /proc/$STOPPED/task/$STOPPED/wchan" "taskdiag verify -g wchan" &&
+	has out "thread $STOPPED: wchan: " && has out "procfs 'evil\\x1b[2J'"
+}
+
+missing_task()
+{
+	finds "-t tmpfs none /proc/$STOPPED" "taskdiag verify -g base" &&
+	has out "process $STOPPED: task: task_diag has 'present', procfs 'missing'"
+}
+
+wrong_permission()
+{
+	touch "$scratch/closed" && chmod 400 "$scratch/closed"
+	finds "--bind $scratch/closed /proc/$OWNED/limits" "as_user taskdiag verify -g limits" &&
+	has out "process $OWNED: limits.status: task_diag has 'present', procfs 'denied'"
+}
+
+# Its pid in the host's procfs is not the one that it has for itself.
+in_a_sidecar()
+{
+	exits 0 unshare -pf taskdiag verify -g syscall && has out ": 0 mismatches"
+}
+
+# The shares of every page that a forking process maps go up and down.
+beside_forks()
+{
+	for _ in 1 2; do
+		(while :; do (:); done) &
+		forkers="$forkers $!"
+	done
+	exits 0 taskdiag verify -g vma_stat,mem_stat
+	result=$?
+	# shellcheck disable=SC2086 # a list
+	kill $forkers
+	return "$result"
+}
+
+wrong_at_times()
+{
+	exits 1 with_module wrong_at_times taskdiag verify -g oom &&
+	has out "oom.score_adj: task_diag has '1234'"
+}
+
+# Its own time on a CPU moves between any two readings. The mount shows no other task.
+wrong_counter()
+{
+	exits 1 with_module wrong_counter unshare -pf --mount-proc taskdiag verify -g sched &&
+	has out "1: sched.runtime: task_diag has '0'"
+}
+
+wrong_anywhere()
+{
+	exits 1 with_module wrong_anywhere taskdiag verify -g vma_stat &&
+	has out "].info.offset: task_diag has"
+}
+
+bad_options()
+{
+	refuses "unknown transport 'pipe'" verify -t pipe &&
+	refuses "unexpected argument '1'" verify 1
+}
+
+check "clean as root" clean taskdiag verify
+check "clean as a user, by netlink" clean as_user taskdiag verify -t netlink
+for mode in 1 2 4; do
+	check "clean under hidepid=$mode" hidden $mode
+done
+check "the summary counts what was compared" counts
+check "a wrong value" wrong_value
+if [ -e /proc/self/wchan ]; then
+	check "wrong bytes in a thread" wrong_bytes_in_a_thread
+else
+	skip "wrong bytes in a thread" "this kernel has no wchan"
+fi
+check "a task that procfs lacks" missing_task
+check "a permission that procfs refuses" wrong_permission
+if [ -e /proc/self/ns/pid ]; then
+	check "clean in a pid namespace, with the host's procfs" in_a_sidecar
+	if [ -e /proc/self/sched ]; then
+		check "a counter that moves, and is wrong now and then" wrong_counter
+	fi
+else
+	skip "clean in a pid namespace" "this kernel has no pid namespaces"
+fi
+check "clean beside forking processes" beside_forks
+check "a value that is wrong now and then" wrong_at_times
+check "a value that is wrong in another mapping each time" wrong_anywhere
+check "bad options are refused by name" bad_options
+finish

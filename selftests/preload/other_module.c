@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Preloaded into a client, makes /proc/task-diag act as the module that OTHER_MODULE names:
+ *
+ *   older		lacks the groups from MEM_STAT on
+ *   wrong_at_times	gives a wrong OOM in one message of four
+ *   wrong_counter	gives no time on a CPU in every other message
+ *   wrong_anywhere	gives a wrong offset for one mapping in each message, by chance
+ */
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <libmnl/libmnl.h>
+#include <linux/genetlink.h>
+#include <linux/task_diag.h>
+
+#define OLDER_GROUPS	(TASK_DIAG_BIT(TASK_DIAG_MEM_STAT) - 1)
+
+static bool is_module(const char *name)
+{
+	return !strcmp(getenv("OTHER_MODULE"), name);
+}
+
+/* No text begins with its own length and this version. */
+static bool is_message(const struct nlmsghdr *message, int len)
+{
+	const struct genlmsghdr *genl = mnl_nlmsg_get_payload(message);
+
+	return mnl_nlmsg_ok(message, len) && message->nlmsg_len >= NLMSG_LENGTH(GENL_HDRLEN) &&
+	       genl->version == TASK_DIAG_GENL_VERSION;
+}
+
+/* The payload of an attribute of @type, picked by chance among them, or NULL. */
+static void *pick(const struct nlmsghdr *message, uint16_t type)
+{
+	const struct nlattr *attr, *picked = NULL;
+	unsigned int seen = 0;
+
+	mnl_attr_for_each(attr, message, GENL_HDRLEN)
+		if (mnl_attr_get_type(attr) == type && random() % ++seen == 0)
+			picked = attr;
+	return picked ? mnl_attr_get_payload(picked) : NULL;
+}
+
+static void change_reply(const struct nlmsghdr *message)
+{
+	const struct genlmsghdr *genl = mnl_nlmsg_get_payload(message);
+	struct task_diag_oom *oom = pick(message, TASK_DIAG_OOM);
+	struct task_diag_sched *sched = pick(message, TASK_DIAG_SCHED);
+	static unsigned int with_sched;
+	char *mapping = pick(message, TASK_DIAG_VMA);
+
+	if (genl->cmd == TASK_DIAG_CMD_INFO) {
+		if (is_module("older"))
+			*(uint64_t *)pick(message, TASK_DIAG_INFO_GROUPS) &= OLDER_GROUPS;
+		return;
+	}
+	if (is_module("wrong_at_times") && oom && random() % 4 == 0)
+		oom->score_adj = 1234;
+	if (is_module("wrong_counter") && sched && ++with_sched % 2)
+		sched->runtime = 0;
+	if (is_module("wrong_anywhere") && mapping)
+		((struct task_diag_vma *)(mapping + NLA_HDRLEN))->offset += 4096;
+}
+
+ssize_t read(int fd, void *data, size_t size)
+{
+	ssize_t len = syscall(SYS_read, fd, data, size);
+	const struct nlmsghdr *message = data;
+
+	for (int left = len; is_message(message, left); message = mnl_nlmsg_next(message, &left))
+		change_reply(message);
+	return len;
+}
+
+/* The real module then refuses a group that it lacks, as the older one would. */
+ssize_t write(int fd, const void *data, size_t len)
+{
+	uint64_t *groups = is_message(data, len) ? pick(data, TASK_DIAG_REQ_GROUPS) : NULL;
+
+	if (is_module("older") && groups && *groups & ~OLDER_GROUPS)
+		*groups |= TASK_DIAG_BIT(63);
+	return syscall(SYS_write, fd, data, len);
+}

@@ -1,0 +1,1 @@
+../lib/c_header.py

@@ -1,0 +1,1 @@
+../lib/ynl_client.py

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The subcommands. Each gets its own name as argv[0], and returns the exit status. */
+#ifndef COMMANDS_H
+#define COMMANDS_H
+
+int bench_main(int argc, char **argv);
+int dump_main(int argc, char **argv);
+int maps_main(int argc, char **argv);
+int ps_main(int argc, char **argv);
+int show_main(int argc, char **argv);
+int top_main(int argc, char **argv);
+int verify_main(int argc, char **argv);
+
+#endif /* COMMANDS_H */

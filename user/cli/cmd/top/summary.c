@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The lines above top's table. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/core/host.h"
+#include "cli/core/units.h"
+#include "view.h"
+
+static char *format_machine(char *to, const struct sample *sample)
+{
+	const struct totals *totals = &sample->totals;
+	time_t now = time(NULL);
+	struct tm local;
+
+	to += strftime(to, ROW_MAX, "%H:%M:%S", localtime_r(&now, &local));
+	to += sprintf(to, "  cpu %.1f%% of %ld%%", totals->cpu_share / 10.0,
+		      100 * sysconf(_SC_NPROCESSORS_ONLN));
+	if (totals->wait_known)
+		to += sprintf(to, "  wait %.1f%%", totals->wait_share / 10.0);
+	to = format_size(stpcpy(to, "  memory "), memory_used());
+	to = format_size(stpcpy(to, " of "), memory_total());
+	return to + sprintf(to, "  over %.2f s", (double)sample->interval / NSEC_PER_SEC);
+}
+
+char *format_summary(char *to, const struct sample *sample, int line)
+{
+	const struct totals *totals = &sample->totals;
+
+	if (!line)
+		return format_machine(to, sample);
+	return to + sprintf(to, "%zu processes, %zu threads: %zu runnable, %zu blocked, %zu zombie",
+			    totals->processes, sample->nr_tasks, totals->running,
+			    totals->blocked, totals->zombies);
+}

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Copies a record, and all that it points at, into one block. */
+#include <stdlib.h>
+
+#include "record.h"
+
+/* The copy is made twice: first with no memory, to learn its size. */
+struct block {
+	char *memory;
+	size_t used;
+};
+
+/* Returns the place of the copy, or NULL while there is no memory. */
+static void *append(struct block *block, const void *data, size_t len)
+{
+	size_t at = block->used;
+
+	block->used += roundup(len, sizeof(uint64_t));
+	return block->memory ? memcpy(block->memory + at, data, len) : NULL;
+}
+
+static void *append_struct(struct block *block, const struct member *member, const void *facts)
+{
+	size_t len = taskdiag_length(facts);
+	struct value_header header = { .attr.nla_len = NLA_HDRLEN + len };
+
+	append(block, &header, sizeof(header));
+	return append(block, facts, MAX(len, member->size));
+}
+
+static void *append_structs(struct block *block, const struct member *member,
+			    const void *const *items, size_t count)
+{
+	const void **copies = append(block, items, count * sizeof(*items));
+
+	for (size_t i = 0; i < count; i++) {
+		const void *copy = append_struct(block, member, items[i]);
+
+		if (copies)
+			copies[i] = copy;
+	}
+	return copies;
+}
+
+static void *append_path(struct block *block, struct taskdiag_path path)
+{
+	if (path.name.data)
+		path.name.data = append(block, path.name.data, path.name.len);
+	return append(block, &path, sizeof(path));
+}
+
+static void *append_member(struct block *block, const struct member *member,
+			   const struct taskdiag_task *task)
+{
+	const void *data = member_data(member, task);
+
+	switch (member->shape) {
+	case SHAPE_STRUCT:
+	case SHAPE_NUMBER:
+		return append_struct(block, member, data);
+	case SHAPE_PATH:
+		return append_path(block, *(const struct taskdiag_path *)data);
+	case SHAPE_STRUCTS:
+		return append_structs(block, member, data, member_count(member, task));
+	default:
+		return append(block, data, member_count(member, task) * member->size);
+	}
+}
+
+static void append_record(struct block *block, const struct record_head *from)
+{
+	struct record_head *to = append(block, from, offsetof(struct record_head, iter.cells));
+	size_t vma_bytes = from->vmas.end - from->vmas.pos;
+	struct span vmas = {};
+
+	if (vma_bytes) {
+		block->used += sizeof(from->iter.cells);
+		vmas.pos = append(block, from->vmas.pos, vma_bytes);
+		vmas.end = to ? vmas.pos + vma_bytes : NULL;
+	}
+	for_each_member(member, TASK_MEMBERS) {
+		const void *copy = NULL;
+
+		if (member_data(member, &from->task))
+			copy = append_member(block, member, &from->task);
+		if (to)
+			set_member(member, &to->task, copy);
+	}
+	if (to) {
+		to->task.status = &to->status;
+		to->vmas = vmas;
+		to->iter.unread = vmas;
+	}
+}
+
+struct taskdiag_task *taskdiag_task_dup(const struct taskdiag_task *task)
+{
+	struct block block = {};
+
+	append_record(&block, head_of(task));
+	block = (struct block){ .memory = malloc(block.used) };
+	if (block.memory)
+		append_record(&block, head_of(task));
+	return (struct taskdiag_task *)block.memory;
+}
+
+void taskdiag_task_free(struct taskdiag_task *task)
+{
+	free(task);
+}

@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include "schema.h"
+
+const struct group_row taskdiag_schema_groups[NR_GROUPS] = {
+	[TASK_DIAG_BASE]	= { "base", "stat", 0 },
+	[TASK_DIAG_CRED]	= { "cred", "status", 0 },
+	[TASK_DIAG_STAT]	= { "stat", "stat", 0 },
+	[TASK_DIAG_VMA]		= { "vma", "maps", GROUP_OF_MM | GROUP_GATED },
+	[TASK_DIAG_VMA_STAT]	= { "vma_stat", "smaps", GROUP_OF_MM | GROUP_GATED },
+	[TASK_DIAG_MEM]		= { "mem", "status", GROUP_OF_MM },
+	[TASK_DIAG_CMDLINE]	= { "cmdline", "cmdline", GROUP_OF_MM },
+	[TASK_DIAG_SCHED]	= { "sched", "sched", 0 },
+	[TASK_DIAG_TTY]		= { "tty", "stat", 0 },
+	[TASK_DIAG_AFFINITY]	= { "affinity", "status", 0 },
+	[TASK_DIAG_GROUPS]	= { "groups", "status", 0 },
+	[TASK_DIAG_SIGNAL]	= { "signal", "status", 0 },
+	[TASK_DIAG_NSPID]	= { "nspid", "status", 0 },
+	[TASK_DIAG_CGROUP]	= { "cgroup", "cgroup", 0 },
+	[TASK_DIAG_CGROUP_PATH]	= { "cgroup_path", "cgroup", 0 },
+	[TASK_DIAG_SECCOMP]	= { "seccomp", "status", 0 },
+	[TASK_DIAG_LIMITS]	= { "limits", "limits", 0 },
+	[TASK_DIAG_OOM]		= { "oom", "oom_score_adj", 0 },
+	[TASK_DIAG_UMASK]	= { "umask", "status", 0 },
+	[TASK_DIAG_DELAY]	= { "delay", "stat", 0 },
+	[TASK_DIAG_WCHAN]	= { "wchan", "wchan", GROUP_GATED },
+	[TASK_DIAG_NS]		= { "ns", "ns", GROUP_GATED },
+	[TASK_DIAG_EXE]		= { "exe", "exe", GROUP_OF_MM | GROUP_GATED },
+	[TASK_DIAG_FS]		= { "fs", "cwd", GROUP_GATED },
+	[TASK_DIAG_LAYOUT]	= { "layout", "stat", GROUP_OF_MM | GROUP_GATED },
+	[TASK_DIAG_EXIT]	= { "exit", "stat", GROUP_GATED },
+	[TASK_DIAG_MEM_STAT]	= { "mem_stat", "smaps_rollup", GROUP_OF_MM | GROUP_GATED },
+	[TASK_DIAG_IO]		= { "io", "io", GROUP_GATED | GROUP_FILE_MODE },
+	[TASK_DIAG_SYSCALL]	= { "syscall", "syscall", GROUP_GATED | GROUP_FILE_MODE },
+};
+
+const char *const taskdiag_schema_strategies[NR_STRATEGIES] = {
+	[TASK_DIAG_DUMP_ALL]		= "all",
+	[TASK_DIAG_DUMP_ALL_THREAD]	= "all_thread",
+	[TASK_DIAG_DUMP_CHILDREN]	= "children",
+	[TASK_DIAG_DUMP_THREAD]		= "thread",
+	[TASK_DIAG_DUMP_ONE]		= "one",
+	[TASK_DIAG_DUMP_DESCENDANTS]	= "descendants",
+};
+
+const char *const taskdiag_schema_vm_flags[] = {
+	"rd", "wr", "ex", "sh", "mr", "mw", "me", "ms", "gd", "um", "pf", "gu", "uw", "lo",
+	"io", "sr", "rr", "dc", "de", "lf", "ac", "nr", "ht", "sf", "ar", "wf", "dd", "sd",
+	"mm", "hg", "nh", "mg", "mt", "ss", "dp", "ui", "sl", "ur", NULL
+};
+
+const char *const taskdiag_schema_path_flags[] = { "deleted", "too_long", "file", NULL };
+
+static const char *const base_flag_names[] = { "kthread", NULL };
+static const char *const smaps_flag_names[] = { "shmem_swapped", NULL };
+const char *const taskdiag_schema_ns_kinds[] = {
+	"cgroup", "ipc", "mnt", "net", "pid", "pid_for_children", "time", "time_for_children",
+	"user", "uts", NULL
+};
+
+#define FIELD(type, member, ...)						\
+	{ .name = #member, .offset = offsetof(struct task_diag_##type, member),	\
+	  .size = sizeof(((struct task_diag_##type *)0)->member), __VA_ARGS__ }
+
+/* Numbered from 1, as in proc(5). The reader skips the pid and the name. */
+#define STAT(number)		COLUMN("stat", (number) - 3)
+#define COLUMN(name, index)	.file = (name), .column = (index)
+#define LINE(name, start)	.file = (name), .key = (start)
+#define STATUS(start, index)	LINE("status", start), .column = (index)
+#define SMAPS(start)		LINE("smaps_rollup", start), KB
+
+#define SIGNED		.format = FORMAT_SIGNED
+#define ADDRESS		.format = FORMAT_HEX
+#define MASK		.format = FORMAT_HEX, .unit = UNIT_HEX
+#define FLAGS(list)	.format = FORMAT_FLAGS, .names = (list)
+#define KB		.unit = UNIT_KB
+#define COUNTER		.motion = MOVES_UP
+#define TIME_SPENT	.unit = UNIT_TICKS, COUNTER
+
+static const struct field base_fields[] = {
+	FIELD(base, start_time, STAT(22), .unit = UNIT_TICKS),
+	FIELD(base, ppid, STAT(4)),
+	FIELD(base, tracer, STATUS("TracerPid", 0)),
+	FIELD(base, pgid, STAT(5)),
+	FIELD(base, sid, STAT(6)),
+	FIELD(base, comm, .format = FORMAT_TEXT),
+	FIELD(base, state, .format = FORMAT_TEXT),
+	FIELD(base, flags, FLAGS(base_flag_names)),
+	{}
+};
+
+static const struct field cred_fields[] = {
+	FIELD(cred, uid, STATUS("Uid", 0)),
+	FIELD(cred, euid, STATUS("Uid", 1)),
+	FIELD(cred, suid, STATUS("Uid", 2)),
+	FIELD(cred, fsuid, STATUS("Uid", 3)),
+	FIELD(cred, gid, STATUS("Gid", 0)),
+	FIELD(cred, egid, STATUS("Gid", 1)),
+	FIELD(cred, sgid, STATUS("Gid", 2)),
+	FIELD(cred, fsgid, STATUS("Gid", 3)),
+	FIELD(cred, cap_inheritable, STATUS("CapInh", 0), MASK),
+	FIELD(cred, cap_permitted, STATUS("CapPrm", 0), MASK),
+	FIELD(cred, cap_effective, STATUS("CapEff", 0), MASK),
+	FIELD(cred, cap_bounding, STATUS("CapBnd", 0), MASK),
+	FIELD(cred, cap_ambient, STATUS("CapAmb", 0), MASK),
+	{}
+};
+
+static const struct field stat_fields[] = {
+	FIELD(stat, utime, STAT(14), TIME_SPENT),
+	FIELD(stat, stime, STAT(15), TIME_SPENT),
+	FIELD(stat, guest_time, STAT(43), TIME_SPENT),
+	FIELD(stat, minor_faults, STAT(10), COUNTER),
+	FIELD(stat, major_faults, STAT(12), COUNTER),
+	FIELD(stat, voluntary_switches, STATUS("voluntary_ctxt_switches", 0),
+	      .motion = MOVES_UP_LIVE_SUM),
+	FIELD(stat, involuntary_switches, STATUS("nonvoluntary_ctxt_switches", 0),
+	      .motion = MOVES_UP_LIVE_SUM),
+	FIELD(stat, children_utime, STAT(16), TIME_SPENT),
+	FIELD(stat, children_stime, STAT(17), TIME_SPENT),
+	FIELD(stat, children_guest_time, STAT(44), TIME_SPENT),
+	FIELD(stat, children_minor_faults, STAT(11), COUNTER),
+	FIELD(stat, children_major_faults, STAT(13), COUNTER),
+	FIELD(stat, threads, STAT(20)),
+	FIELD(stat, exit_signal, STAT(38), SIGNED),
+	FIELD(stat, kernel_flags, STAT(9), .format = FORMAT_HEX),
+	{}
+};
+
+static const struct field vma_fields[] = {
+	FIELD(vma, start, ADDRESS),
+	FIELD(vma, end, ADDRESS),
+	FIELD(vma, vm_flags, FLAGS(taskdiag_schema_vm_flags)),
+	FIELD(vma, offset),
+	FIELD(vma, inode),
+	FIELD(vma, dev_major),
+	FIELD(vma, dev_minor),
+	FIELD(vma, path_flags, FLAGS(taskdiag_schema_path_flags)),
+	FIELD(vma, page_shift),
+	{}
+};
+
+/* For a mapping, its entry in smaps takes the place of smaps_rollup. */
+static const struct field smaps_fields[] = {
+	FIELD(smaps, rss, SMAPS("Rss")),
+	FIELD(smaps, pss, SMAPS("Pss")),
+	FIELD(smaps, pss_dirty, SMAPS("Pss_Dirty")),
+	FIELD(smaps, pss_anon, SMAPS("Pss_Anon")),
+	FIELD(smaps, pss_file, SMAPS("Pss_File")),
+	FIELD(smaps, pss_shmem, SMAPS("Pss_Shmem")),
+	FIELD(smaps, shared_clean, SMAPS("Shared_Clean")),
+	FIELD(smaps, shared_dirty, SMAPS("Shared_Dirty")),
+	FIELD(smaps, private_clean, SMAPS("Private_Clean")),
+	FIELD(smaps, private_dirty, SMAPS("Private_Dirty")),
+	FIELD(smaps, referenced, SMAPS("Referenced")),
+	FIELD(smaps, anonymous, SMAPS("Anonymous")),
+	FIELD(smaps, lazy_free, SMAPS("LazyFree")),
+	FIELD(smaps, anon_huge_pages, SMAPS("AnonHugePages")),
+	FIELD(smaps, shmem_pmd_mapped, SMAPS("ShmemPmdMapped")),
+	FIELD(smaps, file_pmd_mapped, SMAPS("FilePmdMapped")),
+	FIELD(smaps, shared_hugetlb, SMAPS("Shared_Hugetlb")),
+	FIELD(smaps, private_hugetlb, SMAPS("Private_Hugetlb")),
+	FIELD(smaps, swap, SMAPS("Swap")),
+	FIELD(smaps, locked, SMAPS("Locked")),
+	FIELD(smaps, flags, FLAGS(smaps_flag_names)),
+	{}
+};
+
+static const struct field mem_fields[] = {
+	FIELD(mem, size_peak, STATUS("VmPeak", 0), KB),
+	FIELD(mem, size, STATUS("VmSize", 0), KB),
+	FIELD(mem, locked, STATUS("VmLck", 0), KB),
+	FIELD(mem, pinned, STATUS("VmPin", 0), KB),
+	FIELD(mem, rss_peak, STATUS("VmHWM", 0), KB),
+	FIELD(mem, rss, STATUS("VmRSS", 0), KB),
+	FIELD(mem, rss_anon, STATUS("RssAnon", 0), KB),
+	FIELD(mem, rss_file, STATUS("RssFile", 0), KB),
+	FIELD(mem, rss_shmem, STATUS("RssShmem", 0), KB),
+	FIELD(mem, data, STATUS("VmData", 0), KB),
+	FIELD(mem, stack, STATUS("VmStk", 0), KB),
+	FIELD(mem, exe, STATUS("VmExe", 0), KB),
+	FIELD(mem, lib, STATUS("VmLib", 0), KB),
+	FIELD(mem, page_tables, STATUS("VmPTE", 0), KB),
+	FIELD(mem, swap, STATUS("VmSwap", 0), KB),
+	FIELD(mem, text, COLUMN("statm", 3), .unit = UNIT_PAGES),
+	{}
+};
+
+static const struct field sched_fields[] = {
+	FIELD(sched, runtime, LINE("sched", "se.sum_exec_runtime"), .unit = UNIT_MILLISECONDS,
+	      COUNTER),
+	FIELD(sched, vruntime, LINE("sched", "se.vruntime"), .unit = UNIT_MILLISECONDS, SIGNED),
+	FIELD(sched, migrations, LINE("sched", "se.nr_migrations"), COUNTER),
+	FIELD(sched, policy, STAT(41)),
+	FIELD(sched, priority, STAT(18), SIGNED),
+	FIELD(sched, nice, STAT(19), SIGNED),
+	FIELD(sched, rt_priority, STAT(40)),
+	FIELD(sched, weight, LINE("sched", "se.load.weight"), .unit = UNIT_LOAD),
+	FIELD(sched, cpu, STAT(39)),
+	{}
+};
+
+static const struct field sched_wait_fields[] = {
+	FIELD(sched_wait, wait_time, COLUMN("schedstat", 1), COUNTER),
+	FIELD(sched_wait, timeslices, COLUMN("schedstat", 2), COUNTER),
+	{}
+};
+
+static const struct field tty_fields[] = {
+	FIELD(tty, dev_major),
+	FIELD(tty, dev_minor),
+	FIELD(tty, pgid, STAT(8), SIGNED),
+	{}
+};
+
+static const struct field signal_fields[] = {
+	FIELD(signal, pending, STATUS("SigPnd", 0), MASK),
+	FIELD(signal, shared_pending, STATUS("ShdPnd", 0), MASK),
+	FIELD(signal, blocked, STATUS("SigBlk", 0), MASK),
+	FIELD(signal, ignored, STATUS("SigIgn", 0), MASK),
+	FIELD(signal, caught, STATUS("SigCgt", 0), MASK),
+	FIELD(signal, queued, STATUS("SigQ", 0)),
+	{}
+};
+
+/* The column is the level. */
+static const struct field nspid_fields[] = {
+	FIELD(nspid, tgid, STATUS("NStgid", 0)),
+	FIELD(nspid, pid, STATUS("NSpid", 0)),
+	FIELD(nspid, pgid, STATUS("NSpgid", 0)),
+	FIELD(nspid, sid, STATUS("NSsid", 0)),
+	{}
+};
+
+#define LIMITS(member)								\
+	{ .name = #member, .offset = offsetof(struct task_diag_limits, member),	\
+	  .size = sizeof(__u64), .elements = TASK_DIAG_NR_LIMITS, .format = FORMAT_LIMIT }
+
+static const struct field limits_fields[] = { LIMITS(soft), LIMITS(hard), {} };
+
+static const struct field ns_fields[] = {
+	FIELD(ns, kind, .format = FORMAT_ENUM, .names = taskdiag_schema_ns_kinds),
+	FIELD(ns, inode),
+	FIELD(ns, dev_major),
+	FIELD(ns, dev_minor),
+	{}
+};
+
+static const struct field layout_fields[] = {
+	FIELD(layout, start_code, STAT(26), ADDRESS),
+	FIELD(layout, end_code, STAT(27), ADDRESS),
+	FIELD(layout, start_data, STAT(45), ADDRESS),
+	FIELD(layout, end_data, STAT(46), ADDRESS),
+	FIELD(layout, start_brk, STAT(47), ADDRESS),
+	FIELD(layout, start_stack, STAT(28), ADDRESS),
+	FIELD(layout, arg_start, STAT(48), ADDRESS),
+	FIELD(layout, arg_end, STAT(49), ADDRESS),
+	FIELD(layout, env_start, STAT(50), ADDRESS),
+	FIELD(layout, env_end, STAT(51), ADDRESS),
+	{}
+};
+
+static const struct field io_fields[] = {
+	FIELD(io, rchar, LINE("io", "rchar"), COUNTER),
+	FIELD(io, wchar, LINE("io", "wchar"), COUNTER),
+	FIELD(io, syscr, LINE("io", "syscr"), COUNTER),
+	FIELD(io, syscw, LINE("io", "syscw"), COUNTER),
+	FIELD(io, read_bytes, LINE("io", "read_bytes"), COUNTER),
+	FIELD(io, write_bytes, LINE("io", "write_bytes"), COUNTER),
+	FIELD(io, cancelled_write_bytes, LINE("io", "cancelled_write_bytes"), COUNTER),
+	{}
+};
+
+static const struct field syscall_fields[] = {
+	FIELD(syscall, nr, COLUMN("syscall", 0), SIGNED),
+	FIELD(syscall, arch, .format = FORMAT_HEX),
+	FIELD(syscall, sp, ADDRESS),
+	FIELD(syscall, pc, ADDRESS),
+	{}
+};
+
+/* These take OWNER, the struct whose members are being listed. */
+#define POINTEE(member)		(*((OWNER *)0)->member)
+#define MEMBER(member, in, kind)						\
+	.name = #member, .group = TASK_DIAG_##in, .shape = SHAPE_##kind,	\
+	.offset = offsetof(OWNER, member)
+#define STRUCT(member, in, list)						\
+	MEMBER(member, in, STRUCT), .size = sizeof(POINTEE(member)), .fields = (list)
+#define STRUCT_OF_ONE(member, in, ...)						\
+	STRUCT(member, in, ((const struct field[]){ FIELD(member, __VA_ARGS__), {} }))
+#define NUMBERS(member, in, count, ...)						\
+	MEMBER(member, in, NUMBER), .size = sizeof(POINTEE(member)) * ((count) ?: 1),	\
+	.fields = (const struct field[]){					\
+		{ .size = sizeof(POINTEE(member)), .elements = (count), __VA_ARGS__ }, {} }
+#define NUMBER(member, in, ...)	NUMBERS(member, in, 0, __VA_ARGS__)
+#define COUNTED(member, in, kind)						\
+	MEMBER(member, in, kind), .count_offset = offsetof(OWNER, nr_##member)
+#define WORDS(member, in, kind)							\
+	COUNTED(member, in, kind), .size = sizeof(POINTEE(member))
+#define STRUCTS(member, in, list)						\
+	COUNTED(member, in, STRUCTS), .size = sizeof(*POINTEE(member)), .fields = (list)
+#define BYTES(member, in)							\
+	MEMBER(member, in, BYTES), .count_offset = offsetof(OWNER, member.len), .size = 1
+
+#define ATTR(type, ...)								\
+	[TASK_DIAG_##type] = { __VA_ARGS__ }
+
+#define OWNER struct taskdiag_task
+const struct member taskdiag_schema_task[NR_ATTRS] = {
+	ATTR(BASE, STRUCT(base, BASE, base_fields)),
+	ATTR(CRED, STRUCT(cred, CRED, cred_fields)),
+	ATTR(STAT, STRUCT(stat, STAT, stat_fields)),
+	ATTR(MEM, STRUCT(mem, MEM, mem_fields)),
+	ATTR(MEM_HUGETLB, NUMBER(mem_hugetlb, MEM, STATUS("HugetlbPages", 0), KB)),
+	ATTR(CMDLINE, BYTES(cmdline, CMDLINE), .in_pieces = true),
+	ATTR(CMDLINE_KTHREAD, BYTES(kthread_name, CMDLINE)),
+	ATTR(SCHED, STRUCT(sched, SCHED, sched_fields)),
+	ATTR(SCHED_WAIT, STRUCT(sched_wait, SCHED, sched_wait_fields), .optional_file = true),
+	ATTR(SCHED_SLICE, NUMBER(sched_slice, SCHED, LINE("sched", "se.slice")),
+	     .optional_file = true),
+	ATTR(TTY, STRUCT(tty, TTY, tty_fields)),
+	ATTR(AFFINITY, WORDS(affinity, AFFINITY, CPUS)),
+	ATTR(GROUPS, WORDS(gids, GROUPS, IDS), .in_pieces = true),
+	ATTR(SIGNAL, STRUCT(signal, SIGNAL, signal_fields)),
+	ATTR(NSPID, STRUCTS(nspid, NSPID, nspid_fields)),
+	ATTR(CGROUP, STRUCT_OF_ONE(cgroup, CGROUP, id)),
+	ATTR(CGROUP_PATH, MEMBER(cgroup_path, CGROUP_PATH, PATH)),
+	ATTR(SECCOMP, STRUCT_OF_ONE(seccomp, SECCOMP, no_new_privs, STATUS("NoNewPrivs", 0))),
+	ATTR(SECCOMP_MODE, NUMBER(seccomp_mode, SECCOMP, STATUS("Seccomp", 0))),
+	ATTR(SECCOMP_FILTERS, NUMBER(seccomp_filters, SECCOMP, STATUS("Seccomp_filters", 0))),
+	ATTR(LIMITS, STRUCT(limits, LIMITS, limits_fields)),
+	ATTR(OOM, STRUCT_OF_ONE(oom, OOM, score_adj, COLUMN("oom_score_adj", 0), SIGNED)),
+	ATTR(UMASK, STRUCT_OF_ONE(umask, UMASK, umask, STATUS("Umask", 0), .unit = UNIT_OCTAL)),
+	ATTR(DELAY, STRUCT_OF_ONE(delay, DELAY, block_io, STAT(42), TIME_SPENT)),
+	ATTR(WCHAN, BYTES(wchan, WCHAN)),
+	ATTR(NS, STRUCTS(ns, NS, ns_fields)),
+	ATTR(EXE, MEMBER(exe, EXE, PATH)),
+	ATTR(FS, MEMBER(cwd, FS, PATH)),
+	ATTR(FS_ROOT, MEMBER(root, FS, PATH)),
+	ATTR(LAYOUT, STRUCT(layout, LAYOUT, layout_fields)),
+	ATTR(EXIT, STRUCT_OF_ONE(exit, EXIT, code, STAT(52), SIGNED)),
+	ATTR(MEM_STAT, STRUCT(mem_stat, MEM_STAT, smaps_fields)),
+	ATTR(MEM_STAT_KSM, NUMBER(mem_stat_ksm, MEM_STAT, SMAPS("KSM"))),
+	ATTR(IO, STRUCT(io, IO, io_fields)),
+	ATTR(SYSCALL, STRUCT(syscall, SYSCALL, syscall_fields)),
+	ATTR(SYSCALL_ARGS, NUMBERS(syscall_args, SYSCALL, 6, MASK)),
+};
+
+#undef OWNER
+#define OWNER struct taskdiag_vma
+const struct member taskdiag_schema_vma[NR_VMA_ATTRS] = {
+	ATTR(VMA_INFO, STRUCT(info, VMA, vma_fields)),
+	ATTR(VMA_NAME, BYTES(name, VMA)),
+	ATTR(VMA_MNT_ID, NUMBER(mnt_id, VMA), .optional_attr = true),
+	ATTR(VMA_STAT, STRUCT(stat, VMA_STAT, smaps_fields)),
+	ATTR(VMA_PKEY, NUMBER(pkey, VMA_STAT, LINE("smaps_rollup", "ProtectionKey"))),
+	ATTR(VMA_KSM, NUMBER(ksm, VMA_STAT, SMAPS("KSM"))),
+};
