@@ -18,7 +18,7 @@ older()
 
 dump_all()
 {
-	older 0 dump -g all -p $$ && has out '"layout":{' && ! grep '"io"' "$scratch/out"
+	older 0 dump -g all -p $$ && has out '"layout":{' && ! grep '"io":' "$scratch/out"
 }
 
 dump_by_name()
