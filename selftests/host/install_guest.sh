@@ -60,9 +60,10 @@ each_skips()
 	same "$count" "$(grep -c "^# 1\.\.0 # SKIP .*$reason" /tmp/log)" && ! loaded
 }
 
+# decoder_test needs no module, and so runs.
 bundle_skips_for_a_user()
 {
-	each_skips "$(wc -l < /bundle/kselftest-list.txt)" "only root" \
+	each_skips "$(grep -vc decoder_test /bundle/kselftest-list.txt)" "only root" \
 		su nobody -c '/bundle/run_kselftest.sh -c task_diag | cat'
 }
 
