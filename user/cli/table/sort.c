@@ -33,8 +33,8 @@ static char *read_text_key(const struct column *column, const void *row, uint64_
 	return text;
 }
 
-inline union key_value read_key(const struct sort_key *key, const void *row, uint64_t groups,
-				struct context *context)
+union key_value read_key(const struct sort_key *key, const void *row, uint64_t groups,
+			 struct context *context)
 {
 	const struct column *column = key->column;
 	struct value value;
@@ -65,15 +65,23 @@ static int compare_keyed_rows(const void *left, const void *right, void *key)
 void sort_rows(void **rows, size_t count, const struct sort_key *key, struct context *context)
 {
 	struct keyed_row *keyed = xreallocarray(NULL, count, sizeof(*keyed));
-	bool by_text = key->column->style->collate;
+	const struct column *column = key->column;
+	bool by_text = column->style->collate;
 	size_t nr_keyed = 0, zeros = 0, ahead = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		union key_value value = read_key(key, rows[i], 0, context);
+		union key_value value;
+		struct value plain;
 
-		if (!by_text && !value.number) {
-			rows[zeros++] = rows[i];
-			continue;
+		if (by_text) {
+			value.text = read_text_key(column, rows[i], 0, context);
+		} else {
+			column->get(rows[i], &plain, context);
+			value.number = plain.number;
+			if (!value.number) {
+				rows[zeros++] = rows[i];
+				continue;
+			}
 		}
 		keyed[nr_keyed++] = (struct keyed_row){ value, i, rows[i] };
 		ahead += !by_text && compare_keys(key, value, (union key_value){}) < 0;

@@ -32,7 +32,7 @@ static inline int compare_numbers(int64_t a, int64_t b)
 	return (a > b) - (a < b);
 }
 
-/* Sorts rows that the caller keeps. Those that tie stay in their order. */
+/* Sorts rows that are no records, which the caller keeps. Those that tie stay in their order. */
 void sort_rows(void **rows, size_t count, const struct sort_key *key, struct context *context);
 
 /* held.c: for rows that are records, and so do not last. */

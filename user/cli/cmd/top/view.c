@@ -51,10 +51,12 @@ void view_arrange(struct view *view)
 {
 	struct sample *sample = &view->sample;
 	void **rows = xreallocarray(view->rows, sample->nr_tasks, sizeof(*rows));
+	bool unfiltered = !view->pids.count && !*view->filter;
 	size_t count = 0;
 
 	for (size_t i = 0; i < sample->nr_tasks; i++)
-		if (is_row(sample, sample->tasks[i]) && passes_filters(view, sample->tasks[i]))
+		if (is_row(sample, sample->tasks[i]) &&
+		    (unfiltered || passes_filters(view, sample->tasks[i])))
 			rows[count++] = sample->tasks[i];
 	view->rows = rows;
 	view->nr_rows = count;
