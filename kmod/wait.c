@@ -24,6 +24,11 @@
 #define DIRECTORY_NAP_US	1000
 #define DIRECTORY_NAPS		1000
 
+/* The pauses add up to the time for which a lock may stand still. */
+#define PROMPT_TRIES		8
+#define PAUSED_TRIES		25
+#define PAUSE_MS		10
+
 void td_budget_init(struct td_wait_budget *budget, bool unbounded, bool batched)
 {
 	*budget = (struct td_wait_budget){
@@ -218,8 +223,8 @@ static int sleep_until_settled(void *task)
 	return 0;
 }
 
-/* A preempted task needs only a CPU, so it never counts as stuck. */
-static unsigned long steady_progress(void *task)
+/* A task that is preempted, or keeps changing, never counts as stuck. */
+static unsigned long steady_progress(void *unused)
 {
 	return ktime_get_ns();
 }
@@ -232,6 +237,26 @@ static const struct td_sleep for_settling = {
 int td_await_settled(struct td_wait_budget *budget, struct task_struct *task)
 {
 	return td_is_settled(task) ? 0 : wait_for(budget, &for_settling, task);
+}
+
+static int sleep_briefly(void *unused)
+{
+	return msleep_interruptible(PAUSE_MS) ? -EINTR : 0;
+}
+
+static const struct td_sleep for_next_try = {
+	.sleep		= sleep_briefly,
+	.progress	= steady_progress,
+};
+
+/* One change, such as an exec's exchange of ids, can outlast any number of prompt tries. */
+int td_await_next_try(struct td_wait_budget *budget, unsigned int *tries)
+{
+	if (++*tries < PROMPT_TRIES)
+		return 0;
+	if (*tries >= PROMPT_TRIES + PAUSED_TRIES && !budget->unbounded)
+		return -EBUSY;
+	return wait_for(budget, &for_next_try, NULL);
 }
 
 static int sleep_on_lease(void *inode)

@@ -74,6 +74,8 @@ int td_lock_shared(struct td_wait_budget *budget, struct rw_semaphore *lock);
 int td_lock_mutex(struct td_wait_budget *budget, struct mutex *lock);
 int td_await_settled(struct td_wait_budget *budget, struct task_struct *task);
 int td_await_lease(struct td_wait_budget *budget, struct inode *inode);
+/* For when the target has undone a try. Hold none of its locks, and start @tries at 0. */
+int td_await_next_try(struct td_wait_budget *budget, unsigned int *tries);
 
 /* False for a task that was preempted on its way to sleep. */
 bool td_is_settled(struct task_struct *task);

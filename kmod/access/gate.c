@@ -9,9 +9,6 @@
 #include "gate.h"
 #include "wait.h"
 
-/* How often an exec may overtake the check before the task is called busy. */
-#define EXEC_TRIES	16
-
 /* Those of /proc/PID/fdinfo, whose permission hook td_gate_init() has proved. */
 static const struct inode_operations *fdinfo_ops __ro_after_init;
 
@@ -91,12 +88,12 @@ static int ask_fdinfo(struct td_dir *dir)
 static int ask_and_lock(struct td_dir *dir)
 {
 	struct rw_semaphore *lock = &dir->task->signal->exec_update_lock;
-	unsigned int tries;
+	unsigned int tries = 0;
+	u64 exec_id;
+	int err;
 
-	for (tries = 0; tries < EXEC_TRIES; tries++) {
-		int err = td_lock_shared(dir->budget, lock);
-		u64 exec_id;
-
+	do {
+		err = td_lock_shared(dir->budget, lock);
 		if (err)
 			return err;
 		exec_id = dir->task->self_exec_id;
@@ -107,13 +104,14 @@ static int ask_and_lock(struct td_dir *dir)
 			return err;
 
 		/* The task's credentials could change during a wait, so ask again instead. */
-		if (!down_read_trylock(lock))
-			continue;
-		if (likely(dir->task->self_exec_id == exec_id))
-			return 0;
-		up_read(lock);
-	}
-	return -EBUSY;
+		if (likely(down_read_trylock(lock))) {
+			if (likely(dir->task->self_exec_id == exec_id))
+				return 0;
+			up_read(lock);
+		}
+		err = td_await_next_try(dir->budget, &tries);
+	} while (!err);
+	return err;
 }
 
 static __always_inline int check_ptrace(struct td_dir *dir, int (*ask)(struct td_dir *dir))

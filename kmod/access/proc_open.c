@@ -16,9 +16,6 @@
 /* Of the files that are ever read, these wait for exec_update_lock in their ->read. */
 #define READ_WAITS	(TD_FILE(WCHAN) | TD_FILE(SYSCALL) | TD_FILE(STACK))
 
-/* How often a target may be in the way again, after a wait, before it is called busy. */
-#define TRIES		16
-
 /* What keeps procfs from waiting for a task's exec. */
 struct exec_hold {
 	struct signal_struct *signal;	/* NULL if nothing is held */
@@ -41,10 +38,10 @@ static struct mem_cgroup *root_memcg(void)
 /* Landlock takes exec_update_lock without cred_guard_mutex, but by trylock, so it never queues. */
 static int lock_against_exec(struct td_wait_budget *budget, struct signal_struct *signal)
 {
-	unsigned int tries;
+	unsigned int tries = 0;
 	int err;
 
-	for (tries = 0; tries < TRIES; tries++) {
+	do {
 		err = td_lock_mutex(budget, &signal->cred_guard_mutex);
 		if (err)
 			return err;
@@ -56,8 +53,9 @@ static int lock_against_exec(struct td_wait_budget *budget, struct signal_struct
 		if (err)
 			return err;
 		up_read(&signal->exec_update_lock);
-	}
-	return -EBUSY;
+		err = td_await_next_try(budget, &tries);
+	} while (!err);
+	return err;
 }
 
 /*
@@ -135,6 +133,7 @@ static struct file *open_for_reading(struct td_dir *dir, enum td_file file, stru
 	err = td_await_lease(dir->budget, d_inode(dentry));
 	if (err)
 		return ERR_PTR(err);
+	/* There is no third try, since a security module's refusal can look like a lease. */
 	filp = try_open(dir, file, dentry);
 	return filp == ERR_PTR(-ETXTBSY) ? ERR_PTR(-EBUSY) : filp;
 }
@@ -163,19 +162,20 @@ static ssize_t read_seq_file(struct file *filp, char *text, size_t size)
  */
 static int hold_for_read(struct td_dir *dir, enum td_file file, struct exec_hold *hold)
 {
-	unsigned int tries;
+	unsigned int tries = 0;
 	int err;
 
 	if (file != TD_FILE_SYSCALL)
 		return BIT(file) & READ_WAITS ? hold_off_exec(dir, hold) : 0;
 
-	for (tries = 0; tries < TRIES; tries++) {
+	do {
 		err = td_await_settled(dir->budget, dir->task) ?: hold_off_exec(dir, hold);
 		if (err || td_is_settled(dir->task))
 			return err;
 		allow_exec(hold);
-	}
-	return -EBUSY;
+		err = td_await_next_try(dir->budget, &tries);
+	} while (!err);
+	return err;
 }
 
 static ssize_t read_text(struct td_dir *dir, enum td_file file, struct dentry *dentry, char *text,

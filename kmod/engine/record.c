@@ -6,8 +6,16 @@
 
 #define STATUS_SIZE	(NLA_HDRLEN + sizeof(struct task_diag_status))
 
-/* Threads that may exit under our hands before what they share is called busy. */
-#define HOLDER_TRIES	8
+/**
+ * struct shared_part - something that the threads of a process share
+ * @find_holder: chooses, under RCU, a thread that has it, or NULL
+ * @use: reads it from the thread in @dir, which is the thread checked. It fails with
+ *	-ESRCH if that thread has given it up or lost its id since.
+ */
+struct shared_part {
+	struct task_struct *(*find_holder)(struct task_struct *task);
+	int (*use)(struct td_writer *w, struct td_dir *dir, const struct td_group *group);
+};
 
 static void end_group(struct td_writer *w)
 {
@@ -60,7 +68,57 @@ static int fill_from_task(struct td_fill_ctx *ctx, const struct td_group *group)
 	return group->fill(ctx);
 }
 
-/* Takes the address space of the thread in @dir, which is the thread checked. */
+/* Whether the task has been reaped by now, or has lost its id in an exec. */
+static bool has_lost_id(const struct td_writer *w)
+{
+	smp_rmb();	/* see td_fill_under_rcu() */
+	return !td_pid_names(w->pid, w->ctx.task);
+}
+
+static int try_holder(struct td_writer *w, const struct td_group *group,
+		      const struct shared_part *part)
+{
+	struct task_struct *holder;
+	struct td_dir dir;
+	int err;
+
+	rcu_read_lock();
+	holder = part->find_holder(w->ctx.task);
+	if (holder)
+		get_task_struct(holder);
+	rcu_read_unlock();
+	if (!holder && has_lost_id(w))
+		return -ESRCH;
+	if (!holder && (group->needs & TD_MM) && w->mm_seen)
+		return -ESTALE;
+	if (!holder)
+		return td_check_absence(w->ctx.dir);
+
+	dir = dir_of(w, holder);
+	err = part->use(w, &dir, group);
+	td_dir_release(&dir);
+	put_task_struct(holder);
+	return err;
+}
+
+/* The thread that is chosen may exit or exec under our hands, and another is then tried. */
+static int use_any_holder(struct td_writer *w, const struct td_group *group,
+			  const struct shared_part *part)
+{
+	unsigned int tries = 0;
+	int err;
+
+	do {
+		if (has_lost_id(w))
+			return -ESRCH;
+		err = try_holder(w, group, part);
+		if (err != -ESRCH)
+			return err;
+		err = td_await_next_try(w->ctx.budget, &tries);
+	} while (!err);
+	return err;
+}
+
 static int take_mm(struct td_writer *w, struct td_dir *dir, const struct td_group *group)
 {
 	int err = td_check_group(dir, group->files, group->needs);
@@ -86,31 +144,12 @@ static int take_mm(struct td_writer *w, struct td_dir *dir, const struct td_grou
 	return 0;
 }
 
-static int take_mm_of_sibling(struct td_writer *w, const struct td_group *group)
-{
-	struct task_struct *task = w->ctx.task, *holder;
-	struct td_dir dir;
-	int err;
-
-	rcu_read_lock();
-	holder = td_mm_holder(task);
-	if (holder)
-		get_task_struct(holder);
-	rcu_read_unlock();
-	if (!holder)
-		return w->mm_seen ? -ESTALE : -ENODATA;
-
-	dir = dir_of(w, holder);
-	err = take_mm(w, &dir, group);
-	td_dir_release(&dir);
-	put_task_struct(holder);
-	return err;
-}
+static const struct shared_part shared_mm = { td_mm_holder, take_mm };
 
 static int fill_from_mm(struct td_writer *w, const struct td_group *group)
 {
 	struct td_fill_ctx *ctx = &w->ctx;
-	int err = -ESRCH, tries = HOLDER_TRIES;
+	int err;
 
 	if (td_is_kthread(ctx->task)) {
 		if (!group->fill_kthread)
@@ -118,14 +157,11 @@ static int fill_from_mm(struct td_writer *w, const struct td_group *group)
 		return td_check_files(ctx->dir, group->files) ?: group->fill_kthread(ctx);
 	}
 
-	if (READ_ONCE(ctx->task->mm))
-		err = take_mm(w, ctx->dir, group);
-	while (err == -ESRCH && tries--)
-		err = take_mm_of_sibling(w, group);
-	if (err == -ENODATA)
-		return td_check_absence(ctx->dir);
+	err = READ_ONCE(ctx->task->mm) ? take_mm(w, ctx->dir, group) : -ESRCH;
+	if (err == -ESRCH)
+		err = use_any_holder(w, group, &shared_mm);
 	if (err)
-		return err == -ESRCH ? -EBUSY : err;
+		return err;
 
 	err = group->fill(ctx);
 	/* If the task has exited since, its teardown is not for this caller to wait on. */
@@ -133,49 +169,30 @@ static int fill_from_mm(struct td_writer *w, const struct td_group *group)
 	return err;
 }
 
-/* The thread that has the table is the one checked. */
-static int fill_from_table_of(struct td_writer *w, const struct td_group *group,
-			      struct task_struct *holder)
+static int fill_from_table_in(struct td_writer *w, struct td_dir *dir, const struct td_group *group)
 {
 	struct td_fill_ctx *ctx = &w->ctx;
-	struct td_dir *own_dir = ctx->dir, dir;
 	struct task_struct *task = ctx->task;
+	struct td_dir *own_dir = ctx->dir;
 	int err;
 
-	if (holder == task)
-		return fill_from_task(ctx, group);
-
-	dir = dir_of(w, holder);
-	ctx->task = holder;
-	ctx->dir = &dir;
+	ctx->task = dir->task;
+	ctx->dir = dir;
 	err = fill_from_task(ctx, group);
 	ctx->task = task;
 	ctx->dir = own_dir;
-	td_dir_release(&dir);
 	return err;
 }
 
+static const struct shared_part shared_table = { td_table_shown_for, fill_from_table_in };
+
 static int fill_from_table(struct td_writer *w, const struct td_group *group)
 {
-	int err = -ESRCH, tries = HOLDER_TRIES;
+	int err = READ_ONCE(w->ctx.task->files) ? fill_from_task(&w->ctx, group) : -ESRCH;
 
-	while (err == -ESRCH && tries--) {
-		struct task_struct *holder;
-
-		rcu_read_lock();
-		holder = td_table_shown_for(w->ctx.task);
-		if (holder)
-			get_task_struct(holder);
-		rcu_read_unlock();
-		if (!holder)
-			return td_check_absence(w->ctx.dir);
-		err = fill_from_table_of(w, group, holder);
-		put_task_struct(holder);
-		/* If the task has kept its table, it has lost its id in an exec. No try helps. */
-		if (err == -ESRCH && holder == w->ctx.task && READ_ONCE(w->ctx.task->files))
-			return err;
-	}
-	return err == -ESRCH ? -EBUSY : err;
+	if (err == -ESRCH)
+		err = use_any_holder(w, group, &shared_table);
+	return err;
 }
 
 static bool leaves_fds_to_sibling(const struct td_writer *w)
@@ -242,8 +259,7 @@ static int fill_quick_groups(struct td_writer *w)
 	/* Our reference keeps the task, but not what a reaped one points to. */
 	err = td_racy(pid_alive(ctx->task)) ? td_fill_under_rcu(w, groups) : -ESRCH;
 	rcu_read_unlock();
-	smp_rmb();	/* see td_fill_under_rcu() */
-	if (!err && !td_racy(pid_alive(ctx->task)))
+	if (!err && has_lost_id(w))
 		err = -ESRCH;
 	if (err) {
 		ctx->buf.pos = start;

@@ -6,7 +6,7 @@
 #include "names.h"
 #include "smaps.h"
 
-/* How often the target may pull a mapping from under the page walk. */
+/* After this many restarts, a page walk keeps the mmap lock to the end of the mapping. */
 #define WALK_RESTARTS	8
 
 /* With less room than this, a page walk would most likely be done twice. */
@@ -178,6 +178,13 @@ static bool walk_holds(const struct td_page_walk *walk, struct vm_area_struct *v
 	       (!walk->anon || walk->anon == vma->anon_vma);
 }
 
+/* smaps always does. TD_CALL_NOWAIT must end soon, so it still yields. */
+static bool walk_keeps_lock(const struct td_fill_ctx *ctx)
+{
+	return ctx->walk.restarts >= WALK_RESTARTS && ctx->budget->call != TD_CALL_NOWAIT &&
+	       !fatal_signal_pending(current);
+}
+
 /* Takes the walk further, or starts it over. Returns as td_smaps_add() does. */
 static int walk_pages(struct td_fill_ctx *ctx, struct vm_area_struct *vma, unsigned long start)
 {
@@ -190,8 +197,6 @@ static int walk_pages(struct td_fill_ctx *ctx, struct vm_area_struct *vma, unsig
 
 		if (td_room(&ctx->buf) < WALK_ROOM)
 			return -EMSGSIZE;
-		if (restarts > WALK_RESTARTS)
-			return -EBUSY;
 		*walk = (struct td_page_walk){
 			.start = start,
 			.pos = start,
@@ -201,7 +206,8 @@ static int walk_pages(struct td_fill_ctx *ctx, struct vm_area_struct *vma, unsig
 			.flags = vma->vm_flags,
 		};
 	}
-	ret = td_smaps_add(ctx, &walk->smaps, vma, &walk->pos);
+	while ((ret = td_smaps_add(ctx, &walk->smaps, vma, &walk->pos)) > 0 && walk_keeps_lock(ctx))
+		cond_resched();
 	/* The walk goes on from here, even if the mapping grows downwards. */
 	if (ret > 0)
 		ctx->resume.end = start;

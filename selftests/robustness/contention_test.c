@@ -152,19 +152,24 @@ CASE(contended, a_reader_that_is_slow_but_fills_a_mapping)
 	EXPECT_TRUE(succeeds(pid));
 }
 
-/* The groups before FD make it likelier that the exec falls within the record. */
-static bool has_busy_descriptors(pid_t pid, pid_t tid)
+/*
+ * The groups that a dump of threads calls busy, or absent although the process has them.
+ * The thread's id names the dead leader for a moment, which truly has no descriptors.
+ * The groups before FD make it likelier that the exec falls within a record.
+ */
+static uint64_t groups_lost_to_exec(pid_t pid)
 {
-	const uint64_t groups = GROUP(WCHAN) | GROUP(LAYOUT) | GROUP(FD);
+	const uint64_t table = GROUP(FD) | GROUP(FD_COUNT);
+	const uint64_t groups = GROUP(WCHAN) | GROUP(LAYOUT) | table;
 	const struct taskdiag_task *task;
-	bool busy = false;
+	uint64_t lost = 0;
 	int ret;
 
 	MUST(!start_dump(handle(), TASK_DIAG_DUMP_THREAD, pid, groups, TASK_DIAG_F_MM_PER_THREAD));
 	while ((ret = taskdiag_next(handle(), &task)) > 0)
-		busy |= task->pid == tid && (task->status->busy & GROUP(FD));
+		lost |= task->status->busy | (task->pid == pid ? task->status->absent & table : 0);
 	MUST(!ret);
-	return busy;
+	return lost;
 }
 
 static void exec_soon(void *unused)
@@ -174,7 +179,7 @@ static void exec_soon(void *unused)
 	MUST(false);
 }
 
-/* The thread takes the leader's id, perhaps in the middle of its own record. */
+/* The thread takes the leader's id, perhaps in the middle of the record of either. */
 CASE(contended, a_thread_that_execs)
 {
 	for (int round = 0; round < 100; round++) {
@@ -185,7 +190,7 @@ CASE(contended, a_thread_that_execs)
 		pin_to_cpu(tid, get_nprocs() - 1);
 		start_in(tid, exec_soon, NULL);
 		while (!kill(tid, 0))
-			EXPECT_FALSE(has_busy_descriptors(pid, tid));
+			EXPECT_EQ(0, groups_lost_to_exec(pid));
 		reap(pid);
 	}
 }
@@ -217,6 +222,54 @@ CASE(contended, a_long_walk_among_writers_ends)
 	task = query_one(handle(), pid, GROUP(MEM_STAT), TASK_DIAG_F_WAIT);
 	ASSERT_NE(NULL, task->mem_stat);
 	EXPECT_EQ(rss, task->mem_stat->rss);
+}
+
+#define SPARSE_GIBS	population(256)
+#define SPARSE_BYTES	(SPARSE_GIBS * (1024 * MIB))
+
+static void *change_flags_for_good(void *unused)
+{
+	static const int advice[] = { MADV_DONTDUMP, MADV_RANDOM, MADV_DODUMP, MADV_NORMAL };
+	size_t size = SPARSE_BYTES;
+
+	for (unsigned int i = 0;; i++)
+		MUST(!madvise(AREA, size, advice[i % ARRAY_SIZE(advice)]));
+	return NULL;
+}
+
+/* A page in each GiB makes the walk visit every PMD. */
+static void map_and_keep_changing(void *unused)
+{
+	pthread_t thread;
+
+	map_at(AREA, SPARSE_BYTES, READ_WRITE, PRIVATE_ANON | MAP_NORESERVE, -1);
+	madvise(AREA, SPARSE_BYTES, MADV_NOHUGEPAGE);
+	for (size_t i = 0; i < SPARSE_GIBS; i++)
+		write_pages(AREA + i * 1024 * MIB, 1);
+	MUST(!pthread_create(&thread, NULL, change_flags_for_good, NULL));
+}
+
+static uint64_t rss_of_area(pid_t pid)
+{
+	const uint64_t groups = GROUP(VMA) | GROUP(VMA_STAT);
+	const struct taskdiag_task *task = query_one(handle(), pid, groups, 0);
+	const struct taskdiag_vma *vma;
+
+	MUST(task);
+	while (taskdiag_next_vma(task, &vma) > 0)
+		if (vma->info->start == (uintptr_t)AREA)
+			return vma->stat->rss;
+	return 0;
+}
+
+/* Each change makes the walk of that mapping start over. */
+CASE(contended, a_mapping_that_keeps_changing)
+{
+	pid_t pid = spawn(map_and_keep_changing, NULL);
+
+	for (int round = 0; round < 10; round++)
+		ASSERT_EQ(PAGES(SPARSE_GIBS), rss_of_area(pid));
+	reap(pid);
 }
 
 static atomic_int alarms;
