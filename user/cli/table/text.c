@@ -157,14 +157,7 @@ static char *format_name(char *to, struct taskdiag_bytes name, int64_t id, size_
 	return end + 1;
 }
 
-static inline void copy_cell(char *to, const char *from, size_t len)
-{
-	memcpy(to, from, SMALL);
-	if (unlikely(len > SMALL))
-		memcpy(to, from, len);
-}
-
-static inline void make_cell(struct table *table, struct table_field *field, int at, int64_t number)
+static inline void fill_cell(struct table *table, struct table_field *field, int at, int64_t number)
 {
 	struct cell *cell = &field->cell;
 	char text[CELL_MAX], *to = cell->text;
@@ -189,10 +182,21 @@ static inline void make_cell(struct table *table, struct table_field *field, int
 	} else {
 		len = field->print(text, number, &table->context) - text;
 		gap = format_gap(to, field, at, len);
-		copy_cell(to + gap, text, len);
+		memcpy(to + gap, text, SMALL);
+		if (unlikely(len > SMALL))
+			memcpy(to + gap, text, len);
 	}
 	cell->len = gap + len;
 	cell->next_at = at + gap + len;
+}
+
+static inline void make_cell(struct table *table, struct table_field *field, int at)
+{
+	struct cell *cell = &field->cell;
+
+	fill_cell(table, field, at, field->value.number);
+	/* One comparison then finds both a long cell and a full buffer. */
+	cell->small_before = out_buffer + (cell->len <= SMALL ? OUT_SIZE - SMALL : 0);
 }
 
 static size_t put_branch(const struct branch *branch, size_t room)
@@ -243,10 +247,7 @@ void table_print_text(struct table *table, const struct branch *branch)
 				to = out_pos;
 				continue;
 			}
-			make_cell(table, field, at, field->value.number);
-			/* One comparison then finds both a long cell and a full buffer. */
-			cell->small_before = out_buffer +
-					     (cell->len <= SMALL ? OUT_SIZE - SMALL : 0);
+			make_cell(table, field, at);
 		}
 		at = cell->next_at;
 		if (likely(to < cell->small_before))
