@@ -60,8 +60,8 @@ static void take_task(struct td_exit *exit, struct task_struct *task, u64 unacco
 	};
 	if (task == current)
 		exit->sched.runtime += unaccounted;
-	strscpy_pad(exit->comm, task->comm, sizeof(exit->comm));
-	strscpy_pad(exit->final.process_comm, task->group_leader->comm, sizeof(exit->comm));
+	td_racy(strscpy_pad(exit->comm, task->comm, TASK_COMM_LEN));
+	td_racy(strscpy_pad(exit->final.process_comm, task->group_leader->comm, TASK_COMM_LEN));
 	take_ids(exit, task);
 	take_cgroups(exit, task);
 }

@@ -37,8 +37,11 @@ int td_fill_affinity(struct td_fill_ctx *ctx)
 
 	if (!td_fits(&ctx->buf, len))
 		return -EMSGSIZE;
+	/* The mask may be changing, and td_racy() cannot mark a call that has no value. */
+	kcsan_disable_current();
 	bitmap_to_arr32(td_append(&ctx->buf, TASK_DIAG_AFFINITY, len),
 			cpumask_bits(&ctx->task->cpus_mask), nr_cpu_ids);
+	kcsan_enable_current();
 	return 0;
 }
 
