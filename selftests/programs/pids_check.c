@@ -27,6 +27,7 @@
 #define TRIES		5
 #define PIDS_MAX	255
 #define MIB		(1 << 20)
+#define LAST_DIGIT	0.001
 
 enum type { AS_s_ch, AS_s_int, AS_u_int, AS_ul_int, AS_ull_int, AS_str, AS_strv, AS_real };
 
@@ -186,10 +187,21 @@ static bool lies_between(enum pids_item item, const char *a, const char *text, c
 	return (low < value && value < high) || (high < value && value < low);
 }
 
+/*
+ * A share of a lifetime is a quotient of two values that grow, and so may leave the range of
+ * its readings. @aging is how many times older the task is at @b than at @a.
+ */
+static bool is_share_between(const char *a, const char *text, const char *b, double aging)
+{
+	return atof(a) / aging - LAST_DIGIT <= atof(text) &&
+	       atof(text) <= atof(b) * aging + LAST_DIGIT;
+}
+
 static bool is_between(const struct answer *a, const struct answer *got, const struct answer *b,
 		       const enum pids_item *items, int nr_items, bool loudly)
 {
 	bool agrees = true;
+	double aging = 1;
 
 	if (got->count != a->count || got->count != b->count ||
 	    (memcmp(&got->counts, &a->counts, sizeof(a->counts)) &&
@@ -201,12 +213,18 @@ static bool is_between(const struct answer *a, const struct answer *got, const s
 	for (size_t i = 0; i < got->count; i++) {
 		enum pids_item item = items[i % nr_items];
 
+		if (item == PIDS_TIME_ELAPSED)
+			aging = atof(b->texts[i]) / atof(a->texts[i]);
 		if (lies_between(item, a->texts[i], got->texts[i], b->texts[i]))
+			continue;
+		if ((item == PIDS_UTILIZATION || item == PIDS_UTILIZATION_C) &&
+		    is_share_between(a->texts[i], got->texts[i], b->texts[i], aging))
 			continue;
 		agrees = false;
 		if (loudly)
-			printf("%s of %s: '%.200s', not '%.200s'\n", known[item].name,
-			       a->texts[i - i % nr_items], got->texts[i], a->texts[i]);
+			printf("%s of %s: '%.200s', not from '%.200s' to '%.200s'\n",
+			       known[item].name, a->texts[i - i % nr_items], got->texts[i],
+			       a->texts[i], b->texts[i]);
 	}
 	return agrees;
 }
