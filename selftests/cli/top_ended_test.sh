@@ -151,7 +151,10 @@ in_cgroups()
 
 	start_brief_children "echo \$\$ > $cgroup/b/cgroup.procs;"
 	table=$(taskdiag top -bG -n 1 -d 2 --cgroup "$cgroup")
+	# In some frames a child ends between the sample and the question for its cgroup's path.
+	frames=$(taskdiag top -G --json -n 100 -d 0 --cgroup "$cgroup/b")
 	kill "$parent"
+	same '"/top-test/b"' "$(member cgroup "$frames" | sort -u)" || return
 	has '^ +TASKS +%CPU .* CGROUP$' "$table" && has '^ +[23] +[1-9][0-9]+\.[0-9] .* /top-test/b$' "$table"
 }
 

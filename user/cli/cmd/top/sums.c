@@ -35,11 +35,6 @@ static void add_member(struct task *sum, const struct task *member)
 		sum->missing[FROM_CRED] = MISSING_ABSENT;
 	if (member->kind == ROW_TASK && member->pid == member->tgid)
 		sum->rss += member->rss;
-	/* A living member is where a cgroup's path is asked for. */
-	if (member->kind == ROW_TASK) {
-		sum->pid = member->pid;
-		sum->tgid = member->pid;
-	}
 	sum->members += sum->kind == ROW_ENDED || member->kind == ROW_TASK;
 }
 
@@ -55,6 +50,40 @@ static struct task *new_sum(enum row_kind kind, const struct task *first)
 	return sum;
 }
 
+/* Returns NULL for a task that has ended or moved since it was sampled. */
+static char *ask_cgroup_path(struct session *session, const struct task *member)
+{
+	struct taskdiag_request *req = session_request(session, TASK_DIAG_DUMP_ONE, member->pid,
+						       GROUP(CGROUP) | GROUP(CGROUP_PATH), 0);
+	const struct taskdiag_task *now = NULL;
+	char *path;
+
+	if (query_start_unless_gone(session->td, req))
+		now = query_next(session->td);
+	taskdiag_request_free(req);
+	if (!now || !now->cgroup || now->cgroup->id != member->cgroup || !now->cgroup_path ||
+	    !now->cgroup_path->name.data)
+		return NULL;
+	path = strndup(now->cgroup_path->name.data, now->cgroup_path->name.len);
+	if (!path)
+		fail("out of memory");
+	return path;
+}
+
+/* Only a task can be asked for the path, so a cgroup with none left goes by its number. */
+static char *cgroup_name(struct session *session, struct task *const *members, size_t count)
+{
+	uint64_t id = members[0]->cgroup;
+	char *name = NULL;
+
+	for (size_t i = 0; id && !name && i < count; i++)
+		if (members[i]->kind == ROW_TASK)
+			name = ask_cgroup_path(session, members[i]);
+	if (!name && asprintf(&name, id ? "(id %" PRIu64 ")" : "(unknown)", id) < 0)
+		fail("out of memory");
+	return name;
+}
+
 static void sum_rows(struct view *view, size_t first, enum row_kind kind, compare_fn *compare)
 {
 	void **rows = view->rows;
@@ -63,10 +92,13 @@ static void sum_rows(struct view *view, size_t first, enum row_kind kind, compar
 	if (view->nr_rows > first)
 		qsort(rows + first, view->nr_rows - first, sizeof(*rows), compare);
 	for (size_t i = first; i < view->nr_rows;) {
-		struct task *sum = new_sum(kind, rows[i]);
+		struct task **members = (struct task **)rows + i, *sum = new_sum(kind, rows[i]);
+		size_t start = i;
 
 		for (; i < view->nr_rows && !compare(&sum, &rows[i]); i++)
 			add_member(sum, rows[i]);
+		if (kind == ROW_CGROUP)
+			sum->long_name = cgroup_name(view->sample.session, members, i - start);
 		list_add(&view->sums, sum);
 		rows[count++] = sum;
 	}
@@ -78,36 +110,7 @@ void sum_by_name(struct view *view, size_t first)
 	sum_rows(view, first, ROW_ENDED, compare_names);
 }
 
-/* A cgroup that has no task left, or whose one has moved, goes by its number. */
-static char *cgroup_name(struct session *session, const struct task *sum)
-{
-	struct taskdiag_request *req = session_request(session, TASK_DIAG_DUMP_ONE, sum->pid,
-						       GROUP(CGROUP) | GROUP(CGROUP_PATH), 0);
-	const struct taskdiag_task *member = NULL;
-	char *name;
-
-	if (sum->pid && query_start_unless_gone(session->td, req))
-		member = query_next(session->td);
-	taskdiag_request_free(req);
-
-	if (member && member->cgroup && member->cgroup->id == sum->cgroup && member->cgroup_path &&
-	    member->cgroup_path->name.data)
-		name = strndup(member->cgroup_path->name.data, member->cgroup_path->name.len);
-	else if (!sum->cgroup)
-		name = strdup("(unknown)");
-	else if (asprintf(&name, "(id %" PRIu64 ")", sum->cgroup) < 0)
-		name = NULL;
-	if (!name)
-		fail("out of memory");
-	return name;
-}
-
 void sum_by_cgroup(struct view *view)
 {
 	sum_rows(view, 0, ROW_CGROUP, compare_cgroups);
-	for (size_t i = 0; i < view->nr_rows; i++) {
-		struct task *sum = view->rows[i];
-
-		sum->long_name = cgroup_name(view->sample.session, sum);
-	}
 }
