@@ -22,9 +22,13 @@ struct departures {
 static void start_watch(struct sample *sample)
 {
 	struct session *session = sample->session;
+	uint64_t groups = GROUP(BASE) | GROUP(SCHED);
 	struct taskdiag_request *req;
 
-	req = session_request(session, TASK_DIAG_DUMP_ALL_THREAD, 0, GROUP(BASE) | GROUP(SCHED),
+	/* A brief task may be gone by the time that totals by cgroup would ask for its own. */
+	if (sample->wants_exits)
+		groups |= GROUP(CGROUP);
+	req = session_request(session, TASK_DIAG_DUMP_ALL_THREAD, 0, groups,
 			      session->flags & TASK_DIAG_F_KTHREAD_NAMES);
 	if (sample->cgroup)
 		taskdiag_request_set(req, TASK_DIAG_REQ_CGROUP, sample->cgroup);
@@ -135,6 +139,8 @@ static void update_thread(struct sample *sample, struct task *task,
 	sample_note_run(sample, task);
 	task->ppid = record->base->ppid;
 	task->own_state = record->base->state;
+	if (record->cgroup)
+		task->cgroup = record->cgroup->id;
 	task_set_comm(task, record->base->comm);
 	if (record->base->flags & TASK_DIAG_BASE_KTHREAD)
 		update_kthread_name(sample, task, record);

@@ -63,7 +63,7 @@ struct task {
 
 	const int64_t *figures;	/* no_figures, while it is idle */
 	uint64_t rss;
-	uint64_t cgroup;	/* only once it has been fetched */
+	uint64_t cgroup;	/* with wants_exits, or once it has been fetched */
 	char *long_name;	/* of a kernel thread, or of a row that is no task */
 	char *cmdline;
 	size_t cmdline_len;
