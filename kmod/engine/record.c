@@ -144,7 +144,10 @@ static int take_mm(struct td_writer *w, struct td_dir *dir, const struct td_grou
 	return 0;
 }
 
-static const struct shared_part shared_mm = { td_mm_holder, take_mm };
+static const struct shared_part shared_mm = {
+	.find_holder	= td_mm_holder,
+	.use		= take_mm,
+};
 
 static int fill_from_mm(struct td_writer *w, const struct td_group *group)
 {
@@ -184,7 +187,10 @@ static int fill_from_table_in(struct td_writer *w, struct td_dir *dir, const str
 	return err;
 }
 
-static const struct shared_part shared_table = { td_table_shown_for, fill_from_table_in };
+static const struct shared_part shared_table = {
+	.find_holder	= td_table_shown_for,
+	.use		= fill_from_table_in,
+};
 
 static int fill_from_table(struct td_writer *w, const struct td_group *group)
 {
