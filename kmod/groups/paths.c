@@ -75,7 +75,7 @@ int td_fill_cgroup_path(struct td_fill_ctx *ctx)
 	cgroup = task_dfl_cgroup(ctx->task);
 	/* Too long gives an error, the full length or a cut one: each is PATH_MAX or more. */
 	name.len = kernfs_path_from_node(cgroup->kn, root->kn, ctx->scratch, TD_SCRATCH_SIZE);
-	if (!(cgroup->self.flags & CSS_ONLINE))
+	if (!(td_racy(cgroup->self.flags) & CSS_ONLINE))
 		name.flags = TASK_DIAG_PATH_DELETED;
 	rcu_read_unlock();
 	return put_name(&ctx->buf, TASK_DIAG_CGROUP_PATH, name.len < PATH_MAX ? name : TD_TOO_LONG);
