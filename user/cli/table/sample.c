@@ -26,7 +26,7 @@ static void start_watch(struct sample *sample)
 	struct taskdiag_request *req;
 
 	/* A brief task may be gone by the time that totals by cgroup would ask for its own. */
-	if (sample->wants_exits)
+	if (sample->extended)
 		groups |= GROUP(CGROUP);
 	req = session_request(session, TASK_DIAG_DUMP_ALL_THREAD, 0, groups,
 			      session->flags & TASK_DIAG_F_KTHREAD_NAMES);
@@ -34,7 +34,7 @@ static void start_watch(struct sample *sample)
 		taskdiag_request_set(req, TASK_DIAG_REQ_CGROUP, sample->cgroup);
 	watcher_open(&sample->watcher, session->td, req);
 	taskdiag_request_free(req);
-	if (sample->wants_exits)
+	if (sample->extended)
 		watcher_subscribe(&sample->watcher, GROUP(STAT) | GROUP(CRED) | GROUP(CGROUP));
 }
 

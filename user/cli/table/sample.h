@@ -63,7 +63,7 @@ struct task {
 
 	const int64_t *figures;	/* no_figures, while it is idle */
 	uint64_t rss;
-	uint64_t cgroup;	/* with wants_exits, or once it has been fetched */
+	uint64_t cgroup;	/* in an extended sample, or once it has been fetched */
 	char *long_name;	/* of a kernel thread, or of a row that is no task */
 	char *cmdline;
 	size_t cmdline_len;
@@ -90,7 +90,7 @@ struct totals {
 struct sample {
 	struct session *session;
 	bool threads;		/* rows are threads */
-	bool wants_exits;
+	bool extended;		/* it keeps the tasks that ended, and the cgroup of each task */
 	uint64_t cgroup;	/* if not 0, only the tasks in it and below */
 
 	struct watcher watcher;

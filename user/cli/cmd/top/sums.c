@@ -6,6 +6,7 @@
 #include "view.h"
 
 typedef int compare_fn(const void *a, const void *b);
+typedef char *name_sum_fn(struct session *session, struct task *const *members, size_t count);
 
 static int compare_names(const void *a, const void *b)
 {
@@ -84,7 +85,9 @@ static char *cgroup_name(struct session *session, struct task *const *members, s
 	return name;
 }
 
-static void sum_rows(struct view *view, size_t first, enum row_kind kind, compare_fn *compare)
+/* Without @name, a sum goes by the name of its first member. */
+static void sum_rows(struct view *view, size_t first, enum row_kind kind, compare_fn *compare,
+		     name_sum_fn *name)
 {
 	void **rows = view->rows;
 	size_t count = first;
@@ -97,8 +100,8 @@ static void sum_rows(struct view *view, size_t first, enum row_kind kind, compar
 
 		for (; i < view->nr_rows && !compare(&sum, &rows[i]); i++)
 			add_member(sum, rows[i]);
-		if (kind == ROW_CGROUP)
-			sum->long_name = cgroup_name(view->sample.session, members, i - start);
+		if (name)
+			sum->long_name = name(view->sample.session, members, i - start);
 		list_add(&view->sums, sum);
 		rows[count++] = sum;
 	}
@@ -107,10 +110,10 @@ static void sum_rows(struct view *view, size_t first, enum row_kind kind, compar
 
 void sum_by_name(struct view *view, size_t first)
 {
-	sum_rows(view, first, ROW_ENDED, compare_names);
+	sum_rows(view, first, ROW_ENDED, compare_names, NULL);
 }
 
 void sum_by_cgroup(struct view *view)
 {
-	sum_rows(view, 0, ROW_CGROUP, compare_cgroups);
+	sum_rows(view, 0, ROW_CGROUP, compare_cgroups, cgroup_name);
 }

@@ -160,7 +160,7 @@ int top_main(int argc, char **argv)
 	ids_sort(&view.users);
 	batch |= json || max_rows != SIZE_MAX;
 	view.extended |= !batch || view.by_cgroup;
-	view.sample.wants_exits = view.extended;
+	view.sample.extended = view.extended;
 
 	session_open(&session, TASKDIAG_FILE, NULL);
 	if (batch)
