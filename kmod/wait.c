@@ -24,7 +24,7 @@
 #define DIRECTORY_NAP_US	1000
 #define DIRECTORY_NAPS		1000
 
-/* The pauses add up to the time for which a lock may stand still. */
+/* The pauses add up to no less than the time for which a lock may stand still. */
 #define PROMPT_TRIES		8
 #define PAUSED_TRIES		25
 #define PAUSE_MS		10
