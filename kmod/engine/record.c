@@ -6,6 +6,9 @@
 
 #define STATUS_SIZE	(NLA_HDRLEN + sizeof(struct task_diag_status))
 
+/* A process could have a thread exec, and so take the id, each time that its record begins. */
+#define MAX_RESTARTS	3
+
 /**
  * struct shared_part - something that the threads of a process share
  * @find_holder: chooses, under RCU, a thread that has it, or NULL
@@ -33,6 +36,7 @@ void td_close_record(struct td_writer *w)
 
 void td_open_record(struct td_writer *w, const struct td_pick *pick)
 {
+	w->restarts = w->head.pid == pick->nr ? w->restarts + 1 : 0;
 	w->pid = get_pid(pick->pid);
 	w->head.pid = pick->nr;
 	w->head.tgid = td_tgid_of(w, pick);
@@ -306,7 +310,13 @@ static int fill_message(struct td_writer *w)
 	} else if (w->pending & ~w->sleeping) {
 		err = fill_quick_groups(w);
 	}
-	return err ?: fill_sleeping(w);
+	if (err)
+		return err;
+
+	/* The task has passed the checks, so this message may stand though it then loses its id. */
+	if (w->restarts >= MAX_RESTARTS)
+		w->started = true;
+	return fill_sleeping(w);
 }
 
 static int fill_task(struct td_writer *w)

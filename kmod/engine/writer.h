@@ -44,7 +44,8 @@ struct td_writer {
 	/* The open record. It holds a pid, which keeps no task alive. */
 	struct pid *pid;
 	u64 pending;
-	bool started;			/* a message of it has been written */
+	unsigned int restarts;		/* how often it was opened before */
+	bool started;			/* a message of it stands, so it cannot begin again */
 	const void *mm_seen;		/* only ever compared */
 };
 

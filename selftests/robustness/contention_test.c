@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A task whose locks are in demand, but which is not stuck, is never busy. */
+#include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <sys/sysinfo.h>
 #include <sys/time.h>
@@ -193,6 +195,39 @@ CASE(contended, a_thread_that_execs)
 			EXPECT_EQ(0, groups_lost_to_exec(pid));
 		reap(pid);
 	}
+}
+
+/* At this priority it lets a reader on its CPU run only while it holds its own lock. */
+static void exec_behind_own_lock(void *unused)
+{
+	const char *program = program_path("exec_loop");
+
+	MUST(dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO) >= 0);
+	MUST(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+	spawn_ready();
+	MUST(!execl(program, program, "locking", program, NULL));
+}
+
+/* Whenever the record begins again, another exec comes between its two groups. */
+CASE(contended, a_process_whose_threads_always_exec)
+{
+	const uint64_t groups = GROUP(CMDLINE) | GROUP(MEM_STAT);
+	const struct taskdiag_task *task;
+	uint64_t cut = 0;
+	pid_t pid;
+
+	REQUIRE(load_module("hold_lock"));
+	pin_to_cpu(0, 0);
+	pid = spawn(exec_behind_own_lock, NULL);
+	/* The scheduler does not starve the reader, which may thus get through now and then. */
+	for (int round = 0; round < 50 && !cut; round++) {
+		task = query_one(handle(), pid, groups, TASK_DIAG_F_WAIT);
+		ASSERT_NE(NULL, task);
+		cut = task->status->cut;
+		EXPECT_EQ(groups, task->groups | cut);
+	}
+	EXPECT_NE(0, cut);
+	reap(pid);
 }
 
 #define WALKED_BYTES	(256 * MIB)
