@@ -225,6 +225,7 @@ CASE(contended, a_process_whose_threads_always_exec)
 		ASSERT_NE(NULL, task);
 		cut = task->status->cut;
 		EXPECT_EQ(groups, task->groups | cut);
+		usleep(10000);
 	}
 	EXPECT_NE(0, cut);
 	reap(pid);
