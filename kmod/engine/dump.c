@@ -154,17 +154,6 @@ static bool is_between_batches(const struct td_dump *dump)
 	return dump->queue == dump->queue_end;
 }
 
-/*
- * A task that is halfway through getting or losing its ids is tried again, since
- * its id may live on in a thread that exec'd. On PREEMPT_RT we may have preempted
- * whoever must finish that.
- */
-static int pause_for_retry(void)
-{
-	usleep_range(RETRY_US, 2 * RETRY_US);
-	return 0;
-}
-
 /* The quick path: a batch of tasks in one RCU section, with no reference on any. */
 static int step_quickly(struct td_dump *dump)
 {
@@ -189,8 +178,11 @@ static int step_quickly(struct td_dump *dump)
 		dump->queue_end = dump->picks + count;
 		return 0;
 	}
-	/* One with a new label goes alone, since what it learns is likely to serve the rest. */
-	if (err == -ENOKEY) {
+	/*
+	 * One with a new label goes alone, since what it learns is likely to serve the rest.
+	 * So does a first task that has lost its id, as it could in every batch that it heads.
+	 */
+	if (err == -ENOKEY || (err == -ESRCH && !written)) {
 		dump->queue = dump->picks + written;
 		dump->queue_end = dump->queue + 1;
 		td_select_rewind(&dump->sel, dump->queue->nr + 1);
@@ -198,9 +190,7 @@ static int step_quickly(struct td_dump *dump)
 	}
 	if (written < count)
 		td_select_rewind(&dump->sel, dump->picks[written].nr);
-	if (err == -ESRCH)
-		return written ? 0 : pause_for_retry();
-	return err;
+	return err == -ESRCH ? 0 : err;
 }
 
 /* The slow path has batches too, so that their cache misses overlap. */
@@ -225,6 +215,17 @@ static void open_next_record(struct td_dump *dump)
 	if (!is_between_batches(dump))
 		td_open_record(&dump->writer, dump->queue);
 	rcu_read_unlock();
+}
+
+/*
+ * A task that is halfway through getting or losing its ids is tried again, since
+ * its id may live on in a thread that exec'd. On PREEMPT_RT we may have preempted
+ * whoever must finish that.
+ */
+static int pause_for_retry(void)
+{
+	usleep_range(RETRY_US, 2 * RETRY_US);
+	return 0;
 }
 
 /* One message of one task, where a group or a check may sleep. */
