@@ -13,11 +13,6 @@
 
 VALUES_FIXTURE(final, ONE_VARIANT)
 
-static const char *need_namespace(const char *kind)
-{
-	return need_exits() ?: has_namespace(kind) ? NULL : "the kernel lacks this namespace";
-}
-
 static struct taskdiag *subscriber(void)
 {
 	struct taskdiag *td = taskdiag_open(TASKDIAG_FILE, NULL);
@@ -62,7 +57,7 @@ CASE(final, a_container_sees_its_own_by_their_numbers_there)
 	pid_t inner;
 	char byte;
 
-	REQUIRE(need_namespace("pid"));
+	REQUIRE(need_exits() ?: need_namespace("pid"));
 	ASSERT_EQ(0, pipe(pipes) || pipe(pipes + 2));
 	spawn(exit_in_own_namespace, pipes);
 	enter_pid_ns();
@@ -91,7 +86,7 @@ CASE(final, the_host_sees_a_task_at_any_depth)
 	unsigned int found = 0;
 	struct finals got;
 
-	REQUIRE(need_namespace("pid"));
+	REQUIRE(need_exits() ?: need_namespace("pid"));
 	live_and_exit(nest, (void *)6);
 	got = finals_of(handle(), TASK_DIAG_DUMP_ALL, WHO);
 	for (size_t i = 0; i < got.count; i++)
@@ -103,7 +98,7 @@ CASE(final, a_reader_too_deep_is_refused)
 {
 	struct taskdiag *td;
 
-	REQUIRE(need_namespace("pid"));
+	REQUIRE(need_exits() ?: need_namespace("pid"));
 	nest((void *)3);
 	td = subscriber();
 	live_and_exit(NULL, NULL);
@@ -120,7 +115,7 @@ CASE(final, users_are_named_in_the_namespace_of_the_reader)
 	struct finals got;
 	pid_t own, other;
 
-	REQUIRE(need_namespace("user"));
+	REQUIRE(need_exits() ?: need_namespace("user"));
 	other = spawn_as(OTHER_USER_ID);
 	if (!fork()) {
 		/* It is root that must end the other, once the reader has subscribed. */
@@ -149,7 +144,7 @@ CASE(final, times_are_on_the_clock_of_the_reader)
 	uint64_t before;
 	pid_t pid;
 
-	REQUIRE(need_namespace("time"));
+	REQUIRE(need_exits() ?: need_namespace("time"));
 	ASSERT_EQ(0, unshare(CLONE_NEWTIME));
 	ASSERT_EQ(0, write_file("/proc/self/timens_offsets", "boottime 100000 0"));
 	continue_in_child();

@@ -68,7 +68,7 @@ seccomp()
 columns_of_our_own()
 {
 	set -- /proc/"$plain"/fd/*
-	same "$# $(readlink "/proc/$plain/cwd") $plain" "$(cell fds,cwd,nspid "$plain")" &&
+	same "$# $(readlink "/proc/$plain/cwd")" "$(cell fds,cwd "$plain")" &&
 		same "$(tr '\0' ' ' < "/proc/$plain/environ" | xargs)" "$(cell environ "$plain")" &&
 		same "- - -" "$(cell fds,cwd,environ "$zombie")" &&
 		same '{"environ":null,"status":{"environ":"denied"}}' \
@@ -80,7 +80,7 @@ pid_in_a_container()
 	unshare -pf sleep 1000 &
 	await taskdiag ps --ppid $! -o pid= && inner=$(xargs < "$tmp/await") || return
 	echo "$inner" >> "$tmp/started"
-	same "$inner 1" "$(cell pid,nspid "$inner")"
+	same "$inner 1" "$(cell pid,nspid "$inner")" && same "$plain" "$(cell nspid "$plain")"
 }
 
 denied()

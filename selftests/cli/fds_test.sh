@@ -4,7 +4,8 @@
 # shellcheck disable=SC2317 # the cases run through "check"
 
 # The servers get a network of their own.
-[ "$ODD" ] || [ "$(id -u)" != 0 ] || exec unshare -n "$(dirname "$0")/specimens" \
+[ -e /proc/self/ns/net ] && apart=yes || apart=''
+[ "$ODD" ] || [ "$(id -u)" != 0 ] || exec unshare ${apart:+-n} "$(dirname "$0")/specimens" \
 	ODD OWNED SECRET HEADLESS TWO_TABLES -- "$0"
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
@@ -218,6 +219,9 @@ churn()
 if [ -z "$(command -v redis-server || command -v redis-check-rdb)" ] ||
    ! { lsof -v 2>&1 | grep -q 'lsof version' && fuser -V 2>&1 | grep -q PSmisc && ss -V; } > /dev/null; then
 	skip "lsof, ss and fuser" "they and redis are not all installed"
+elif [ -z "$apart" ] || [ ! -e /proc/net/tcp6 ]; then
+	skip "redis and other listeners" "no network namespaces, or no IPv6"
+	check "paths and --mount as fuser takes them" paths
 else
 	ip link set lo up
 	start_redis > "$tmp/out" || sed 's/^/# /' "$tmp/out" "$tmp/log"

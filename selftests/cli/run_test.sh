@@ -142,7 +142,10 @@ opens_of()
 
 reads_no_files()
 {
-	for command in "ps aux" "ps -eLf" "top -b -n 1" "pgrep -f x"; do
+	set -- "ps aux" "ps -eLf" "top -b -n 1"
+	# pgrep always wants the cgroup, which is left to libproc2 unless it is of version 2.
+	! grep -qs ^0:: /proc/self/cgroup || set -- "$@" "pgrep -f x"
+	for command; do
 		# shellcheck disable=SC2086
 		same 0 "$(opens_of taskdiag run $command)" || return
 	done

@@ -13,6 +13,7 @@
 
 #include "crowd.h"
 #include "sandbox.h"
+#include "values.h"
 
 #define LANDLOCK_OPEN	(LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE)
 
@@ -55,6 +56,11 @@ bool has_namespace(const char *kind)
 
 	snprintf(path, sizeof(path), "/proc/self/ns/%s", kind);
 	return !access(path, F_OK);
+}
+
+const char *need_namespace(const char *kind)
+{
+	return has_namespace(kind) ? NULL : text_of("this kernel has no %s namespaces", kind);
 }
 
 void private_mounts(void)

@@ -29,6 +29,8 @@ bool is_child(int *exit_code);
 
 /* @kind is a name in /proc/self/ns. */
 bool has_namespace(const char *kind);
+/* The same for REQUIRE(). */
+const char *need_namespace(const char *kind);
 
 /* Takes a mount namespace of its own. */
 void private_mounts(void);

@@ -106,6 +106,7 @@ static void reap_elder_siblings(void *unused)
 
 CASE(candidates, siblings_come_and_go)
 {
+	REQUIRE(need_namespace("pid"));
 	begin_world();
 	EXPECT_TRUE(keeps_stayers(variant->transport,
 				  relatives_of(TASK_DIAG_DUMP_CHILDREN,
@@ -134,6 +135,7 @@ static void hand_children_to_the_leader(void *unused)
 
 CASE(candidates, children_pass_between_threads)
 {
+	REQUIRE(need_namespace("pid"));
 	begin_world();
 	EXPECT_TRUE(keeps_stayers(variant->transport,
 				  relatives_of(TASK_DIAG_DUMP_CHILDREN,
@@ -160,6 +162,7 @@ static void adopt_orphans(void *unused)
 
 CASE(candidates, orphans_pass_to_a_subreaper)
 {
+	REQUIRE(need_namespace("pid"));
 	begin_world();
 	EXPECT_TRUE(keeps_stayers(variant->transport,
 				  relatives_of(TASK_DIAG_DUMP_DESCENDANTS,
@@ -257,7 +260,7 @@ CASE(candidates, visitor_passes_through_a_cgroup)
 {
 	const char *cgroup;
 
-	REQUIRE(need_cgroups());
+	REQUIRE(need_cgroups() ?: need_namespace("pid"));
 	cgroup = make_cgroup("visited");
 	begin_world();
 	spawn(move_a_visitor, (void *)cgroup);

@@ -13,9 +13,11 @@
 #define CHILDREN	70
 #define RECORD_SIZE	2048
 
+/* A group that the kernel lacks gives each task a status, and a pack holds none. */
 #define PACKABLE	(GROUP(BASE) | GROUP(CRED) | GROUP(STAT) | GROUP(MEM) | GROUP(SCHED) |	\
 			 GROUP(TTY) | GROUP(SIGNAL) | GROUP(SECCOMP) | GROUP(LIMITS) |		\
-			 GROUP(OOM) | GROUP(UMASK) | GROUP(LOGIN))
+			 GROUP(OOM) | GROUP(UMASK) |						\
+			 (access("/proc/self/loginuid", F_OK) ? 0 : GROUP(LOGIN)))
 
 struct reply {
 	size_t count;
