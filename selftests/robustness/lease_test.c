@@ -16,13 +16,19 @@ VALUES_FIXTURE(lease, TRANSPORT_VARIANTS)
 
 static pid_t target;
 
+/* The target of the case before may not have been reaped yet, so the names differ. */
+static char *target_name(void)
+{
+	return text_of("leased %d", getpid());
+}
+
 /* Starts the target, unless there is one, and returns a leased descriptor of its file. */
 static int take_lease(struct __test_metadata *_metadata, const char *name)
 {
 	int fd;
 
 	if (!target) {
-		target = spawn(take_name, "leased");
+		target = spawn(take_name, target_name());
 		REQUIRE(tune("/proc/sys/fs/lease-break-time", "0") ? NULL : "no file locking");
 		signal(SIGIO, SIG_IGN);
 	}
@@ -76,7 +82,7 @@ CASE(lease, neither_stalls_nor_hides_a_task_under_strict)
 	static const char * const files[] = { "stat", "status", "statm", "cmdline", "maps" };
 	const uint64_t groups = GROUP(BASE) | GROUP(MEM) | GROUP(CMDLINE) | GROUP(VMA);
 	struct taskdiag_request *req = taskdiag_request_new(TASK_DIAG_DUMP_ALL, 0, 0);
-	const char *name = "leased";
+	const char *name = target_name();
 
 	for (int i = 0; i < ARRAY_SIZE(files); i++)
 		take_lease(_metadata, files[i]);
