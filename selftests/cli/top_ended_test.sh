@@ -171,7 +171,7 @@ totals_by_cgroup()
 
 open_zoo
 
-if [ -z "$(taskdiag watch -n 1 -d 0 -p 1 2>&1 > /dev/null)" ]; then
+if has_exit_records; then
 	check "tasks that ended have rows" ended_tasks_have_rows
 	if [ -e /sys/fs/cgroup/cgroup.procs ]; then
 		check "totals by cgroup" totals_by_cgroup

@@ -227,7 +227,7 @@ open_screen()
 	terminal new-session -d -x 80 -y 14 sh && terminal display -p '#{pid}' >> "$tmp/started" &&
 		terminal set status off && terminal resize-window -x 80 -y 14 &&
 		press "taskdiag top -d 100 -o pid -p $zoo; echo status \$?" Enter &&
-		sees "^processes 1-10 of $count, by PID" 3 && sees '^ +PID USER .* %CPU %WAIT .* COMMAND$' 4 &&
+		sees "^processes 1-10 of $count, by PID" 3 && sees "^ +PID USER .* $cpu %WAIT .* COMMAND\$" 4 &&
 		sees "^ +$keeper root .* zoo$" 5 && sees ' a\?\[31m \) b\?"\\$' && sees ' 日本語é$'
 }
 
@@ -254,7 +254,7 @@ opening_a_task()
 sorting()
 {
 	press M && sees "^ +$large " 5 && press Right && sees 'by GROW' 3 &&
-		press Right && sees 'by COMMAND' 3 && press W && sees 'by %WAIT' 3 && press Left && sees 'by %CPU' 3 &&
+		press Right && sees 'by COMMAND' 3 && press W && sees 'by %WAIT' 3 && press Left && sees "by ${cpu##* }" 3 &&
 		press N R && sees "^ +$zombie " 5 && press R && sees "^ +$keeper " 5
 }
 
@@ -268,7 +268,7 @@ filtering()
 threads_and_command_lines()
 {
 	press H && sees "^threads 1-10 of $((count + 3))," 3 && sees '^ +TID ' 4 &&
-		press / odd Enter && sees ' 1001 +7 S .* odd thread$' 5 &&
+		press / odd Enter && sees " 1001 +$nice S .* odd thread\$" 5 &&
 		press / C-u Enter H && sees "^processes 1-10 of $count," 3 &&
 		press c && sees ' server: idle in transaction' && sees ' \[no_args\]$' &&
 		press / 'idle in' Enter && sees '^processes 1-1 of 1,' 3 && press c &&
@@ -311,6 +311,9 @@ quit_signal()
 
 open_zoo
 count=$(echo "$zoo" | tr , '\n' | wc -l) attempts=0
+# Without exit records there is one more column, which leaves no room for the nice value.
+cpu=%CPU nice=7
+has_exit_records || cpu='%CPU %CHLD' nice=''
 
 if reason=$(load-module.sh brd); then
 	check "rates of a process" process_rates

@@ -127,7 +127,7 @@ chmod +x "$tmp/brief"
 open_zoo
 
 check "a task starts, changes and exits" a_life
-if [ -z "$(taskdiag watch -n 1 -d 0 -p 1 2>&1 > /dev/null)" ]; then
+if has_exit_records; then
 	check "brief tasks are printed on a signal" brief_tasks_and_a_signal
 	check "a summary by program" summary_by_program
 	check "a summary adds up" summary_adds_up

@@ -62,6 +62,12 @@ has()
 	return 1
 }
 
+# A watch says so when it has to do without them.
+has_exit_records()
+{
+	[ -z "$(taskdiag watch -n 1 -d 0 -p 1 2>&1 > /dev/null)" ]
+}
+
 # member KEY LINE: the value of a key of a flat JSON object.
 member()
 {
