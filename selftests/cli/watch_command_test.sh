@@ -64,9 +64,12 @@ as_a_user_by_netlink()
 		     "$(sed 's/"event":"started","time":[0-9.]*,//' "$tmp/lines")"
 }
 
+# What a task has of its shared pages moves when another process maps one, as the watch does.
 idle_tasks_are_no_news()
 {
-	same "" "$(taskdiag watch -n 3 -d 0 --period 1 -g all --pids "$plain,$threaded,$stopped" 2> /dev/null)"
+	sharing=' mem_stat\.(pss|shared|private|referenced)[a-z_]*=[0-9]+'
+	taskdiag watch -n 3 -d 0 --period 1 -g all --pids "$plain,$threaded,$stopped" > "$tmp/lines" &&
+		same "" "$(grep -vE " changed +[0-9]+ [a-z]+($sharing)+\$" "$tmp/lines")"
 }
 
 hostile_names()
