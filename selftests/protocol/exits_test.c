@@ -371,7 +371,8 @@ CASE(ring, a_slow_reader_is_told_what_it_lost)
 	EXPECT_GE(all.count + lost, total);
 	EXPECT_LE(all.count + lost, total + 100);
 	EXPECT_LE(all.count, TASK_DIAG_EXITS_MAX);
-	EXPECT_GE(all.count, TASK_DIAG_EXITS_MAX - 100);
+	/* A process takes a second entry if a tick falls while its counters are read. */
+	EXPECT_GE(all.count, TASK_DIAG_EXITS_MAX * 95 / 100);
 	run_brief_process();
 	EXPECT_EQ(1, read_finals(handle(), own_children()).count);
 	EXPECT_EQ(lost, taskdiag_exits_lost(handle()));
