@@ -124,7 +124,8 @@ CASE(oracle, procfs_has_all_but_two_fields)
 			if (field->file && !strcmp(field->file, "sched") &&
 			    access("/proc/self/sched", F_OK))
 				continue;
-			if (member->group == TASK_DIAG_STAMP && access("/proc/self/schedstat", F_OK))
+			if (member->group == TASK_DIAG_STAMP &&
+			    access("/proc/self/schedstat", F_OK))
 				continue;
 			EXPECT_EQ(!lacking, procfs_knows(facts, field->offset))
 				TH_LOG("%s.%s", member->name, field->name);
