@@ -60,6 +60,15 @@ def both_kernels_and_the_baseline_take_part():
 
 
 @case
+def no_reload_ends_what_lasts_between_rounds():
+    lines = output(*SMALL_RUN, "-j", "-r", "2", "--only", "file,taskdiag top", "watch,screen")
+    for line, name in zip(lines.splitlines(), ("file", "taskdiag top"), strict=True):
+        result = json.loads(line)
+        same([(name, 2)], [(entry["name"], entry.get("rounds")) for entry in result["contenders"]])
+        same(None, result["baseline"])
+
+
+@case
 def mistakes_are_named():
     for arguments, message in ((["--baseline", "no-such"], "'no-such' is not a commit"),
                                (["-n", "0"], "must be a number from 1"),
