@@ -84,8 +84,18 @@ static inline bool td_is_kthread(const struct task_struct *task)
 }
 
 /*
- * A thread that has the process's address space: @task unless it has exited.
- * A kernel thread only ever borrows one.
+ * Whether @task has the id of its process. Unlike thread_group_leader(), this is never
+ * false for a leader that an exec replaces until td_pid_names() is false too.
+ */
+static inline bool td_is_leader(const struct task_struct *task)
+{
+	return READ_ONCE(task->thread_pid) == td_shared_pid(task, PIDTYPE_TGID);
+}
+
+/*
+ * Whose address space a record of @task shows. A kernel thread only ever borrows one.
+ * The leader stands for its process, even as a zombie. Any other zombie has none, as in
+ * procfs: a search on behalf of each would be quadratic in their number.
  */
 static inline struct task_struct *td_mm_holder(struct task_struct *task)
 {
@@ -95,19 +105,30 @@ static inline struct task_struct *td_mm_holder(struct task_struct *task)
 		return NULL;
 	if (likely(READ_ONCE(task->mm)))
 		return task;
+	if (!td_is_leader(task))
+		return NULL;
 	for_each_thread(task, thread)
 		if (READ_ONCE(thread->mm))
 			return thread;
 	return NULL;
 }
 
-/* The oldest thread of @task's process that has not given up its table of descriptors. */
-static inline struct task_struct *td_table_holder(struct task_struct *task)
+/* Whether @thread has the table of descriptors @files or, if that is NULL, any table. */
+static inline bool td_has_table(const struct task_struct *thread, const struct files_struct *files)
+{
+	const struct files_struct *own = READ_ONCE(thread->files);
+
+	return files ? own == files : !!own;
+}
+
+/* The oldest thread of @task's process for which td_has_table() holds, or NULL. */
+static inline struct task_struct *td_table_holder(struct task_struct *task,
+						  const struct files_struct *files)
 {
 	struct task_struct *thread;
 
 	for_each_thread(task, thread)
-		if (READ_ONCE(thread->files))
+		if (td_has_table(thread, files))
 			return thread;
 	return NULL;
 }
@@ -117,7 +138,7 @@ static inline struct task_struct *td_table_shown_for(struct task_struct *task)
 {
 	if (likely(READ_ONCE(task->files)))
 		return task;
-	return td_racy(thread_group_leader(task)) ? td_table_holder(task) : NULL;
+	return td_is_leader(task) ? td_table_holder(task, NULL) : NULL;
 }
 
 #endif /* TD_TASK_H */

@@ -113,6 +113,8 @@ static int use_any_holder(struct td_writer *w, const struct td_group *group,
 	int err;
 
 	do {
+		/* Each try may search all the threads. */
+		cond_resched();
 		if (has_lost_id(w))
 			return -ESRCH;
 		err = try_holder(w, group, part);
@@ -205,10 +207,10 @@ static int fill_from_table(struct td_writer *w, const struct td_group *group)
 	return err;
 }
 
-static bool leaves_fds_to_sibling(const struct td_writer *w)
+static bool leaves_fds_to_sibling(struct td_writer *w)
 {
 	return w->head.pid != w->head.tgid && w->shares_groups && !w->ctx.resume.table &&
-	       td_shares_table(w->ctx.task);
+	       td_shares_table(&w->holders, w->ctx.task);
 }
 
 static int fill_group(struct td_writer *w, unsigned int nr)

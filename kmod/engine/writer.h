@@ -3,6 +3,7 @@
 #ifndef TD_WRITER_H
 #define TD_WRITER_H
 
+#include "groups/fd_sharing.h"
 #include "groups/groups.h"
 #include "prefetch.h"
 #include "select.h"
@@ -40,6 +41,7 @@ struct td_writer {
 	bool names_kthreads;		/* only kernel threads get CMDLINE */
 	struct td_prefetch prefetch;
 	struct td_pack pack;
+	const struct task_struct *first;	/* of the quick path's batch; only ever compared */
 
 	/* The open record. It holds a pid, which keeps no task alive. */
 	struct pid *pid;
@@ -47,6 +49,8 @@ struct td_writer {
 	unsigned int restarts;		/* how often it was opened before */
 	bool started;			/* a message of it stands, so it cannot begin again */
 	const void *mm_seen;		/* only ever compared */
+
+	struct td_holders holders;
 };
 
 int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *view,

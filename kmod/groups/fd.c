@@ -140,7 +140,10 @@ static int put_if_wanted(struct td_fill_ctx *ctx, const struct fdtable *table, u
 	return put_descriptor(ctx, table, fd, file);
 }
 
-/* Returns 1 if the table goes on. */
+/*
+ * Returns 1 if the table goes on. It stops after any name that took a walk, whether or
+ * not the locks look wanted: not every kind of spinlock shows its waiters.
+ */
 static __always_inline int visit_some(struct td_fill_ctx *ctx, struct files_struct *files,
 				      visit_fn *visit)
 {
@@ -155,16 +158,17 @@ static __always_inline int visit_some(struct td_fill_ctx *ctx, struct files_stru
 		return -ESTALE;
 	ctx->resume.table = files;
 
-	for (; left && (fd = find_next_bit(table->open_fds, end, fd)) < end; fd++, left--) {
+	ctx->walked_path = false;
+	while ((fd = find_next_bit(table->open_fds, end, fd)) < end) {
 		struct file *file = files_lookup_fd_locked(files, fd);
 
 		/* A call that blocks, such as accept(), has its number before it has a file. */
 		err = file ? visit(ctx, table, fd, file) : 0;
 		if (unlikely(err))
 			break;
-		/* One name can take long, since a path may cross any number of mounts. */
-		if (unlikely(need_resched() || spin_is_contended(&files->file_lock)))
-			left = 1;
+		fd++;
+		if (!--left || ctx->walked_path)
+			break;
 	}
 	ctx->resume.next_fd = fd;
 	return err ?: fd < table->max_fds;
@@ -240,32 +244,4 @@ int td_fill_fd_count(struct td_fill_ctx *ctx)
 		return put_numbers_in_use(ctx);
 	return walk_table(ctx, count_one) ?:
 	       td_put_u32(&ctx->buf, TASK_DIAG_FD_COUNT, ctx->resume.pos);
-}
-
-/*
- * A table goes with the oldest thread that has it, and that of the oldest of all with the
- * leader. The pointers are only compared. Nearly always the first thread decides.
- */
-bool td_shares_table(struct task_struct *task)
-{
-	const struct files_struct *files;
-	struct task_struct *thread;
-	bool alone, shares;
-
-	task_lock(task);
-	files = task->files;
-	alone = files && atomic_read(&files->count) == 1;
-	task_unlock(task);
-	if (!files)
-		return false;
-
-	rcu_read_lock();
-	shares = td_table_holder(task) == task;
-	for_each_thread(task, thread) {
-		if (shares || alone || thread == task)
-			break;
-		shares = READ_ONCE(thread->files) == files;
-	}
-	rcu_read_unlock();
-	return shares;
 }

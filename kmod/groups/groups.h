@@ -84,6 +84,7 @@ struct td_fill_ctx {
 	const struct td_fd_filter *fd;
 	struct td_vma_filter vma;
 	bool vma_stat;			/* the request has TASK_DIAG_VMA_STAT too */
+	bool walked_path;		/* see td_cached_path_name() */
 
 	struct td_page_walk walk;	/* see td_with_page_walk() */
 };
@@ -153,9 +154,6 @@ td_fill_kthread_name;
 
 /* TASK_DIAG_CMDLINE under RCU, from a counted @mm. -EAGAIN: it takes td_fill_cmdline(). */
 int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm);
-
-/* Whether a dump of threads gives the descriptors of @task, which is no leader, with another. */
-bool td_shares_table(struct task_struct *task);
 
 int td_ns_init(struct vfsmount *procfs);
 

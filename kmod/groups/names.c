@@ -102,6 +102,7 @@ struct td_name td_cached_path_name(struct td_fill_ctx *ctx, const struct path *p
 		return (struct td_name){ .text = cached->text, .len = cached->len };
 
 	name = td_path_name(path, ctx->scratch);
+	ctx->walked_path = true;
 	if (!name.flags && name.len <= CACHED_LEN && !is_made_up(path)) {
 		cached->key = key;
 		cached->len = name.len;
@@ -158,7 +159,7 @@ struct td_name td_file_name(struct td_fill_ctx *ctx, const struct file *file)
 	}
 }
 
-/* Only a name that is made up must be seen to tell. */
+/* A memfd and the like are never unlinked: only their names, which take no walk, say so. */
 bool td_is_deleted(struct td_fill_ctx *ctx, const struct file *file)
 {
 	if (!is_made_up(&file->f_path))

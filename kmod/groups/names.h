@@ -17,10 +17,13 @@ struct td_name {
 
 #define TD_TOO_LONG	((struct td_name){ .flags = TASK_DIAG_PATH_TOO_LONG })
 
+/* This walks up the path, which can take long: a user can stack any number of mounts. */
 struct td_name td_path_name(const struct path *path, char *scratch);
 
 /* Free it with kvfree(). */
 struct td_name_cache *td_name_cache_alloc(void);
+
+/* Sets ctx->walked_path if it called td_path_name(). The caller must then let others run. */
 struct td_name td_cached_path_name(struct td_fill_ctx *ctx, const struct path *path);
 
 /* What readlink() gives for a descriptor of @file, and whether that ends in " (deleted)". */

@@ -33,6 +33,7 @@ int td_fill_exe(struct td_fill_ctx *ctx)
 		return -ENODATA;
 	err = put_name(&ctx->buf, TASK_DIAG_EXE, td_path_name(&exe->f_path, ctx->scratch));
 	fput(exe);
+	cond_resched();
 	return err;
 }
 
@@ -50,6 +51,7 @@ static int put_directory(struct td_fill_ctx *ctx, u16 type)
 		spin_unlock(td_fs_lock(fs));
 	}
 	task_unlock(ctx->task);
+	cond_resched();
 	return fs ? put_name(&ctx->buf, type, name) : -ENODATA;
 }
 
@@ -64,21 +66,36 @@ int td_fill_fs(struct td_fill_ctx *ctx)
 	return put_directory(ctx, TASK_DIAG_FS_ROOT);
 }
 
+#ifdef CONFIG_CGROUPS
 /* cgroup_path_ns() would take cgroup_mutex, which a stuck task can hold. */
+static struct td_name cgroup_name_from(struct cgroup *root, struct cgroup *cgroup, char *scratch)
+{
+	struct td_name name = { .text = scratch };
+
+	/*
+	 * kernfs takes the square of the depth with interrupts off, even for a path that
+	 * cannot fit. Each level adds a slash and at least one letter.
+	 */
+	if (abs(cgroup->level - root->level) >= PATH_MAX / 2)
+		return TD_TOO_LONG;
+	/* Too long gives an error, the full length or a cut one: each is PATH_MAX or more. */
+	name.len = kernfs_path_from_node(cgroup->kn, root->kn, scratch, TD_SCRATCH_SIZE);
+	if (!(td_racy(cgroup->self.flags) & CSS_ONLINE))
+		name.flags = TASK_DIAG_PATH_DELETED;
+	return name.len < PATH_MAX ? name : TD_TOO_LONG;
+}
+#endif
+
 int td_fill_cgroup_path(struct td_fill_ctx *ctx)
 {
 #ifdef CONFIG_CGROUPS
-	struct cgroup *cgroup, *root = current->nsproxy->cgroup_ns->root_cset->dfl_cgrp;
-	struct td_name name = { .text = ctx->scratch };
+	struct cgroup *root = current->nsproxy->cgroup_ns->root_cset->dfl_cgrp;
+	struct td_name name;
 
 	rcu_read_lock();
-	cgroup = task_dfl_cgroup(ctx->task);
-	/* Too long gives an error, the full length or a cut one: each is PATH_MAX or more. */
-	name.len = kernfs_path_from_node(cgroup->kn, root->kn, ctx->scratch, TD_SCRATCH_SIZE);
-	if (!(td_racy(cgroup->self.flags) & CSS_ONLINE))
-		name.flags = TASK_DIAG_PATH_DELETED;
+	name = cgroup_name_from(root, task_dfl_cgroup(ctx->task), ctx->scratch);
 	rcu_read_unlock();
-	return put_name(&ctx->buf, TASK_DIAG_CGROUP_PATH, name.len < PATH_MAX ? name : TD_TOO_LONG);
+	return put_name(&ctx->buf, TASK_DIAG_CGROUP_PATH, name);
 #else
 	return -ENODATA;
 #endif

@@ -93,6 +93,10 @@ static void describe_file(struct td_fill_ctx *ctx, struct backing *b, struct vm_
 	b->page_shift = PAGE_SHIFT;
 	if (vma->vm_ops && vma->vm_ops->pagesize)
 		b->page_shift = ilog2(vma->vm_ops->pagesize(vma));
+	if (ctx->walked_path) {
+		ctx->walked_path = false;
+		cond_resched();
+	}
 }
 
 static void describe_anonymous(struct td_fill_ctx *ctx, struct backing *b,

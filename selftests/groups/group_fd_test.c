@@ -282,6 +282,22 @@ CASE(fds, threads_report_each_table_once)
 	EXPECT_IDS(IDS(pid, follower), threads_with_fds(pid, 0));
 }
 
+CASE(fds, threads_behind_a_zombie_leader_report_each_table_once)
+{
+	pid_t pid = spawn(add_marker, (void *)FIRST_FD);
+	pid_t oldest = add_thread(pid), loner = add_thread(pid), follower;
+
+	run_in(loner, take_own_table, NULL);
+	for (int i = 0; i < 2; i++) {
+		add_thread(oldest);
+		follower = add_thread(loner);
+	}
+	end_thread(pid);
+	EXPECT_IDS(IDS(pid, loner), threads_with_fds(pid, 0));
+	run_in(follower, take_own_table, NULL);
+	EXPECT_IDS(IDS(pid, loner, follower), threads_with_fds(pid, 0));
+}
+
 /* Silence would tell that the thread shares its table, which kcmp() keeps from this caller. */
 CASE(fds_root, a_stranger_is_denied_every_thread)
 {

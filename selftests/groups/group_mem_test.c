@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* MEM: the sizes of an address space. */
 #include <linux/io_uring.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
@@ -8,6 +9,7 @@
 #include "lib/memory.h"
 #include "lib/sandbox.h"
 #include "lib/target.h"
+#include "lib/zombies.h"
 
 #define SIZE		(4 * MIB)
 /* Before 6.2 a thread reports its faults in batches, to procfs as to the module. */
@@ -115,6 +117,24 @@ CASE(mem, code_stack_and_locked)
 	EXPECT_LT(0, now.exe);
 	EXPECT_EQ(now.exe, now.text);
 	EXPECT_TRUE(agrees(pid, GROUP(MEM)));
+}
+
+static void add_zombie(void *tid)
+{
+	*(pid_t *)tid = add_zombie_thread();
+}
+
+CASE(mem, a_zombie_thread_has_none_as_in_procfs)
+{
+	pid_t *tid = shared_memory(sizeof(*tid)), pid = spawn(add_zombie, tid);
+	const uint64_t groups = GROUP(MEM) | GROUP(EXE);
+
+	await_state(*tid, 'Z');
+	EXPECT_EQ(NULL, strstr(contents(text_of("/proc/%d/status", *tid)), "VmSize"));
+	EXPECT_EQ(groups, ask_thread(*tid, groups)->status->absent);
+	EXPECT_TRUE(thread_agrees(*tid, groups));
+	EXPECT_TRUE(agrees(pid, GROUP(MEM)));
+	reap_with_zombies(pid);
 }
 
 static int open_ring(void)

@@ -2,10 +2,10 @@
 /*
  * usage: scaling THREADS DEPTH
  *
- * Counts the instructions of every strategy on a process of THREADS threads and
- * on chains of processes DEPTH deep, and again on twice as many. Fails if a count
- * more than triples, or a handle outgrows its bound. It needs scripts/vm --icount,
- * where the clock counts instructions.
+ * Counts the instructions of every strategy on a process of THREADS threads, on
+ * chains of processes DEPTH deep, and on DEPTH threads behind as many zombies, and
+ * again on twice as many. Fails if a count more than triples, or a handle outgrows its
+ * bound. It needs scripts/vm --icount, where the clock counts instructions.
  */
 #include <errno.h>
 #include <sched.h>
@@ -23,6 +23,7 @@
 
 #include "../lib/crowd.h"
 #include "../lib/plan.h"
+#include "../lib/zombies.h"
 
 #define GROWTH_MAX	3.0
 #define LINK_STACK	16384
@@ -44,12 +45,15 @@ struct setting {
 	const char *mount_options;
 	uid_t uid;
 	uint64_t groups;	/* of those that the module offers */
+	uint32_t flags;
 };
 
 /* A chain shares its stacks, so walking the pages of each link is quadratic by request. */
 static const struct setting settings[] = {
 	{ "base", "", 0, GROUP(BASE) },
 	{ "all groups", "", 0, ~(GROUP(VMA_STAT) | GROUP(MEM_STAT)) },
+	{ "per thread", "", 0, GROUP(MEM), TASK_DIAG_F_MM_PER_THREAD },
+	{ "fd", "", 0, GROUP(FD) },
 	{ "hidepid", "hidepid=2", USER_ID, GROUP(BASE) },
 };
 
@@ -73,6 +77,15 @@ static void build_threads(void *arg)
 	spawn(NULL, NULL);
 	for (unsigned int i = 1; i < shape->size; i++)
 		add_sleeping_thread();
+}
+
+static void build_zombies(void *arg)
+{
+	const struct shape *shape = arg;
+
+	become(USER_ID);
+	spawn(NULL, NULL);
+	live_behind_zombies(shape->size, shape->size);
 }
 
 static atomic_uint links;
@@ -149,13 +162,15 @@ static void add_row(struct table *table, const struct setting *setting, uint32_t
 {
 	struct row *row = &table->rows[table->nr_rows++];
 	struct raw *raw = raw_open(TASKDIAG_FILE);
+	uint32_t flags = setting->flags;
 
 	MUST(raw && table->nr_rows <= ROWS_MAX);
 	snprintf(row->name, sizeof(row->name), "%-10s %s%s", setting->name,
 		 taskdiag_strategy_name(strategy) ?: "?", aim);
 	raw_get(raw, strategy, target, setting->groups & module_offers()->groups);
 	if (strategy == TASK_DIAG_DUMP_DESCENDANTS)
-		mnl_attr_put_u32(raw->request, TASK_DIAG_REQ_FLAGS, TASK_DIAG_F_THREADS);
+		flags |= TASK_DIAG_F_THREADS;
+	mnl_attr_put_u32(raw->request, TASK_DIAG_REQ_FLAGS, flags);
 	count_instructions(row, raw);
 	/* The other settings also fill procfs's caches, which are not the handle's. */
 	if (setting == settings)
@@ -258,5 +273,6 @@ int main(int argc, char **argv)
 	passed = scales((struct shape){ "chain, ids ascending", build_chain, 1, depth });
 	passed &= scales((struct shape){ "chain, ids descending", build_chain, -1, depth });
 	passed &= scales((struct shape){ "threads", build_threads, 0, threads });
+	passed &= scales((struct shape){ "threads behind zombies", build_zombies, 0, depth });
 	return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
