@@ -25,6 +25,23 @@ static unsigned int count_intact(const struct td_pick *picks, unsigned int count
 	return i;
 }
 
+/*
+ * td_fill_under_rcu() for a task of a batch. Only BASE has a fixed cost: other groups
+ * grow with a process's threads or descriptors. So if the CPU is wanted, the batch ends
+ * before any task but its first, and the rest are selected anew.
+ */
+static __always_inline int fill_in_batch(struct td_writer *w, u64 groups)
+{
+	int err = td_fill_if(w, groups, TASK_DIAG_BASE, td_fill_base);
+
+	if (!err && (groups & ~TD_GROUP(BASE))) {
+		if (need_resched() && w->ctx.task != w->first)
+			return -ESRCH;
+		err = td_fill_beyond_base(w, groups);
+	}
+	return err;
+}
+
 static __always_inline int write_row(struct td_writer *w, const struct td_pick *pick)
 {
 	u32 *pid = td_pack_reserve(&w->pack, TASK_DIAG_PID, sizeof(*pid));
@@ -34,7 +51,7 @@ static __always_inline int write_row(struct td_writer *w, const struct td_pick *
 	if (tgid)
 		*tgid = td_tgid_of(w, pick);
 	w->ctx.task = pick->task;
-	return td_fill_under_rcu(w, w->groups);
+	return fill_in_batch(w, w->groups);
 }
 
 /* Writes up to @planned of the @left tasks of the batch, and returns how many. */
@@ -88,7 +105,7 @@ static int fill_from_program(struct td_writer *w, struct mm_struct *mm, u64 grou
 	if (!READ_ONCE(mm->env_end))
 		return -EAGAIN;
 	smp_rmb();	/* the facts are read after the last exec has ended */
-	err = td_fill_under_rcu(w, groups & ~TD_GROUP(CMDLINE)) ?: td_try_cmdline(&w->ctx, mm);
+	err = fill_in_batch(w, groups & ~TD_GROUP(CMDLINE)) ?: td_try_cmdline(&w->ctx, mm);
 	if (err)
 		return err;
 	smp_rmb();	/* and before the next has begun */
@@ -121,7 +138,7 @@ static __always_inline int write_message(struct td_writer *w, const struct td_pi
 	w->ctx.task = pick->task;
 	if (groups & TD_GROUP(CMDLINE))
 		return td_end_message(w, head, fill_with_cmdline(w, groups));
-	return td_end_message(w, head, td_fill_under_rcu(w, groups));
+	return td_end_message(w, head, fill_in_batch(w, groups));
 }
 
 static void *skip_messages(void *pos, unsigned int count)

@@ -22,8 +22,8 @@
 #define TRIES		3
 
 /*
- * A walk is one RCU section. Its functions fail with -EAGAIN on doubt, with -E2BIG
- * if it is too long, and with -EOPNOTSUPP if no further try would help.
+ * A walk of a list is one RCU section. Its functions fail with -EAGAIN on doubt, with
+ * -E2BIG if it is too long, and with -EOPNOTSUPP if no further try would help.
  */
 struct walk {
 	struct pid_namespace *ns;
@@ -41,9 +41,14 @@ static int add_id(struct walk *walk, const struct pid *pid)
 	return 0;
 }
 
+/* A long walk gives way to a task that needs the CPU, and is then tried again. */
 static int take_step(struct walk *walk)
 {
-	return ++walk->steps > walk->max_steps ? -E2BIG : 0;
+	if (++walk->steps <= FEW_STEPS)
+		return 0;
+	if (walk->steps > walk->max_steps)
+		return -E2BIG;
+	return need_resched() ? -EAGAIN : 0;
 }
 
 /* Takes back the ids from @start on, and says whether they repeat those that end at @end. */
@@ -222,15 +227,17 @@ static int add_listed(struct walk *walk, const struct td_list *tgids)
 	unsigned int i;
 	int err = 0;
 
-	rcu_read_lock();
 	for (i = 0; !err && i < tgids->count; i++) {
-		struct task_struct *process = find_process(walk, min_t(u32, ids[i], INT_MAX));
+		struct task_struct *process;
 
+		rcu_read_lock();
+		process = find_process(walk, min_t(u32, ids[i], INT_MAX));
 		if (process)
 			err = add_id(walk, td_shared_pid(process, PIDTYPE_TGID)) ?:
 			      add_threads(walk, process);
+		rcu_read_unlock();
+		cond_resched();
 	}
-	rcu_read_unlock();
 	return err;
 }
 
@@ -376,9 +383,10 @@ static int find_within(unsigned int max_steps, struct td_list *ids, const struct
 	walk.ids = kvmalloc_array(2 * max_steps, sizeof(u32), GFP_KERNEL_ACCOUNT);
 	if (!walk.ids)
 		return -ENOMEM;
-	do
+	do {
 		err = try_walk(&walk, req, target);
-	while (err == -EAGAIN && --tries);
+		cond_resched();
+	} while (err == -EAGAIN && --tries);
 	if (err) {
 		kvfree(walk.ids);
 		return err;

@@ -165,6 +165,7 @@ static int step_quickly(struct td_dump *dump)
 	/* What does not fit would be selected twice. */
 	rcu_read_lock();
 	count = td_select_batch(&dump->sel, dump->picks, min_t(size_t, fit + 1, BATCH_PIDS));
+	dump->writer.first = dump->picks[0].task;
 	if (dump->view.rules == TD_RULES_BY_LABEL)
 		written = td_write_labelled(&dump->writer, dump->picks, count, &err);
 	else

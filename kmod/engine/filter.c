@@ -64,14 +64,24 @@ static bool has_comm(const struct td_list *comms, struct task_struct *task)
 	return __inline_bsearch(&comm, comms->items, comms->count, sizeof(comm), td_compare_comms);
 }
 
+/* A user chooses the depth. Ids only grow, so those of a cgroup's ancestors are in order. */
 static bool is_in_cgroup(struct task_struct *task, u64 id)
 {
 #ifdef CONFIG_CGROUPS
-	struct cgroup *cgroup;
+	struct cgroup *cgroup = task_dfl_cgroup(task);
+	int low = 0, high = cgroup->level;
 
-	for (cgroup = task_dfl_cgroup(task); cgroup; cgroup = cgroup_parent(cgroup))
-		if (cgroup_id(cgroup) == id)
+	while (low <= high) {
+		int level = (low + high) >> 1;
+		u64 found = cgroup_id(cgroup->ancestors[level]);
+
+		if (found == id)
 			return true;
+		if (found < id)
+			low = level + 1;
+		else
+			high = level - 1;
+	}
 #endif
 	return false;
 }

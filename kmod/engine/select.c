@@ -186,20 +186,39 @@ static __always_inline struct td_pick *find_tasks(struct td_pick *picks, struct 
 	return out;
 }
 
+/*
+ * Moves the wanted picks to the front, and returns their number. A test that @climbs
+ * takes as long as a user's chain of processes is deep, so the batch may end after any.
+ */
+static __always_inline unsigned int keep_wanted(struct td_select *sel, struct td_pick *picks,
+						struct td_pick *end, bool climbs)
+{
+	struct td_pick *pick, *out = picks;
+
+	for (pick = picks; pick < end; pick++) {
+		if (is_wanted(sel, pick))
+			*out++ = *pick;
+		if (climbs && need_resched()) {
+			td_select_rewind(sel, pick->nr + 1);
+			break;
+		}
+	}
+	return out - picks;
+}
+
 /* Each step takes the whole batch, so that its cache misses overlap. */
 unsigned int td_select_batch(struct td_select *sel, struct td_pick *picks, unsigned int max)
 {
-	struct td_pick *pick, *out = picks, *end = picks + max;
+	struct td_pick *end = picks + max;
 
 	end = sel->ids ? pids_from_list(sel, picks, end) : pids_from_table(sel, picks, end);
 	if (wants_every_task(sel))
 		return find_tasks(picks, end, sel->type, 0) - picks;
 
 	end = find_tasks(picks, end, sel->type, lines_to_test(sel));
-	for (pick = picks; pick < end; pick++)
-		if (is_wanted(sel, pick))
-			*out++ = *pick;
-	return out - picks;
+	if (sel->ancestors)
+		return keep_wanted(sel, picks, end, true);
+	return keep_wanted(sel, picks, end, false);
 }
 
 bool td_select_again(struct td_select *sel, struct td_pick *pick)

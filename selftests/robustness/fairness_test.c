@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include <kselftest_harness.h>
 
@@ -87,6 +88,7 @@ CASE(handles, are_charged_and_bounded)
 #define NAP_US		1000
 #define MAX_NAPS	20000
 #define NR_KILLS	20
+#define NR_DUMPS	20
 #define NR_NAMES	3
 
 static const char names[NR_NAMES][TASK_DIAG_COMM_LEN] = { "tick", "tock", "killed" };
@@ -221,6 +223,43 @@ CASE(scan, yields_and_is_killable)
 	/* A signal that comes during the last batch cannot stop it. */
 	TH_LOG("%d of %d killed readers finished their scan", finished, NR_KILLS);
 	EXPECT_LT(finished, NR_KILLS * 3 / 4);
+}
+
+/* Whether a dump has each thread of the parent once, with all that was asked for. */
+static bool lists_the_crowd(struct taskdiag *td)
+{
+	const struct taskdiag_task *task;
+	unsigned int threads = 0;
+	pid_t parent = getppid(), last = 0;
+
+	MUST(!start_dump(td, TASK_DIAG_DUMP_DESCENDANTS, parent, GROUP(BASE) | GROUP(STAT),
+			 TASK_DIAG_F_THREADS));
+	while (taskdiag_next(td, &task) > 0) {
+		if (task->pid <= last || !task->base || !task->stat)
+			return false;
+		last = task->pid;
+		threads += task->tgid == parent;
+	}
+	return threads == CROWD + 1;
+}
+
+/* Each time that the test wakes, the reader cuts its batch short, while selecting or writing. */
+CASE(scan, misses_no_task_when_it_gives_way)
+{
+	pid_t reader = fork();
+	int status;
+
+	if (!reader) {
+		struct taskdiag *td = taskdiag_open(variant->transport, NULL);
+
+		for (int i = 0; i < NR_DUMPS; i++)
+			MUST(td && lists_the_crowd(td));
+		_exit(EXIT_SUCCESS);
+	}
+	ASSERT_LT(0, reader);
+	while (!waitpid(reader, &status, WNOHANG))
+		usleep(NAP_US);
+	EXPECT_EQ(0, status);
 }
 
 TEST_HARNESS_MAIN
