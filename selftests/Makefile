@@ -73,10 +73,11 @@ $(OUTPUT)/%: programs/%.c $(SUPPORT)
 	$(call link)
 
 # These have more sources in a folder of their name.
-$(OUTPUT)/stress $(OUTPUT)/sequences: $(OUTPUT)/%: programs/%.c $(SUPPORT)
+$(OUTPUT)/stress $(OUTPUT)/sequences $(OUTPUT)/lateness: $(OUTPUT)/%: programs/%.c $(SUPPORT)
 	$(call link,$(wildcard programs/$*/*.c))
 $(OUTPUT)/stress: $(wildcard programs/stress/*)
 $(OUTPUT)/sequences: $(wildcard programs/sequences/*)
+$(OUTPUT)/lateness: $(wildcard programs/lateness/*)
 
 $(OUTPUT)/pids_check: programs/pids_check.c $(SUPPORT)
 	$(CC) -E -C -include libproc2/pids.h -xc /dev/null | \

@@ -29,9 +29,10 @@ fuzz-sequences: ## let KCOV guide sequences of calls for DURATION seconds, from 
 fuzz-decoder: ## run libFuzzer on the library's decoder for DURATION seconds
 	@scripts/check/fuzz-decoder -max_total_time=$(call number,DURATION,60) -seed=$(seed)
 
-scaling: ## check that no strategy's cost grows faster than its job
+scaling: ## check that no strategy's cost grows faster than its job, or stalls a CPU
 	@scripts/check/prove -k $(or $(KERNEL),6.12) -m 6G --icount -- scaling 25000 2500
 	@scripts/check/prove -k $(or $(KERNEL),6.12) --icount -- exit_cost
+	@scripts/check/prove -k $(or $(KERNEL),6.12) --icount -- lateness
 
 coverage: ## count the lines of kmod/ that the tests run
 	@scripts/check/coverage
