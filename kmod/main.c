@@ -6,6 +6,7 @@
 #include <linux/workqueue.h>
 
 #include "access/probe.h"
+#include "compat/lock.h"
 #include "exits/subscribe.h"
 #include "groups/groups.h"
 #include "transport/transport.h"
@@ -60,7 +61,7 @@ static int __init task_diag_init(void)
 {
 	int err;
 
-	err = probe_in_worker();
+	err = td_check_locks() ?: probe_in_worker();
 	if (err)
 		return err;
 	err = td_exits_init();

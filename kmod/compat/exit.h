@@ -5,51 +5,47 @@
 
 #include <linux/sched/signal.h>
 
-#include "order.h"
-
-/* The includer's. It runs in the exiting task, and may not sleep. */
-static void td_on_exit(bool ends_process);
+/*
+ * The includer's. It runs in the exiting task, and may not sleep. @ends_process says that
+ * every thread is exiting, and @has_peak that signal->maxrss is final too. Each can be true
+ * for several threads of one process.
+ */
+static void td_on_exit(bool ends_process, bool has_peak);
 
 #ifdef HAVE_EXIT_GROUP_DEAD
 static void td_exit_probe(void *data, struct task_struct *task, bool group_dead)
 {
-	td_on_exit(group_dead);
+	td_on_exit(group_dead, group_dead);
 }
 #else
-/*
- * Several threads can find that none is alive. The tracepoint comes after exit_mm() here,
- * so one that still has the address space is yet to pass, and the others leave it to that
- * one. Those that have all let go settle it in a table, by the start time of their process.
- * Only another process with threads, in the same slot and at the same time, can upset that.
- */
-static bool td_ends_process(struct task_struct *task)
-{
-	static u32 ended[4096];
-	struct task_struct *thread;
-	u32 tag, *slot;
+/* The probe runs without preemption, so it cannot look at every thread of a large process. */
+#define TD_THREADS_LOOKED_AT	64
 
-	if (atomic_read(&task->signal->live))
-		return false;
+/*
+ * The last thread to begin its exit stores the peak, and then gives up the address space.
+ * The tracepoint comes after that here, so the last thread to pass it finds that all have.
+ */
+static bool td_all_have_left_mm(struct task_struct *task)
+{
+	unsigned int left = TD_THREADS_LOOKED_AT;
+	struct task_struct *thread;
+
+	WARN_ONCE(task->mm, "task_diag: sched_process_exit comes before exit_mm()\n");
 	smp_mb();	/* of two threads, one must see that the other has let go */
 	for_each_thread(task, thread)
-		if (thread != task && READ_ONCE(thread->mm))
+		if (READ_ONCE(thread->mm) || !left--)
 			return false;
-	tag = task->group_leader->start_time | 1;
-	slot = &ended[task->tgid % ARRAY_SIZE(ended)];
-	if (td_racy(get_nr_threads(task)) > 1)
-		return xchg(slot, tag) != tag;
-	smp_rmb();	/* a thread that has gone made its claim before */
-	return READ_ONCE(*slot) != tag;
+	return true;
 }
 
 static void td_exit_probe(void *data, struct task_struct *task)
 {
-	bool ends_process;
+	bool ends_process = !atomic_read(&task->signal->live), has_peak;
 
 	rcu_read_lock();
-	ends_process = td_ends_process(task);
+	has_peak = ends_process && td_all_have_left_mm(task);
 	rcu_read_unlock();
-	td_on_exit(ends_process);
+	td_on_exit(ends_process, has_peak);
 }
 #endif
 

@@ -78,6 +78,9 @@ static inline struct td_lock_state td_rwsem_state(struct rw_semaphore *lock)
 }
 #endif
 
+/* Tries the two functions above on locks of our own. Logs why if it fails. */
+int td_check_locks(void);
+
 /* The lock that keeps a task's root and working directory. */
 static inline spinlock_t *td_fs_lock(struct fs_struct *fs)
 {

@@ -2,9 +2,11 @@
 #ifndef TD_CAPTURE_H
 #define TD_CAPTURE_H
 
-#include <linux/types.h>
+#include "entry.h"
 
-/* Adds the calling thread, which is exiting, to the ring; and its process if that ends. */
-void td_capture_exit(bool ends_process);
+/* Each begins the entry of the caller, which is exiting. usage.h adds what it has used. */
+void td_capture_thread(struct td_exit *exit);
+/* Only once every thread is exiting, so that no exec can replace the leader. */
+void td_capture_process(struct td_exit *exit);
 
 #endif /* TD_CAPTURE_H */

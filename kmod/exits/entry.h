@@ -13,7 +13,7 @@
 struct td_exit_ids {
 	/*
 	 * Only ever compared. A subscriber keeps its own namespace alive, and reads
-	 * only what was written since, so no other can have had that address.
+	 * only of tasks that had their ids since, so no other can have had that address.
 	 */
 	const void *ns;
 	u32 pid;

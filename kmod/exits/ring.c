@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The head serves as the sequence count of every entry, so readers take no lock. */
-#include <linux/spinlock.h>
 #include <linux/vmalloc.h>
 
 #include "ring.h"
@@ -8,7 +7,6 @@
 /* The slot at the head may be half written. */
 #define NR_SLOTS	(TASK_DIAG_EXITS_MAX + 1)
 
-static DEFINE_RAW_SPINLOCK(writers_lock);
 static struct td_exit *slots;
 static u64 head;
 
@@ -27,11 +25,18 @@ void td_ring_free(void)
 
 void td_ring_add(const struct td_exit *exit)
 {
-	raw_spin_lock(&writers_lock);
-	smp_wmb();	/* a reader that sees the slot change must see the head that is on it */
+	/* A reader that sees this slot change must see that the head has reached the slot. */
+	smp_wmb();
 	slots[head % NR_SLOTS] = *exit;
 	smp_store_release(&head, head + 1);	/* pairs with td_ring_head() */
-	raw_spin_unlock(&writers_lock);
+}
+
+/* An entry that belongs in no reply stands for one that was lost. */
+void td_ring_add_loss(void)
+{
+	static const struct td_exit loss;
+
+	td_ring_add(&loss);
 }
 
 u64 td_ring_head(void)
@@ -49,5 +54,5 @@ bool td_ring_read(u64 position, struct td_exit *exit)
 	/* A torn copy is thrown away. */
 	data_race(memcpy(exit, &slots[position % NR_SLOTS], sizeof(*exit)));
 	smp_rmb();	/* pairs with the barrier in td_ring_add() */
-	return position >= td_ring_tail();
+	return position >= td_ring_tail() && (exit->for_threads || exit->for_processes);
 }

@@ -9,7 +9,9 @@
 int td_ring_alloc(void);
 void td_ring_free(void);
 
+/* The caller serialises these two. */
 void td_ring_add(const struct td_exit *exit);
+void td_ring_add_loss(void);
 
 /* The position of the next entry to be added. It only grows, and needs no ring. */
 u64 td_ring_head(void);
@@ -17,7 +19,7 @@ u64 td_ring_head(void);
 /* The lowest position that may still be whole. */
 u64 td_ring_tail(void);
 
-/* Copies the entry at @position, which is below the head. False if it has been overwritten. */
+/* Copies the entry at @position, which is below the head. False if it has been lost. */
 bool td_ring_read(u64 position, struct td_exit *exit);
 
 #endif /* TD_RING_H */

@@ -66,13 +66,4 @@ static __always_inline struct task_diag_sched_wait td_sched_wait_of(struct task_
 	};
 }
 
-/* counters.c: these are for the exiting task itself, which may not sleep. */
-
-/* How long it has run since the scheduler last added to its run time. */
-u64 td_unaccounted_time(void);
-
-/* STAT of @task, which is the caller or its leader, with the caller's @unaccounted time. */
-void td_final_stat(struct task_diag_stat *stat, struct task_struct *task, bool totals,
-		   u64 unaccounted);
-
 #endif /* TD_VALUES_H */

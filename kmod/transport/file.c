@@ -8,6 +8,7 @@
 
 #include "access/handle.h"
 #include "engine/dump.h"
+#include "exits/pollers.h"
 #include "transport.h"
 
 /* A write is only a request: it changes nothing but the writer's own handle. */
@@ -250,7 +251,7 @@ static ssize_t handle_write(struct file *file, const char __user *from, size_t c
 	unlock_handle(h);
 	/* Another thread may be asleep in poll(), and there is a reply to read. */
 	if (subscribed)
-		td_wake_pollers_soon();
+		td_wake_pollers(&h->subscriber);
 	return err ?: (ssize_t)count;
 }
 
@@ -302,6 +303,7 @@ static int handle_release(struct inode *inode, struct file *file)
 
 	td_dump_free(h->dump);
 	td_unsubscribe(&h->subscriber);
+	td_release_pollers(&h->subscriber);
 	kvfree(h->buffer);
 	kfree(h);
 	return 0;

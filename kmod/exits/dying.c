@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The tasks that have begun to exit, and are not yet in the ring.
+ *
+ * At the tracepoint a task still has its ids, but much of its work is to come: it has files
+ * to close, and may get stuck on one. At its end it has used all its time, but may have been
+ * reaped, and lost its ids. So an entry is begun at the tracepoint, and waits here with a
+ * reference to the task. Whoever finds that the task has ended completes it and moves it to
+ * the ring: a later exit, a request, a poll or the worker. No context switch pays for this.
+ *
+ * A thread has ended once it is a zombie or reaped, and a process once its parent can wait
+ * for it. A request that follows wait4() therefore always finds the record.
+ */
+#include <linux/delay.h>
+#include <linux/hashtable.h>
+#include <linux/vmalloc.h>
+
+#include "capture.h"
+#include "dying.h"
+#include "ring.h"
+#include "task.h"
+#include "usage.h"
+
+/* As many tasks can be in the middle of their exits as a reader can be behind. */
+#define NR_DYING		TASK_DIAG_EXITS_MAX
+/* An exit adds at most two entries, its thread's and its process's, and collects as many. */
+#define ENTRIES_PER_EXIT	2
+#define PROCESS_HASH_BITS	10
+/* How long a request waits, in all, for tasks that have ended to leave their CPUs. */
+#define PATIENCE_NS		NSEC_PER_MSEC
+#define RETRY_US		20
+
+struct dying {
+	struct list_head link;		/* in dying_list or free_list */
+	u64 serial;			/* its place in the order of exits, or 0 if it is free */
+	struct task_struct *task;	/* the thread, or the leader of the process */
+
+	/* These are for an entry that is only a process's. */
+	struct hlist_node by_signal;
+	u64 others_runtime;
+	bool peak_is_given;		/* to the entry of one of its threads */
+
+	struct td_exit exit;
+};
+
+enum progress {
+	EXITING,	/* which can take for ever */
+	LEAVING,	/* it has ended, and its counters will be final in an instant */
+	COLLECTED,
+};
+
+/* It guards all below, and serialises the writers of the ring. No section has a long loop. */
+static DEFINE_RAW_SPINLOCK(dying_lock);
+static LIST_HEAD(dying_list);		/* by serial */
+static LIST_HEAD(free_list);
+static DEFINE_HASHTABLE(processes, PROCESS_HASH_BITS);
+static struct dying *pool;
+static unsigned int nr_dying;
+static u64 last_serial;
+static u64 last_serial_freed;		/* in a pool that has gone */
+
+static struct dying *add_entry(struct task_struct *task)
+{
+	struct dying *dying = list_first_entry_or_null(&free_list, struct dying, link);
+
+	/* With none to reuse, the entries in use are the first of the pool. */
+	if (dying)
+		list_del(&dying->link);
+	else
+		dying = &pool[nr_dying];
+	nr_dying++;
+	list_add_tail(&dying->link, &dying_list);
+	dying->serial = ++last_serial;
+	dying->task = get_task_struct(task);
+	INIT_HLIST_NODE(&dying->by_signal);
+	return dying;
+}
+
+/* Returns the reference, which the caller puts once it has dropped the lock. */
+static struct task_struct *remove_entry(struct dying *dying)
+{
+	hash_del(&dying->by_signal);
+	list_move(&dying->link, &free_list);
+	nr_dying--;
+	dying->serial = 0;
+	return dying->task;
+}
+
+static void publish_thread(struct td_exit *exit, struct task_struct *task)
+{
+	struct task_diag_stat totals;
+
+	if (exit->for_processes) {
+		td_take_own_usage(exit, task, &task->signal->prev_cputime);
+		totals = exit->stat;
+	}
+	td_take_own_usage(exit, task, &task->prev_cputime);
+
+	/* One entry serves both, unless earlier readers have fixed their times differently. */
+	if (exit->for_processes && memcmp(&totals, &exit->stat, sizeof(totals))) {
+		exit->for_processes = false;
+		td_ring_add(exit);
+		exit->for_threads = false;
+		exit->for_processes = true;
+		exit->stat = totals;
+	}
+	td_ring_add(exit);
+}
+
+/*
+ * Adds @dying to the ring if it has ended. A task's run time is brought up to date as it
+ * leaves its CPU, which is awaited if @patient. wait4() itself does not wait for that.
+ */
+static enum progress publish(struct dying *dying, bool patient)
+{
+	struct task_struct *task = dying->task;
+	struct td_exit *exit = &dying->exit;
+
+	if (!READ_ONCE(task->exit_state))
+		return EXITING;
+	if (!exit->for_threads && td_racy(get_nr_threads(task)) > 1)
+		return EXITING;
+	smp_rmb();	/* the counters must be no older than the end that was seen above */
+	if (patient && td_is_on_cpu(task))
+		return LEAVING;
+
+	if (exit->for_threads)
+		publish_thread(exit, task);
+	else if (td_take_total_usage(exit, task, dying->others_runtime))
+		td_ring_add(exit);
+	else
+		return LEAVING;
+	return COLLECTED;
+}
+
+/* If room is short the oldest entry goes in any case, so stuck tasks cannot keep others out. */
+static struct task_struct *collect_oldest(bool needs_room)
+{
+	struct dying *oldest = list_first_entry_or_null(&dying_list, struct dying, link);
+
+	if (!oldest)
+		return NULL;
+	if (publish(oldest, !needs_room) != COLLECTED) {
+		if (!needs_room)
+			return NULL;
+		td_ring_add_loss();
+	}
+	return remove_entry(oldest);
+}
+
+/* Takes the lock, with room for one exit. Exits collect too, so few dead tasks are kept. */
+static void lock_with_room(void)
+	__acquires(&dying_lock)
+{
+	struct task_struct *task;
+	unsigned int collected;
+	bool needs_room;
+
+	for (collected = 0;; collected++) {
+		raw_spin_lock(&dying_lock);
+		needs_room = nr_dying + ENTRIES_PER_EXIT > NR_DYING;
+		if (!needs_room && collected >= ENTRIES_PER_EXIT)
+			return;
+		task = collect_oldest(needs_room);
+		if (!task)
+			return;
+		raw_spin_unlock(&dying_lock);
+		put_task_struct(task);
+	}
+}
+
+/*
+ * Several threads can each find that their process ends. Its entry stays until all of them
+ * have ended, so the later ones find it here, and no process gets a second.
+ */
+static struct dying *find_process(void)
+{
+	struct dying *process;
+
+	hash_for_each_possible(processes, process, by_signal, (unsigned long)current->signal)
+		if (same_thread_group(process->task, current))
+			return process;
+	return NULL;
+}
+
+static struct dying *add_process(void)
+{
+	struct dying *process = add_entry(current->group_leader);
+
+	hash_add(processes, &process->by_signal, (unsigned long)current->signal);
+	process->others_runtime = td_racy(current->signal->sum_sched_runtime);
+	process->peak_is_given = false;
+	td_capture_process(&process->exit);
+	return process;
+}
+
+static void end_process(struct td_exit *thread, bool has_peak)
+{
+	struct dying *process = find_process();
+
+	if (!process && td_is_whole_process()) {
+		thread->for_processes = true;
+		thread->ends_process = true;
+		return;
+	}
+	process = process ?: add_process();
+	thread->ends_process = has_peak && !process->peak_is_given;
+	process->peak_is_given |= has_peak;
+}
+
+void td_add_dying(bool ends_process, bool has_peak)
+{
+	struct dying *thread;
+	struct td_exit exit;
+
+	td_capture_thread(&exit);
+	lock_with_room();
+	thread = add_entry(current);
+	thread->exit = exit;
+	if (ends_process)
+		end_process(&thread->exit, has_peak);
+	raw_spin_unlock(&dying_lock);
+}
+
+/* A walk drops the lock after each entry, since users decide how many there are. */
+struct walk {
+	u64 last_serial;	/* it leaves out the tasks that began to exit after it did */
+	struct dying *passed;	/* the last entry that it left in the list, if any */
+	u64 passed_serial;
+};
+
+/* It starts over if another has taken the entry that it had got to. */
+static struct dying *next_entry(const struct walk *walk)
+{
+	struct list_head *at = &dying_list;
+	struct dying *next;
+
+	if (walk->last_serial <= last_serial_freed)
+		return NULL;
+	if (walk->passed && walk->passed->serial == walk->passed_serial)
+		at = &walk->passed->link;
+	if (list_is_last(at, &dying_list))
+		return NULL;
+	next = list_entry(at->next, struct dying, link);
+	return next->serial <= walk->last_serial ? next : NULL;
+}
+
+/* Returns false if it has left a task that has ended. With @may_wait it leaves none. */
+static bool collect(bool may_wait)
+{
+	u64 deadline = ktime_get_ns() + PATIENCE_NS;
+	bool complete = true, patient = true;
+	struct walk walk = {};
+	struct dying *dying;
+
+	raw_spin_lock(&dying_lock);
+	walk.last_serial = last_serial;
+	while ((dying = next_entry(&walk))) {
+		enum progress progress = publish(dying, patient);
+		bool retry = progress == LEAVING && may_wait;
+		struct task_struct *task = NULL;
+
+		if (progress == COLLECTED) {
+			task = remove_entry(dying);
+		} else if (!retry) {
+			walk.passed = dying;
+			walk.passed_serial = dying->serial;
+			complete &= progress == EXITING;
+		}
+		raw_spin_unlock(&dying_lock);
+
+		if (task)
+			put_task_struct(task);
+		if (retry) {
+			usleep_range(RETRY_US, 2 * RETRY_US);
+			patient = ktime_get_ns() < deadline;
+		}
+		cond_resched();
+		raw_spin_lock(&dying_lock);
+	}
+	raw_spin_unlock(&dying_lock);
+	return complete;
+}
+
+void td_collect_ended(void)
+{
+	collect(true);
+}
+
+bool td_try_collect_ended(void)
+{
+	return collect(false);
+}
+
+bool td_any_dying(void)
+{
+	bool any;
+
+	raw_spin_lock(&dying_lock);
+	any = nr_dying;
+	raw_spin_unlock(&dying_lock);
+	return any;
+}
+
+/* It serves every subscriber, so it is charged to none. */
+int td_dying_alloc(void)
+{
+	pool = vmalloc(array_size(NR_DYING, sizeof(*pool)));
+	return pool ? 0 : -ENOMEM;
+}
+
+void td_dying_free(void)
+{
+	struct task_struct *task;
+
+	raw_spin_lock(&dying_lock);
+	last_serial_freed = last_serial;
+	while (nr_dying) {
+		task = remove_entry(list_first_entry(&dying_list, struct dying, link));
+		raw_spin_unlock(&dying_lock);
+		put_task_struct(task);
+		cond_resched();
+		raw_spin_lock(&dying_lock);
+	}
+	INIT_LIST_HEAD(&free_list);
+	raw_spin_unlock(&dying_lock);
+	vfree(pool);
+	pool = NULL;
+}

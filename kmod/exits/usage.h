@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a task has used by its end. Nothing here takes a lock, waits, or walks the threads. */
+#ifndef TD_USAGE_H
+#define TD_USAGE_H
+
+#include <linux/sched.h>
+
+#include "entry.h"
+
+/* Whether the counters of the caller, which is exiting, are all that its process will have. */
+bool td_is_whole_process(void);
+
+/*
+ * Completes @exit with the counters of @task alone. @reported is the prev_cputime of
+ * @task, or of its process if it stands for that.
+ */
+void td_take_own_usage(struct td_exit *exit, struct task_struct *task,
+		       const struct prev_cputime *reported);
+
+/*
+ * Completes @exit with the totals that wait4() gives, once all threads but @leader have been
+ * reaped. @others_runtime is a sum_sched_runtime from before the leader's own reaping.
+ * Returns false, and changes nothing, while that reaping is under way.
+ */
+bool td_take_total_usage(struct td_exit *exit, struct task_struct *leader, u64 others_runtime);
+
+#endif /* TD_USAGE_H */
