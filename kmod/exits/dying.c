@@ -44,7 +44,7 @@ struct dying {
 };
 
 enum progress {
-	EXITING,	/* which can take for ever */
+	NOT_ENDED,	/* which can take for ever */
 	LEAVING,	/* it has ended, and its counters will be final in an instant */
 	COLLECTED,
 };
@@ -117,9 +117,9 @@ static enum progress publish(struct dying *dying, bool patient)
 	struct td_exit *exit = &dying->exit;
 
 	if (!READ_ONCE(task->exit_state))
-		return EXITING;
+		return NOT_ENDED;
 	if (!exit->for_threads && td_racy(get_nr_threads(task)) > 1)
-		return EXITING;
+		return NOT_ENDED;
 	smp_rmb();	/* the counters must be no older than the end that was seen above */
 	if (patient && td_is_on_cpu(task))
 		return LEAVING;
@@ -265,7 +265,7 @@ static bool collect(bool may_wait)
 		} else if (!retry) {
 			walk.passed = dying;
 			walk.passed_serial = dying->serial;
-			complete &= progress == EXITING;
+			complete &= progress == NOT_ENDED;
 		}
 		raw_spin_unlock(&dying_lock);
 
