@@ -10,15 +10,16 @@
 
 cgroup=/sys/fs/cgroup/top-test
 
+cat > "$tmp/brief" <<- 'END'
+	#!/bin/sh
+	i=0
+	while [ $((i += 1)) -lt 300 ]; do :; done
+END
+chmod +x "$tmp/brief"
+
 # A parent that only waits, while one child after another spins for an instant.
 start_brief_children()
 {
-	cat > "$tmp/brief" <<- 'END'
-		#!/bin/sh
-		i=0
-		while [ $((i += 1)) -lt 300 ]; do :; done
-	END
-	chmod +x "$tmp/brief"
 	sh -c "$1 while :; do $tmp/brief; done" &
 	parent=$!
 	echo "$parent" >> "$tmp/started"
@@ -30,45 +31,85 @@ within()
 	echo "$*" | awk '{ print; exit !($2 ~ /^-?[0-9.]+$/ && $1 <= $2 && $2 <= $3) }'
 }
 
-# The time of the parent's children over the life of COMMAND, as a share of its one frame of 2 s.
-children_share()
+has_frames()
 {
-	before=$(sed 's/.*) //' "/proc/$parent/stat" | awk '{ print $14 + $15 }')
-	"$@" > "$tmp/frame" || return
-	most=$(sed 's/.*) //' "/proc/$parent/stat" | awk "{ print (\$14 + \$15 - $before) / 2 + 10 }")
+	[ "$(grep -c "\"pid\":$parent," "$tmp/frames")" -ge "$1" ]
+}
+
+has_two_more_frames()
+{
+	await has_frames $(($(grep -c "\"pid\":$parent," "$tmp/frames") + 2))
+}
+
+# The ticks of the children that the parent has waited for.
+children_ticks()
+{
+	sed 's/.*) //' "/proc/$parent/stat" | awk '{ print $14 + $15 }'
+}
+
+# frames_of_children COMMAND...: keeps the frames of a top, under which the parent's children
+# use a second. They share its CPU, or else it could read a child's time before that is whole.
+frames_of_children()
+{
+	rm -f "$tmp/go" "$tmp/enough" && mkfifo "$tmp/go" || return
+	taskset 1 sh -c "read -r _ < $tmp/go; until [ -e $tmp/enough ]; do $tmp/brief; done
+			 exec sleep 1000" &
+	parent=$!
+	echo "$parent" >> "$tmp/started"
+	: > "$tmp/frames"
+	"$@" > "$tmp/frames" &
+	await has_frames 1 && echo > "$tmp/go" && await has_used_a_second && : > "$tmp/enough" &&
+		await grep -qx sleep "/proc/$parent/comm" && has_two_more_frames
+	status=$?
+	ticks=$(children_ticks)
+	kill -9 $! "$parent"
+	return "$status"
+}
+
+has_used_a_second()
+{
+	[ "$(children_ticks)" -ge 100 ]
+}
+
+# adds_up KEY PATTERN: the percentages of those rows come to the children's ticks. Each of the
+# two counts in procfs is rounded down.
+adds_up()
+{
+	grep -e "$2" "$tmp/frames" > "$tmp/rows"
+	sum=$(while read -r row; do
+		echo "$(member "$1" "$row") $(member interval "$row")"
+	done < "$tmp/rows" | awk '{ sum += $1 * $2 } END { print sum }')
+	within $((ticks * 95 / 100)) "$sum" $(((ticks + 2) * 105 / 100))
 }
 
 ended_tasks_have_rows()
 {
 	start_brief_children
-	children_share taskdiag top -x --json -n 1 -d 2 --filter brief
+	frame=$(taskdiag top -x --json -n 1 -d 2 --filter brief)
 	table=$(taskdiag top -bx -n 1 -d 2)
 	plain_table=$(taskdiag top -b -n 1 -d 1)
 	kill "$parent"
-	row=$(grep '"pid":null' "$tmp/frame")
+	row=$(echo "$frame" | grep '"pid":null')
 	same 1 "$(echo "$row" | wc -l)" && within 1 "$(member ended "$row")" 100000 &&
-		within "$(echo "$most" | awk '{ print $1 / 10 }')" "$(member cpu_percent "$row")" "$most" &&
 		has '^ +- root +- X .* brief \([0-9]+ ended\)$' "$table" && has 'zombie, [0-9]+ ended$' "$table" &&
 		has ' RSS +GROW COMMAND$' "$table" && ! has ' ended|GROW|CHLD' "$plain_table" > /dev/null
 }
 
-under_hidepid()
+# A child is on a row of its own while it lives, and on that of the ended for the rest.
+ended_tasks_have_their_time()
 {
-	unshare -m sh -c "mount -t proc -o hidepid=4 proc /proc && $*"
+	frames_of_children taskdiag top -x --json -d 0.5 && adds_up cpu_percent '"comm":"brief"'
+}
+
+top_under_hidepid()
+{
+	exec unshare -m sh -c "mount -t proc -o hidepid=4 proc /proc &&
+		exec taskdiag top -x --json -d 0.5 -p $parent"
 }
 
 children_count_for_the_parent()
 {
-	start_brief_children
-	children_share under_hidepid taskdiag top -x --json -n 1 -d 2 -p "$parent"
-	kill "$parent"
-	within "$(echo "$most" | awk '{ print $1 / 10 }')" \
-	       "$(member children_cpu_percent "$(cat "$tmp/frame")")" "$most"
-}
-
-has_frames()
-{
-	[ "$(grep -c "\"pid\":$parent," "$tmp/frames")" -ge "$1" ]
+	frames_of_children top_under_hidepid && adds_up children_cpu_percent "\"pid\":$parent,"
 }
 
 # All of its time reaches the parent at once, long after it was shown on its own row.
@@ -78,10 +119,10 @@ an_old_child_is_not_counted_again()
 	parent=$!
 	echo "$parent" >> "$tmp/started"
 	await test -s "$tmp/child" && child=$(cat "$tmp/child") && sleep 3 && kill -STOP "$child" || return
-	unshare -m sh -c "mount -t proc -o hidepid=4 proc /proc &&
-		exec taskdiag top -x --json -d 0.5 -p $parent" > "$tmp/frames" &
+	: > "$tmp/frames"
+	top_under_hidepid > "$tmp/frames" &
 	await has_frames 1 && kill -9 "$child" && await grep -qx sleep "/proc/$parent/comm" &&
-		await has_frames $(($(wc -l < "$tmp/frames") + 2))
+		has_two_more_frames
 	status=$?
 	kill -9 $! "$parent"
 	[ "$status" = 0 ] &&
@@ -173,6 +214,7 @@ open_zoo
 
 if has_exit_records; then
 	check "tasks that ended have rows" ended_tasks_have_rows
+	check "tasks that ended have all their time" ended_tasks_have_their_time
 	if [ -e /sys/fs/cgroup/cgroup.procs ]; then
 		check "totals by cgroup" totals_by_cgroup
 	else

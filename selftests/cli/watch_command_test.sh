@@ -101,13 +101,15 @@ summary_by_program()
 }
 
 # The shell's "times" has the same command's time from the kernel, without that of the watch.
+# On one CPU, the shell reads no child's time before that is whole. The margins are for rounding.
 summary_adds_up()
 {
-	taskdiag watch --summary sh -c "for i in 1 2 3 4 5; do $tmp/brief; done; times" > "$tmp/lines" &&
+	taskset 1 taskdiag watch --summary sh -c "for i in 1 2 3 4 5; do $tmp/brief; done; times" \
+		> "$tmp/lines" &&
 		has '^[0-9.]+ s elapsed, [0-9.]+ s on a CPU.* 6 processes$' "$(cat "$tmp/lines")" &&
 		awk '{ print } NR == 2 { gsub(/[ms]/, " "); kernel = 60 * ($1 + $3) + $2 + $4 }
 		     $NF == "brief" { ours = $1 }
-		     END { exit !(ours >= 0.6 * kernel - 0.02 && ours <= 1.2 * kernel + 0.04) }' "$tmp/lines"
+		     END { exit !(ours >= 0.98 * kernel - 0.01 && ours <= 1.02 * kernel + 0.03) }' "$tmp/lines"
 }
 
 summary_ends()

@@ -68,6 +68,17 @@ const struct taskdiag_task *final_of(struct finals finals, pid_t pid)
 	return found;
 }
 
+uint64_t time_in_usage(const struct rusage *usage)
+{
+	return (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * NSEC_PER_SEC +
+	       (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
+}
+
+uint64_t time_in_record(const struct taskdiag_task *task)
+{
+	return task->stat->utime + task->stat->stime;
+}
+
 void spin_for(uint64_t nanoseconds)
 {
 	uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID);

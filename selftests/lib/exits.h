@@ -3,6 +3,8 @@
 #ifndef EXITS_H
 #define EXITS_H
 
+#include <sys/resource.h>
+
 #include "values.h"
 
 /* Subscribes the case's handle, or returns the reason to skip. */
@@ -23,6 +25,10 @@ struct finals finals_of(struct taskdiag *td, enum task_diag_strategy strategy, u
 
 /* The one record of @pid, or NULL if there are none or several. */
 const struct taskdiag_task *final_of(struct finals finals, pid_t pid);
+
+/* The user and system time of either, in nanoseconds. */
+uint64_t time_in_usage(const struct rusage *usage);
+uint64_t time_in_record(const struct taskdiag_task *task);
 
 /* Uses so much more time on a CPU. */
 void spin_for(uint64_t nanoseconds);

@@ -4,7 +4,10 @@
  *
  * Times a fork, an exit and a wait beside 1, 100 and 1,000 handles in an epoll: first as they
  * are, and then subscribed. It fails if that costs 2% more, which only --icount can tell.
+ * Then it times a context switch. A subscriber may add 100 instructions to that, and none
+ * once it has gone.
  */
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -14,9 +17,13 @@
 
 /* A batch spans several wake-ups. The median leaves out what else the machine does at times. */
 #define FORKS		200
+#define YIELDS		20000
 #define BATCHES		9
 #define BOOT_SECONDS	20
 #define LIMIT_PERCENT	2.0
+#define SWITCH_LIMIT_NS	100
+/* The ticks that fall in a batch move its mean by less than this. */
+#define SWITCH_NOISE_NS	2
 /* The probe outlasts its last subscriber by a second. */
 #define LINGER_SECONDS	2
 
@@ -32,6 +39,41 @@ static double time_forks(void)
 	for (int i = 0; i < FORKS; i++)
 		live_and_exit(NULL, NULL);
 	return (double)(clock_ns(CLOCK_MONOTONIC) - start) / FORKS;
+}
+
+static uint64_t own_switches(void)
+{
+	struct rusage usage;
+
+	MUST(!getrusage(RUSAGE_SELF, &usage));
+	return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
+static void yield_for_good(void *unused)
+{
+	spawn_ready();
+	for (;;)
+		sched_yield();
+}
+
+/* Under SCHED_FIFO each yield is a switch to the partner, whose own yield is one back. */
+static double time_switches(void)
+{
+	uint64_t start, switches;
+	pid_t partner;
+	double time;
+
+	MUST(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+	partner = spawn(yield_for_good, NULL);
+	switches = own_switches();
+	start = clock_ns(CLOCK_MONOTONIC);
+	for (int i = 0; i < YIELDS; i++)
+		sched_yield();
+	time = clock_ns(CLOCK_MONOTONIC) - start;
+	MUST(own_switches() - switches >= YIELDS);
+	reap(partner);
+	MUST(!sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){}));
+	return time / (2 * YIELDS);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -57,33 +99,48 @@ static void open_handles(void *arg)
 }
 
 /* They are in a process of their own, since each descriptor here would slow the forks. */
-static double time_beside(struct handles handles)
+static double time_beside(double (*time_batch)(void), struct handles handles)
 {
 	pid_t holder = spawn(open_handles, &handles);
 	double times[BATCHES];
 
 	for (int i = 0; i < BATCHES; i++)
-		times[i] = time_forks();
+		times[i] = time_batch();
 	qsort(times, BATCHES, sizeof(*times), compare_times);
 	reap(holder);
 	sleep(LINGER_SECONDS);
 	return times[BATCHES / 2];
 }
 
+static bool exits_are_cheap(unsigned int count)
+{
+	double without = time_beside(time_forks, (struct handles){ count, false });
+	double with = time_beside(time_forks, (struct handles){ count, true });
+	double more = 100 * (with / without - 1);
+
+	printf("%4u subscribers: %.0f ns, against %.0f: %+.2f%%\n", count, with, without, more);
+	return more <= LIMIT_PERCENT;
+}
+
+static bool switches_are_cheap(void)
+{
+	double before = time_beside(time_switches, (struct handles){ 1, false });
+	double with = time_beside(time_switches, (struct handles){ 1, true });
+	double after = time_beside(time_switches, (struct handles){ 1, false });
+
+	printf("a context switch: %.1f ns, %+.1f with a subscriber, %+.1f once it has gone\n",
+	       before, with - before, after - before);
+	return with - before <= SWITCH_LIMIT_NS && after - before <= SWITCH_NOISE_NS;
+}
+
 int main(void)
 {
 	static const unsigned int counts[] = { 1, 100, 1000 };
-	int status = EXIT_SUCCESS;
+	bool cheap;
 
 	sleep(BOOT_SECONDS);
-	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
-		double without = time_beside((struct handles){ counts[i], false });
-		double with = time_beside((struct handles){ counts[i], true });
-		double more = 100 * (with / without - 1);
-
-		printf("%4u subscribers: %.0f ns, against %.0f: %+.2f%%\n", counts[i], with,
-		       without, more);
-		status = more > LIMIT_PERCENT ? EXIT_FAILURE : status;
-	}
-	return status;
+	cheap = switches_are_cheap();
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		cheap &= exits_are_cheap(counts[i]);
+	return cheap ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -22,18 +22,15 @@
 #define KEPT		(GROUP(BASE) | GROUP(CRED) | GROUP(STAT) | GROUP(SCHED))
 #define STACK_SIZE	(64 * KIB)
 #define A_MINUTE_MS	60000
-#define LONGEST_TICK	(10 * MSEC)
+/* Many times as long as a wake-up may be put off. */
+#define QUIET_MS	300
+/* A struct rusage rounds each of its two times down to a microsecond. */
+#define ROUNDING_NS	2000
 
 VALUES_FIXTURE(record, CALLER_VARIANTS)
 
 /* These cases need root, or are too long to repeat. */
 VALUES_FIXTURE(ring, ONE_VARIANT)
-
-static uint64_t cpu_time(const struct rusage *usage)
-{
-	return (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * NSEC_PER_SEC +
-	       (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
-}
 
 static void work_and_stop(void *unused)
 {
@@ -78,9 +75,9 @@ CASE(record, is_what_procfs_showed_last)
 	EXPECT_GE(final->stat->voluntary_switches, 1);
 	EXPECT_LE(final->stat->voluntary_switches, usage.ru_nvcsw);
 	EXPECT_GE(final->sched->runtime, 30 * MSEC);
-	/* A tick can come between the two groups, and the estimate can add as much as one. */
-	EXPECT_GE(final->stat->utime + final->stat->stime, final->sched->runtime);
-	EXPECT_LE(final->stat->utime + final->stat->stime, cpu_time(&usage) + LONGEST_TICK);
+	EXPECT_EQ(final->sched->runtime, time_in_record(final));
+	EXPECT_LE(time_in_record(final), time_in_usage(&usage) + ROUNDING_NS);
+	EXPECT_GE(time_in_record(final), time_in_usage(&usage) * 98 / 100);
 	if (zombie->sched_wait)
 		EXPECT_LE(final->sched_wait->wait_time, zombie->sched_wait->wait_time);
 }
@@ -165,7 +162,7 @@ CASE(record, of_a_process_sums_its_threads)
 	EXPECT_EQ(1, helpers);
 	EXPECT_EQ(1, peaks);
 	EXPECT_EQ(faults, process->stat->minor_faults);
-	EXPECT_GE(process->stat->utime + process->stat->stime, 20 * MSEC);
+	EXPECT_GE(time_in_record(process), 20 * MSEC);
 	EXPECT_STREQ("family", process->base->comm);
 }
 
@@ -184,6 +181,25 @@ CASE(ring, threads_that_end_together_make_one_process)
 	}
 }
 
+/* A table of claims by process id would confuse these two, if it had up to 4,096 slots. */
+CASE(ring, processes_that_end_together_have_one_record_each)
+{
+	static const pid_t pids[] = { 20000, 20000 + 4096 };
+
+	REQUIRE(need_exits());
+	for (unsigned int left = population(300); left; left--) {
+		struct finals got;
+
+		for (int i = 0; i < ARRAY_SIZE(pids); i++)
+			spawn_at(pids[i], exit_with_threads, NULL);
+		kill(pids[0], SIGKILL);
+		reap(pids[1]);
+		reap(pids[0]);
+		got = finals_of(handle(), TASK_DIAG_DUMP_ALL, 0);
+		ASSERT_TRUE(final_of(got, pids[0]) && final_of(got, pids[1]));
+	}
+}
+
 static void *do_nothing(void *unused)
 {
 	return NULL;
@@ -197,8 +213,7 @@ static void outlive_a_thread(void *unused)
 	MUST(EVENTUALLY(proc_threads(getpid()).count == 1));
 }
 
-/* A later look could count the time since the last tick twice, and so exceed the totals. */
-CASE(ring, a_leader_that_ends_last_is_read_once)
+CASE(ring, a_leader_that_ends_last_has_a_record_of_each_kind)
 {
 	struct taskdiag *threads = taskdiag_open(TASKDIAG_FILE, NULL);
 	const struct taskdiag_task *process, *leader;
@@ -210,9 +225,9 @@ CASE(ring, a_leader_that_ends_last_is_read_once)
 	process = final_of(finals_of(handle(), TASK_DIAG_DUMP_ALL, KEPT), pid);
 	leader = final_of(finals_of(threads, TASK_DIAG_DUMP_ALL_THREAD, KEPT), pid);
 	ASSERT_TRUE(process && leader);
-	EXPECT_EQ(leader->final->end_time, process->final->end_time);
-	EXPECT_EQ(leader->sched->runtime, process->sched->runtime);
-	EXPECT_GE(process->stat->utime + process->stat->stime, process->sched->runtime);
+	EXPECT_NE(NULL, leader->final_rss_peak);
+	EXPECT_LE(time_in_record(leader), process->sched->runtime);
+	EXPECT_GE(time_in_record(process), process->sched->runtime);
 }
 
 static void be_wanted(void *unused)
@@ -325,11 +340,12 @@ static struct taskdiag_request *own_children(void)
 	return req;
 }
 
-/* These tasks do next to nothing but exit, so the end that a record lacks is at its largest. */
+/* These tasks do next to nothing but exit. exit_time has the upper bound, under --icount. */
 CASE(ring, short_tasks_add_up_to_getrusage)
 {
 	uint64_t total = huge_population(100000), count = 0, faults = 0, time = 0;
 	struct taskdiag_request *req = own_children();
+	uint64_t start = clock_ns(CLOCK_MONOTONIC);
 	const struct taskdiag_task *task;
 	struct rusage usage;
 
@@ -341,18 +357,18 @@ CASE(ring, short_tasks_add_up_to_getrusage)
 		ASSERT_EQ(0, taskdiag_start_exits(handle(), req));
 		for (; taskdiag_next(handle(), &task) > 0; count++) {
 			faults += task->stat->minor_faults + task->stat->major_faults;
-			time += task->stat->utime + task->stat->stime;
+			time += time_in_record(task);
 		}
 	}
 	getrusage(RUSAGE_CHILDREN, &usage);
 	TH_LOG("%ju records with %ju us, of %ju us", (uintmax_t)count, (uintmax_t)time / 1000,
-	       (uintmax_t)cpu_time(&usage) / 1000);
+	       (uintmax_t)time_in_usage(&usage) / 1000);
 	EXPECT_EQ(total, count);
 	EXPECT_EQ(0, taskdiag_exits_lost(handle()));
 	EXPECT_GE(faults, total);
 	EXPECT_EQ(usage.ru_minflt + usage.ru_majflt, faults);
-	EXPECT_GE(time, cpu_time(&usage) / 2);
-	EXPECT_LE(time, cpu_time(&usage) * 5 / 4);
+	EXPECT_GE(time, time_in_usage(&usage) * 98 / 100);
+	EXPECT_LE(time, clock_ns(CLOCK_MONOTONIC) - start);
 }
 
 CASE(ring, a_slow_reader_is_told_what_it_lost)
@@ -371,7 +387,7 @@ CASE(ring, a_slow_reader_is_told_what_it_lost)
 	EXPECT_GE(all.count + lost, total);
 	EXPECT_LE(all.count + lost, total + 100);
 	EXPECT_LE(all.count, TASK_DIAG_EXITS_MAX);
-	/* A process takes a second entry if a tick falls while its counters are read. */
+	/* A process takes a second entry if its times are split unlike its thread's. */
 	EXPECT_GE(all.count, TASK_DIAG_EXITS_MAX * 95 / 100);
 	run_brief_process();
 	EXPECT_EQ(1, read_finals(handle(), own_children()).count);
@@ -444,6 +460,62 @@ CASE(record, wakes_poll_and_epoll)
 	ASSERT_EQ(0, epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event));
 	spawn(exit_soon, NULL);
 	EXPECT_EQ(1, epoll_wait(epoll, &event, 1, A_MINUTE_MS));
+}
+
+CASE(record, is_readable_once_its_task_has_been_waited_for)
+{
+	REQUIRE(need_exits());
+	for (int i = 0; i < 20; i++) {
+		ASSERT_TRUE(EVENTUALLY(is_quiet_once_read()));
+		live_and_exit(NULL, NULL);
+		ASSERT_TRUE(is_readable(taskdiag_exits_fd(handle())));
+	}
+}
+
+/* An edge-triggered epoll of @td, whose first edge has been taken. */
+static int watch_edges(struct taskdiag *td)
+{
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
+	int epoll = epoll_create1(0);
+
+	MUST(!epoll_ctl(epoll, EPOLL_CTL_ADD, taskdiag_exits_fd(td), &event));
+	MUST(epoll_wait(epoll, &event, 1, 0) >= 0);
+	return epoll;
+}
+
+static bool has_edge_after_exit(int epoll, int timeout_ms)
+{
+	live_and_exit(NULL, NULL);
+	return epoll_wait(epoll, &(struct epoll_event){}, 1, timeout_ms) == 1;
+}
+
+CASE(ring, a_subscriber_has_one_edge_for_each_request)
+{
+	int epoll = watch_edges(handle());
+
+	REQUIRE(need_exits());
+	for (int round = 0; round < 3; round++) {
+		/* This also takes the edge of the reply itself. */
+		ASSERT_TRUE(EVENTUALLY(is_quiet_once_read() &&
+				       !epoll_wait(epoll, &(struct epoll_event){}, 1, 0)));
+		EXPECT_TRUE(has_edge_after_exit(epoll, A_MINUTE_MS));
+		/* The wake-up can come just after epoll has seen the record for itself. */
+		epoll_wait(epoll, &(struct epoll_event){}, 1, QUIET_MS);
+		EXPECT_FALSE(has_edge_after_exit(epoll, QUIET_MS));
+	}
+}
+
+CASE(ring, only_a_subscriber_has_edges)
+{
+	struct taskdiag *idle, *refused;
+
+	REQUIRE(need_exits());
+	idle = taskdiag_open(TASKDIAG_FILE, NULL);
+	mount_proc("hidepid=4");
+	refused = taskdiag_open(TASKDIAG_FILE, NULL);
+	ASSERT_EQ(EACCES, finals_of(refused, TASK_DIAG_DUMP_ALL, 0).error);
+	EXPECT_FALSE(has_edge_after_exit(watch_edges(idle), QUIET_MS));
+	EXPECT_FALSE(has_edge_after_exit(watch_edges(refused), QUIET_MS));
 }
 
 CASE(ring, refusals_name_their_cause)

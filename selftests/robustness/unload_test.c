@@ -95,6 +95,31 @@ CASE(unload, subscribers_that_poll_do_not_hold_it)
 	EXPECT_NE(NULL, final_of(finals_of(td, TASK_DIAG_DUMP_ALL, 0), reader));
 }
 
+#define NR_SLEEPERS	200
+
+static void poll_many_for_nothing(void *unused)
+{
+	struct pollfd files[NR_SLEEPERS];
+
+	for (int i = 0; i < NR_SLEEPERS; i++)
+		files[i] = (struct pollfd){ .fd = raw_open(TASKDIAG_FILE)->fd, .events = POLLPRI };
+	spawn_ready();
+	poll(files, NR_SLEEPERS, -1);
+}
+
+/* Each has a queue that rmmod would like to free. It waits a second for all, not for each. */
+CASE(unload, many_handles_in_a_poll_do_not_hold_it)
+{
+	pid_t sleeper = spawn(poll_many_for_nothing, NULL);
+	uint64_t start;
+
+	await_state(sleeper, 'S');
+	start = clock_ns(CLOCK_MONOTONIC);
+	ASSERT_EQ(0, unload());
+	EXPECT_LT(clock_ns(CLOCK_MONOTONIC) - start, NR_SLEEPERS / 4 * NSEC_PER_SEC);
+	reap(sleeper);
+}
+
 CASE(unload, waits_for_a_netlink_dump)
 {
 	pid_t target = spawn(make_many_mappings, NULL);
