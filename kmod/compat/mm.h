@@ -133,6 +133,34 @@ static inline bool td_pte_is_special(const struct vm_area_struct *vma, pte_t pte
 #endif
 }
 
+#ifdef CONFIG_TRANSPARENT_HUGEPAGE
+/* The same for a huge entry. DAX pages count only on kernels that no longer mark them. */
+static inline bool td_pmd_is_special(const struct vm_area_struct *vma, pmd_t pmd)
+{
+	struct folio *folio;
+
+#ifdef HAVE_PMD_DEVMAP
+	if (pmd_devmap(pmd))
+		return true;
+#endif
+	if ((vma->vm_flags & VM_PFNMAP) || !pfn_valid(pmd_pfn(pmd)))
+		return true;
+	/* The huge zero page has no ->mapping, but neither has a DAX page that files share. */
+	folio = page_folio(pmd_page(pmd));
+	return !folio->mapping && !folio_is_zone_device(folio);
+}
+#endif
+
+/* The pages behind the swap entry that @xas is at. Without xas_get_order(), none is large. */
+static inline unsigned long td_swap_entry_pages(struct xa_state *xas)
+{
+#ifdef HAVE_XAS_GET_ORDER
+	return 1UL << xas_get_order(xas);
+#else
+	return 1;
+#endif
+}
+
 /* arm64 makes its other sizes of a run of entries, of which the first stands for the page. */
 static inline bool td_can_walk_hugetlb(unsigned long size)
 {

@@ -121,6 +121,16 @@ static_assert(offsetof(struct vm_area_struct, anon_name) !=
 void *probe = ksm_might_unmap_zero_page;
 #endif
 
+#ifdef PROBE_XAS_GET_ORDER
+#include <linux/xarray.h>
+void *probe = xas_get_order;
+#endif
+
+#ifdef PROBE_PMD_DEVMAP
+#include <linux/mm.h>
+void *probe = pmd_devmap;
+#endif
+
 /* No header shows this change. Where an older kernel has it, we only show less. */
 #ifdef PROBE_EMPTY_PID_NS_LINK
 #include <linux/build_bug.h>

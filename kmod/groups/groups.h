@@ -39,6 +39,7 @@ struct td_resume {
 struct td_smaps {
 	struct task_diag_smaps counts;
 	u64 ksm;
+	unsigned long shmem_end;	/* swapped shared memory is counted up to this address */
 };
 
 /* A page walk that is under way covers [start, pos). */
@@ -70,6 +71,7 @@ struct td_fill_ctx {
 	struct task_struct *task;
 	struct td_view *view;
 	bool totals;			/* of the process, not the thread's own */
+	bool sched_sums;		/* and the request has TASK_DIAG_F_SCHED_SUMS */
 
 	/* For TD_SLEEPS only. */
 	struct td_dir *dir;

@@ -6,8 +6,8 @@
  */
 #include <linux/hugetlb.h>
 #include <linux/page_idle.h>
-#include <linux/shmem_fs.h>
 
+#include "shmem.h"
 #include "smaps.h"
 
 /* Shares of a page are summed in fixed point, and rounded as smaps rounds them. */
@@ -115,13 +115,12 @@ static void add_huge_pmd(struct td_smaps *smaps, const struct vm_area_struct *vm
 
 	if (m.migrating)
 		m.page = td_absent_pmd(pmd).page;
-	else if (!(vma->vm_flags & VM_PFNMAP) && pfn_valid(pmd_pfn(pmd)))
+	else if (!td_pmd_is_special(vma, pmd))
 		m.page = pmd_page(pmd);
-	folio = m.page ? page_folio(m.page) : NULL;
-	/* The huge zero page belongs to no mapping. */
-	if (!folio || !folio->mapping)
+	if (!m.page)
 		return;
 
+	folio = page_folio(m.page);
 	if (folio_test_anon(folio))
 		smaps->counts.anon_huge_pages += HPAGE_PMD_SIZE;
 	else if (folio_test_swapbacked(folio))
@@ -132,13 +131,43 @@ static void add_huge_pmd(struct td_smaps *smaps, const struct vm_area_struct *vm
 #endif
 }
 
+/* Whether @pmd, which is not empty, stands for a page and not for a table. */
+static bool is_huge(pmd_t pmd)
+{
+	return !pmd_present(pmd) || pmd_leaf(pmd);
+}
+
+/* Nothing is mapped in [@addr, @end). Returns the address at which the walk goes on. */
+static unsigned long add_hole(struct td_smaps *smaps, const struct vm_area_struct *vma,
+			      enum td_shmem_scope shmem, unsigned long addr, unsigned long end)
+{
+	return unlikely(shmem) ? td_shmem_add(smaps, vma, shmem, addr, end) : end;
+}
+
+/*
+ * The swapped shared memory behind what @pmd maps, under its lock. It is a pass of its own,
+ * so that no other mapping pays for it at each empty entry.
+ */
+static noinline void add_shmem_behind(struct td_smaps *smaps, const struct vm_area_struct *vma,
+				      enum td_shmem_scope shmem, pmd_t pmd, unsigned long addr,
+				      unsigned long end)
+{
+	if (shmem == TD_SHMEM_EVERYWHERE) {
+		td_shmem_add(smaps, vma, shmem, addr, end);
+		return;
+	}
+	for (; addr < end && !is_huge(pmd); addr += PAGE_SIZE)
+		if (pte_none(ptep_get(pte_offset_kernel(&pmd, addr))))
+			td_shmem_add(smaps, vma, shmem, addr, addr + PAGE_SIZE);
+}
+
 /*
  * Faults, splits and collapses change a PMD without the mmap lock, and free its
  * table after an RCU grace period. Returns false if it changed before its lock
  * could be had.
  */
-static bool add_pmd(struct td_smaps *smaps, struct vm_area_struct *vma, pmd_t *slot,
-		    unsigned long addr, unsigned long end)
+static bool add_pmd(struct td_smaps *smaps, struct vm_area_struct *vma, enum td_shmem_scope shmem,
+		    pmd_t *slot, unsigned long addr, unsigned long end)
 {
 	spinlock_t *lock;	/* of the PMD if it is huge, else of its table */
 	bool huge, same = true;
@@ -146,13 +175,17 @@ static bool add_pmd(struct td_smaps *smaps, struct vm_area_struct *vma, pmd_t *s
 
 	rcu_read_lock();
 	pmd = READ_ONCE(*slot);
-	if (pmd_none(pmd))
+	if (pmd_none(pmd)) {
+		add_hole(smaps, vma, shmem, addr, end);
 		goto out;
+	}
 
-	huge = !pmd_present(pmd) || pmd_leaf(pmd);
+	huge = is_huge(pmd);
 	lock = huge ? pmd_lockptr(vma->vm_mm, slot) : pte_lockptr(vma->vm_mm, &pmd);
 	spin_lock(lock);
 	same = pmd_same(pmd, READ_ONCE(*slot));
+	if (unlikely(shmem) && same)
+		add_shmem_behind(smaps, vma, shmem, pmd, addr, end);
 	if (same && huge) {
 		add_huge_pmd(smaps, vma, pmd);
 	} else if (same) {
@@ -201,9 +234,9 @@ static unsigned long add_hugetlb(struct td_smaps *smaps, struct vm_area_struct *
 	return huge_page_size(hstate_vma(vma));
 }
 
-/* Counts one hugetlb page or what one PMD maps, or skips a hole. Returns the next address. */
+/* Counts one hugetlb page, what one PMD maps, or a hole. Returns the next address. */
 static unsigned long step(struct td_smaps *smaps, struct vm_area_struct *vma, unsigned long addr,
-			  unsigned long hugetlb_size)
+			  unsigned long hugetlb_size, enum td_shmem_scope shmem)
 {
 	pgd_t *pgd = pgd_offset(vma->vm_mm, addr);
 	unsigned long end = vma->vm_end;
@@ -212,23 +245,23 @@ static unsigned long step(struct td_smaps *smaps, struct vm_area_struct *vma, un
 	pmd_t *pmd;
 
 	if (pgd_none(READ_ONCE(*pgd)))
-		return pgd_addr_end(addr, end);
+		return add_hole(smaps, vma, shmem, addr, pgd_addr_end(addr, end));
 	p4d = p4d_offset(pgd, addr);
 	if (p4d_none(READ_ONCE(*p4d)))
-		return p4d_addr_end(addr, end);
+		return add_hole(smaps, vma, shmem, addr, p4d_addr_end(addr, end));
 
 	pud_slot = pud_offset(p4d, addr);
 	pud = READ_ONCE(*pud_slot);
 	if (hugetlb_size >= PUD_SIZE)
 		return addr + add_hugetlb(smaps, vma, (pte_t *)pud_slot);
 	if (!pud_present(pud) || pud_leaf(pud))
-		return pud_addr_end(addr, end);
+		return add_hole(smaps, vma, shmem, addr, pud_addr_end(addr, end));
 
 	/* Not from the copy: where the PMD is folded, this is the very slot that is given. */
 	pmd = pmd_offset(pud_slot, addr);
 	end = pmd_addr_end(addr, end);
 	if (!hugetlb_size)
-		return add_pmd(smaps, vma, pmd, addr, end) ? end : addr;
+		return add_pmd(smaps, vma, shmem, pmd, addr, end) ? end : addr;
 	if (hugetlb_size >= PMD_SIZE)
 		return addr + add_hugetlb(smaps, vma, (pte_t *)pmd);
 	if (pmd_none(READ_ONCE(*pmd)))
@@ -250,25 +283,19 @@ static int step_hugetlb(struct td_fill_ctx *ctx, struct td_smaps *smaps, struct 
 	if (err)
 		return err;
 	/* The walk may have paused in another mapping, which this one has replaced. */
-	*addr = step(smaps, vma, ALIGN_DOWN(*addr, size), size);
+	*addr = step(smaps, vma, ALIGN_DOWN(*addr, size), size, TD_SHMEM_NOWHERE);
 	up_read(&mapping->i_mmap_rwsem);
 	return 0;
-}
-
-static bool has_swapped_shmem(struct vm_area_struct *vma)
-{
-	struct address_space *mapping = vma->vm_file ? vma->vm_file->f_mapping : NULL;
-
-	return mapping && shmem_mapping(mapping) && READ_ONCE(SHMEM_I(mapping->host)->swapped);
 }
 
 int td_smaps_add(struct td_fill_ctx *ctx, struct td_smaps *smaps, struct vm_area_struct *vma,
 		 unsigned long *addr)
 {
+	enum td_shmem_scope shmem = TD_SHMEM_NOWHERE;
 	int err = 0;
 
-	if (has_swapped_shmem(vma))
-		smaps->counts.flags |= TASK_DIAG_SMAPS_SHMEM_SWAPPED;
+	if (unlikely(td_shmem_swapped(vma)))
+		shmem = td_shmem_begin(smaps, vma, *addr);
 	/* Only pages that were copied on write count in a mapping of raw memory. */
 	if ((vma->vm_flags & VM_PFNMAP) && !vma->anon_vma)
 		*addr = vma->vm_end;
@@ -277,7 +304,7 @@ int td_smaps_add(struct td_fill_ctx *ctx, struct td_smaps *smaps, struct vm_area
 		if (vma->vm_flags & VM_HUGETLB)
 			err = step_hugetlb(ctx, smaps, vma, addr);
 		else
-			*addr = step(smaps, vma, *addr, 0);
+			*addr = step(smaps, vma, *addr, 0, shmem);
 		if (!err && *addr < vma->vm_end)
 			err = td_should_yield(ctx->budget, ctx->mm);
 	}

@@ -177,7 +177,7 @@ static int put_mount_id(struct td_buf *buf, struct file *file)
 static bool walk_holds(const struct td_page_walk *walk, struct vm_area_struct *vma,
 		       unsigned long start)
 {
-	return walk->start == start && walk->pos <= vma->vm_end &&
+	return walk->start == start && max(walk->pos, walk->smaps.shmem_end) <= vma->vm_end &&
 	       walk->file == vma->vm_file && walk->flags == vma->vm_flags &&
 	       (!walk->anon || walk->anon == vma->anon_vma);
 }

@@ -189,20 +189,6 @@ CASE(pages, swapped)
 	run_in(pid, swap_half, NULL);
 	EXPECT_COUNTERS(pid, OWN_ANON(HALF), .swap = HALF);
 	EXPECT_EQ(HALF, ask(pid, GROUP(MEM_STAT))->mem_stat->swap);
-	EXPECT_EQ(0, ask(pid, GROUP(MEM_STAT))->mem_stat->flags);
-}
-
-CASE(pages, swapped_shared_memory_is_flagged)
-{
-	pid_t pid;
-
-	REQUIRE(need_smaps());
-	REQUIRE(need_swap());
-	pid = spawn_pinned(write_shared, NULL);
-	run_in(pid, swap_half, NULL);
-	EXPECT_COUNTERS(pid, .private_dirty = HALF, .pss_shmem = HALF,
-			.flags = TASK_DIAG_SMAPS_SHMEM_SWAPPED);
-	EXPECT_EQ(TASK_DIAG_SMAPS_SHMEM_SWAPPED, ask(pid, GROUP(MEM_STAT))->mem_stat->flags);
 }
 
 static void offer_for_merging(void *unused)
