@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a task has used, alone or with its process: STAT, IO and DELAY. */
+/* What a task has used, alone or with its process: STAT and IO. */
 #include <linux/sched/clock.h>
 #include <linux/sched/cputime.h>
 #include <linux/task_io_accounting_ops.h>
 #include <linux/vtime.h>
-/* It relies on the headers above. */
-#include <linux/delayacct.h>
 
 #include "groups.h"
 #include "sums.h"
@@ -211,18 +209,3 @@ int td_fill_io(struct td_fill_ctx *ctx)
 	return -ENODATA;
 }
 #endif
-
-int td_fill_delay(struct td_fill_ctx *ctx)
-{
-#ifdef CONFIG_TASK_DELAY_ACCT
-	/* Set at fork if accounting is on, and freed with the task. */
-	const struct task_delay_info *delays = ctx->task->delays;
-
-	if (delays) {
-		struct task_diag_delay delay = { .block_io = READ_ONCE(delays->blkio_delay) };
-
-		return td_put_fixed(ctx, TASK_DIAG_DELAY, delay);
-	}
-#endif
-	return -ENODATA;
-}

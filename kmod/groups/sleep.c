@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where a task sleeps: WCHAN, SYSCALL and STACK. */
+#include <linux/ctype.h>
 #include <linux/kallsyms.h>
 #include <linux/ptrace.h>
 #include <linux/stacktrace.h>
@@ -36,6 +37,18 @@ static unsigned long sleep_address(struct task_struct *task)
 	return address;
 }
 
+/*
+ * With a BPF program attached to a function of the scheduler, the first caller outside it
+ * is a trampoline. procfs names only the code of the kernel and its modules, and nothing
+ * exported tells that from the rest. But only a trampoline has a number after this prefix.
+ */
+static bool is_bpf_trampoline(const char *name)
+{
+	size_t len = str_has_prefix(name, "bpf_trampoline_");
+
+	return len && isdigit(name[len]);
+}
+
 int td_fill_wchan(struct td_fill_ctx *ctx)
 {
 	unsigned long address = task_is_running(ctx->task) ? 0 : sleep_address(ctx->task);
@@ -45,7 +58,7 @@ int td_fill_wchan(struct td_fill_ctx *ctx)
 		return -ENODATA;
 	sprint_symbol_no_offset(name, address);
 	/* An address without a symbol is printed as a number, which must not get out. */
-	if (str_has_prefix(name, "0x"))
+	if (str_has_prefix(name, "0x") || is_bpf_trampoline(name))
 		return -ENODATA;
 	/* procfs leaves out the name of a module, which follows a space. */
 	return td_put(&ctx->buf, TASK_DIAG_WCHAN, name, strchrnul(name, ' ') - name);

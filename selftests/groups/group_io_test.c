@@ -170,31 +170,39 @@ CASE(disk, delay_needs_accounting_from_the_start)
 	EXPECT_TRUE(agrees(late, GROUP(DELAY)));
 }
 
+/* Returns UINT64_MAX if the count is absent. */
 static uint64_t delay_of_reading(pid_t tid)
 {
-	uint64_t start = clock_ns(CLOCK_MONOTONIC), delay;
+	uint64_t start = clock_ns(CLOCK_MONOTONIC);
+	const struct task_diag_delay *delay;
 
 	do {
 		run_in(tid, read_disk, NULL);
-		delay = ask_thread(tid, GROUP(DELAY))->delay->block_io;
-	} while (delay < 20 * MSEC && poll_again(start));
-	return delay;
+		delay = ask_thread(tid, GROUP(DELAY))->delay;
+	} while (delay && delay->block_io < 20 * MSEC && poll_again(start));
+	return delay ? delay->block_io : UINT64_MAX;
 }
 
-/* A RAM disk makes nobody wait, unless it is throttled. */
-CASE(disk, delay_is_the_wait_for_a_disk)
+/* A RAM disk makes nobody wait, unless it is throttled. Returns the cgroup where it is. */
+static const char *throttle_disk(struct __test_metadata *_metadata, unsigned int reads_a_second)
 {
-	uint64_t start = clock_ns(CLOCK_MONOTONIC), delay, life;
 	const char *cgroup;
-	pid_t pid, tid;
 
-	if (!tune(DELAY_SYSCTL, "1"))
-		SKIP(return, "the kernel has no delay accounting");
+	REQUIRE(tune(DELAY_SYSCTL, "1") ? NULL : "the kernel has no delay accounting");
 	REQUIRE(need_ram_disk());
 	REQUIRE(need_cgroups());
 	REQUIRE(need_controller("io"));
 	cgroup = make_cgroup("slow");
-	MUST(!write_file(text_of("%s/io.max", cgroup), "1:0 riops=10"));
+	MUST(!write_file(text_of("%s/io.max", cgroup), "1:0 riops=%u", reads_a_second));
+	return cgroup;
+}
+
+CASE(disk, delay_is_the_wait_for_a_disk)
+{
+	uint64_t start = clock_ns(CLOCK_MONOTONIC), delay, life;
+	const char *cgroup = throttle_disk(_metadata, 10);
+	pid_t pid, tid;
+
 	pid = spawn(NULL, NULL);
 	join_cgroup(pid, cgroup);
 
@@ -209,6 +217,42 @@ CASE(disk, delay_is_the_wait_for_a_disk)
 	EXPECT_LE(20 * MSEC, delay);
 	EXPECT_GE(life, delay);
 	EXPECT_TRUE(thread_agrees(tid, GROUP(DELAY)));
+	EXPECT_TRUE(agrees(pid, GROUP(DELAY)));
+}
+
+/* Waits for the disk while accounting is switched on again, so the wait counts from the boot. */
+static pid_t spawn_miscounted(const char *cgroup)
+{
+	pid_t pid = spawn(NULL, NULL);
+
+	join_cgroup(pid, cgroup);
+	MUST(!write_file(text_of("%s/io.max", cgroup), "1:0 riops=2"));
+	MUST(!write_file(DELAY_SYSCTL, "0"));
+	start_in(pid, read_disk, NULL);
+	await_state(pid, 'D');
+	MUST(!write_file(DELAY_SYSCTL, "1"));
+	MUST(!write_file(text_of("%s/io.max", cgroup), "1:0 riops=max"));
+	await_state(pid, 'S');
+	return pid;
+}
+
+static bool procfs_has_twice_its_age(pid_t pid)
+{
+	const struct taskdiag_task *task = &oracle(pid, GROUP(BASE) | GROUP(DELAY))->task;
+
+	return task->delay->block_io > 2 * (clock_ns(CLOCK_BOOTTIME) - task->base->start_time);
+}
+
+CASE(disk, a_delay_longer_than_the_life_is_absent)
+{
+	const char *cgroup = throttle_disk(_metadata, 2);
+	const struct taskdiag_task *task;
+	pid_t pid;
+
+	ASSERT_TRUE(EVENTUALLY(procfs_has_twice_its_age(pid = spawn_miscounted(cgroup))));
+	task = ask(pid, GROUP(DELAY));
+	EXPECT_EQ(NULL, task->delay);
+	EXPECT_EQ(GROUP(DELAY), task->status->absent);
 	EXPECT_TRUE(agrees(pid, GROUP(DELAY)));
 }
 
