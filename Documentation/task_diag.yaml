@@ -39,7 +39,7 @@ definitions:
     type: flags
     name-prefix: task-diag-f-
     entries: [threads, wait, mm-per-thread, vma-file, user, kernel, packed, fd-deleted,
-              kthread-names]
+              kthread-names, sched-sums]
   - name: status-flags
     type: flags
     name-prefix: task-diag-status-
@@ -64,7 +64,8 @@ definitions:
   - name: smaps-flags
     type: flags
     name-prefix: task-diag-smaps-
-    entries: [shmem-swapped]
+    entries:
+      - {name: shmem-swapped, doc: Never set.}
   - name: ns-kind
     type: enum
     name-prefix: task-diag-ns-
@@ -213,6 +214,12 @@ definitions:
     members:
       - {name: wait-time, type: u64}
       - {name: timeslices, type: u64}
+  - name: sched-sum
+    type: struct
+    doc: Sums over the threads that a process has now.
+    members:
+      - {name: runtime, type: u64}
+      - {name: migrations, type: u64}
   - name: tty
     type: struct
     doc: Device 0:0 and pgid -1 say that there is no terminal.
@@ -435,6 +442,8 @@ attribute-sets:
       - {name: final, type: binary, struct: final}
       - {name: final-rss-peak, type: u64}
       - {name: lost, type: u64}
+      - {name: sched-sum, type: binary, struct: sched-sum}
+      - {name: sched-sum-wait, type: binary, struct: sched-wait}
   - name: vma
     name-prefix: task-diag-vma-
     attributes:
@@ -485,7 +494,7 @@ operations:
                        exe, fs, layout, exit, mem-stat, io, syscall, fd, fd-count, environ, auxv,
                        stack, login, stamp, pid, tgid, status, mem-hugetlb, cmdline-kthread,
                        sched-wait, sched-slice, seccomp-mode, seccomp-filters, fs-root,
-                       mem-stat-ksm, syscall-args]
+                       mem-stat-ksm, syscall-args, sched-sum, sched-sum-wait]
     - name: info
       doc: Tell what the loaded module supports.
       attribute-set: info

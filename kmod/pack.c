@@ -31,6 +31,8 @@ static const struct column columns[] = {
 	STRUCT(SCHED, sched),
 	PART(SCHED, WAIT, struct task_diag_sched_wait, IS_ENABLED(CONFIG_SCHED_INFO)),
 	PART(SCHED, SLICE, u64, TD_HAS_SCHED_SLICE),
+	PART(SCHED, SUM, struct task_diag_sched_sum, true),
+	PART(SCHED, SUM_WAIT, struct task_diag_sched_wait, IS_ENABLED(CONFIG_SCHED_INFO)),
 	STRUCT(TTY, tty),
 	STRUCT(SIGNAL, signal),
 	STRUCT(CGROUP, cgroup),
@@ -51,7 +53,13 @@ static_assert(ARRAY_SIZE(columns) <= BITS_PER_TYPE(u32));
 #define for_each_column(column, left, mask)					\
 	for ((left) = (mask); (left) && ((column) = &columns[__ffs(left)]); (left) &= (left) - 1)
 
-void td_pack_init(struct td_pack *pack, const struct td_address *to, u64 groups, bool threads)
+static bool is_sched_sum(const struct column *column)
+{
+	return column->type == TASK_DIAG_SCHED_SUM || column->type == TASK_DIAG_SCHED_SUM_WAIT;
+}
+
+void td_pack_init(struct td_pack *pack, const struct td_address *to, u64 groups, bool threads,
+		  bool sched_sums)
 {
 	u32 left, chosen = BIT(PID_COLUMN) | (threads ? BIT(TGID_COLUMN) : 0);
 	const struct column *column;
@@ -60,6 +68,8 @@ void td_pack_init(struct td_pack *pack, const struct td_address *to, u64 groups,
 
 	for (i = FIRST_GROUP_COLUMN; i < ARRAY_SIZE(columns); i++) {
 		if (!columns[i].size || !(groups & BIT_ULL(columns[i].group)))
+			continue;
+		if (!sched_sums && is_sched_sum(&columns[i]))
 			continue;
 		chosen |= BIT(i);
 		covered |= BIT_ULL(columns[i].group);

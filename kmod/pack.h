@@ -5,7 +5,7 @@
 
 #include "message.h"
 
-#define TD_NR_PACKED_TYPES	(TASK_DIAG_SECCOMP_FILTERS + 1)
+#define TD_NR_PACKED_TYPES	(TASK_DIAG_SCHED_SUM_WAIT + 1)
 
 struct td_pack {
 	struct td_headers headers;
@@ -19,7 +19,8 @@ struct td_pack {
 };
 
 /* Leaves a zeroed @pack as it is, never to be opened, if one of @groups cannot be packed. */
-void td_pack_init(struct td_pack *pack, const struct td_address *to, u64 groups, bool threads);
+void td_pack_init(struct td_pack *pack, const struct td_address *to, u64 groups, bool threads,
+		  bool sched_sums);
 
 /* Plans a message at the end of @buf, and returns how many of @tasks it takes, or 0. */
 unsigned int td_pack_open(struct td_pack *pack, const struct td_buf *buf, unsigned int tasks);

@@ -30,11 +30,12 @@ int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *v
 	w->ctx.view = view;
 	w->ctx.budget = budget;
 	w->ctx.totals = one ? !(req->flags & TASK_DIAG_F_THREADS) : sel->type == PIDTYPE_TGID;
+	w->ctx.sched_sums = w->ctx.totals && (req->flags & TASK_DIAG_F_SCHED_SUMS);
 	td_plan_prefetch(&w->prefetch, w->groups, sel->type == PIDTYPE_PID);
 	/* The tasks of a pack all have the same groups. */
 	if ((req->flags & TASK_DIAG_F_PACKED) &&
 	    (sel->type == PIDTYPE_TGID || w->thread_groups == w->groups))
-		td_pack_init(&w->pack, to, w->groups, sel->type == PIDTYPE_PID);
+		td_pack_init(&w->pack, to, w->groups, sel->type == PIDTYPE_PID, w->ctx.sched_sums);
 	if (!w->sleeping)
 		return 0;
 	w->ctx.scratch = kmalloc(TD_SCRATCH_SIZE, GFP_KERNEL_ACCOUNT);

@@ -21,6 +21,43 @@ static int put_slice(struct td_fill_ctx *ctx, u32 policy)
 	return td_put_fixed(ctx, TASK_DIAG_SCHED_SLICE, slice);
 }
 
+/* Whether the verdict on the files of ctx->task holds for those of @thread. */
+static bool may_add(const struct td_fill_ctx *ctx, struct task_struct *thread)
+{
+	/* A path rule can close the files of any one thread, whatever its label. */
+	if (ctx->view->rules == TD_RULES_BY_TASK)
+		return thread == ctx->task;
+	return td_verdict_covers(ctx->view, ctx->task, thread);
+}
+
+/*
+ * Sums the threads that /proc/PID/task lists. Of one that has been reaped the kernel keeps
+ * only the run time, which is in STAT. To add it here would make the sums cover different
+ * threads, and a wait could no longer be set against the run time.
+ */
+static noinline int put_sums(struct td_fill_ctx *ctx)
+{
+	struct task_diag_sched_wait waits = {};
+	struct task_diag_sched_sum sum = {};
+	struct task_struct *thread;
+	int err;
+
+	for_each_thread(ctx->task, thread) {
+		struct task_diag_sched_wait wait = td_sched_wait_of(thread);
+
+		if (!may_add(ctx, thread))
+			return 0;
+		sum.runtime += td_racy(thread->se.sum_exec_runtime);
+		sum.migrations += td_racy(thread->se.nr_migrations);
+		waits.wait_time += wait.wait_time;
+		waits.timeslices += wait.timeslices;
+	}
+	err = td_put_fixed(ctx, TASK_DIAG_SCHED_SUM, sum);
+	if (err || !IS_ENABLED(CONFIG_SCHED_INFO))
+		return err;
+	return td_put_fixed(ctx, TASK_DIAG_SCHED_SUM_WAIT, waits);
+}
+
 int td_fill_sched(struct td_fill_ctx *ctx)
 {
 	struct task_diag_sched sched = td_sched_of(ctx->task);
@@ -28,7 +65,8 @@ int td_fill_sched(struct td_fill_ctx *ctx)
 
 	if (err)
 		return err;
-	return put_wait(ctx) ?: put_slice(ctx, sched.policy);
+	err = put_wait(ctx) ?: put_slice(ctx, sched.policy);
+	return !err && ctx->sched_sums ? put_sums(ctx) : err;
 }
 
 int td_fill_affinity(struct td_fill_ctx *ctx)

@@ -381,6 +381,34 @@ CASE(label, a_zombie_leader_does_not_show_a_closed_thread)
 	EXPECT_EQ(groups, ask(pid, groups)->status->denied);
 }
 
+static bool has_sums(pid_t pid)
+{
+	const struct taskdiag_task *task = query_one(handle(), pid, GROUP(SCHED),
+						     TASK_DIAG_F_SCHED_SUMS);
+
+	MUST(task && task->sched);
+	return task->sched_sum || task->sched_sum_wait;
+}
+
+CASE(label, a_sum_does_not_show_a_closed_thread)
+{
+	pid_t pid, tid;
+
+	REQUIRE(need_policy());
+	pid = add_target("all");
+	tid = add_thread(pid);
+	/* SELinux lets a thread take any label only if no other shares its memory. */
+	end_thread(pid);
+	IN_CHILD {
+		call_as("reader");
+		EXPECT_TRUE(has_sums(pid));
+	}
+	run_in(tid, take_label, "nothing");
+	call_as("reader");
+	EXPECT_FALSE(has_sums(pid));
+	EXPECT_TRUE(agrees(pid, GROUP(SCHED)));
+}
+
 static void change_thread_user(void *unused)
 {
 	MUST(!syscall(SYS_setresuid, OTHER_USER_ID, OTHER_USER_ID, OTHER_USER_ID));

@@ -41,6 +41,34 @@ run_queue_wait()
 	done
 }
 
+# With strict=1 the files of each thread would need a verdict of their own.
+unknown_sums()
+{
+	strict=/sys/module/task_diag/parameters/strict
+	before=$(cat "$strict")
+	echo 1 > "$strict" || return
+	row=$(taskdiag ps --json -o rqwait,migrations -p "$threaded")
+	page=$(taskdiag show "$threaded")
+	echo "$before" > "$strict"
+	has '"status":\{"rqwait":"absent","migrations":"absent"\}' "$row" &&
+		has 'for a CPU +\(absent\)' "$page"
+}
+
+sums_in_dump_and_show()
+{
+	sums=$(cat /proc/"$threaded"/task/*/schedstat |
+	       awk '{ wait += $2; turns += $3 } END { printf "%.0f %d", wait, turns }')
+	has "\"sched_sum_wait\":\\{\"wait_time\":${sums% *},\"timeslices\":${sums#* }\\}" \
+	    "$(taskdiag dump --sched-sums -p "$threaded")" &&
+		has "for a CPU .* over ${sums#* } timeslices" "$(taskdiag show "$threaded")"
+}
+
+sorted_by_wait()
+{
+	same "$(taskdiag ps -o pid=,rqwait= --sort rqwait -p "$zoo" | awk '{ print $1 }')" \
+	     "$(taskdiag ps -o pid= --sort rqwait -p "$zoo" | awk '{ print $1 }')"
+}
+
 migrations()
 {
 	taskset -p 2 "$stopped" && kill -CONT "$stopped" &&
@@ -241,6 +269,9 @@ open_zoo
 check "switches" switches
 check "weight and affinity" weight_and_affinity
 check_if /proc/self/schedstat "run-queue wait" run_queue_wait
+check_if /proc/self/schedstat "sums in dump and show" sums_in_dump_and_show
+check_if /proc/self/schedstat "sorted by a wait that is not shown" sorted_by_wait
+check "sums that are left out are unknown" unknown_sums
 if [ "$(nproc)" -gt 1 ]; then
 	check_if /proc/self/sched "migrations" migrations
 else

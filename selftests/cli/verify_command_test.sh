@@ -90,9 +90,13 @@ wrong_at_times()
 }
 
 # Its own time on a CPU moves between any two readings. The mount shows no other task.
+# On a coarse clock that time stays 0 for a while, which is the wrong value too.
 wrong_counter()
 {
-	exits 1 with_module wrong_counter unshare -pf --mount-proc taskdiag verify -g sched &&
+	# shellcheck disable=SC2016
+	exits 1 with_module wrong_counter unshare -pf --mount-proc sh -c '
+		while read -r ran rest < /proc/1/schedstat && [ "$ran" = 0 ]; do :; done
+		exec taskdiag verify -g sched' &&
 	has out "1: sched.runtime: task_diag has '0'"
 }
 

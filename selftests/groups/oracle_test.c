@@ -108,6 +108,20 @@ CASE(oracle, every_field_of_a_task)
 	EXPECT_LE(80, spoilt);
 }
 
+CASE(oracle, sums_of_threads)
+{
+	struct procfs_task *reading = procfs_read(self->proc, self->child, GROUP(SCHED), 0);
+	const struct taskdiag_task *record = query_one(self->td, self->child, GROUP(SCHED),
+						       TASK_DIAG_F_SCHED_SUMS);
+
+	if (access("/proc/self/schedstat", F_OK))
+		SKIP(return, "the kernel has no scheduler statistics");
+	EXPECT_EQ(0, MISMATCHES(record, GROUP(SCHED), reading, reading, "sched_sum"));
+	((struct task_diag_sched_wait *)record->sched_sum_wait)->wait_time++;
+	EXPECT_EQ(1, MISMATCHES(record, GROUP(SCHED), reading, reading, "sched_sum_wait.wait"));
+	procfs_free(reading);
+}
+
 /* A field that the reader cannot find is not compared, so that must be rare and known. */
 CASE(oracle, procfs_has_all_but_two_fields)
 {

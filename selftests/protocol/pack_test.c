@@ -179,6 +179,28 @@ CASE(pack, threads_keep_their_process_and_their_groups)
 	EXPECT_LE(0, count_packed(self->raw, TASK_DIAG_DUMP_THREAD, pid, GROUP(MEM)));
 }
 
+CASE(pack, sums_of_threads_are_packed_if_asked_for)
+{
+	const uint32_t flags = TASK_DIAG_F_SCHED_SUMS;
+	struct reply *plain, *packed;
+	pid_t threaded;
+
+	spawn_children(self->children, 2);
+	threaded = spawn(start_some_threads, NULL);
+	spawn_children(self->children, 2);
+	plain = fetch(self->raw, TASK_DIAG_DUMP_CHILDREN, getpid(), GROUP(SCHED), flags);
+	packed = fetch(self->raw, TASK_DIAG_DUMP_CHILDREN, getpid(), GROUP(SCHED),
+		       flags | TASK_DIAG_F_PACKED);
+	EXPECT_EQ(5, packed->packed);
+	EXPECT_TRUE(same_records(plain, packed));
+	EXPECT_NE(NULL, raw_attr(record_at(packed, 2), TASK_DIAG_SCHED_SUM));
+
+	packed = fetch(self->raw, TASK_DIAG_DUMP_THREAD, threaded, GROUP(SCHED),
+		       flags | TASK_DIAG_F_PACKED);
+	EXPECT_EQ(6, packed->packed);
+	EXPECT_EQ(NULL, raw_attr(record_at(packed, 0), TASK_DIAG_SCHED_SUM));
+}
+
 #define HAS(record, type, facts)	has_value(record, TASK_DIAG_##type, facts, sizeof(*(facts)))
 
 static bool is_record(const struct nlmsghdr *record, const struct taskdiag_task *task)

@@ -109,6 +109,8 @@ enum task_diag_req_attr {
 #define TASK_DIAG_F_FD_DELETED		(1U << 7)
 /* A kernel thread gets TASK_DIAG_CMDLINE, or its status, along with TASK_DIAG_BASE. */
 #define TASK_DIAG_F_KTHREAD_NAMES	(1U << 8)
+/* With TASK_DIAG_SCHED, a process gets TASK_DIAG_SCHED_SUM and TASK_DIAG_SCHED_SUM_WAIT. */
+#define TASK_DIAG_F_SCHED_SUMS		(1U << 9)
 
 enum task_diag_strategy {
 	TASK_DIAG_DUMP_ALL = 0,		/* every process */
@@ -182,10 +184,14 @@ enum task_diag_attr {
 	TASK_DIAG_FINAL = 76,		/* struct task_diag_final; in every record */
 	TASK_DIAG_FINAL_RSS_PEAK = 77,	/* u64; ru_maxrss, once the whole process has ended */
 	TASK_DIAG_LOST = 78,		/* u64; alone in a message, which has that command */
+
+	/* Parts of TASK_DIAG_SCHED, with TASK_DIAG_F_SCHED_SUMS. */
+	TASK_DIAG_SCHED_SUM = 79,	/* struct task_diag_sched_sum */
+	TASK_DIAG_SCHED_SUM_WAIT = 80,	/* struct task_diag_sched_wait, of the same threads */
 };
 
 #define TASK_DIAG_GROUP_MAX		TASK_DIAG_STAMP
-#define TASK_DIAG_ATTR_MAX		TASK_DIAG_LOST
+#define TASK_DIAG_ATTR_MAX		TASK_DIAG_SCHED_SUM_WAIT
 
 /**
  * struct task_diag_status - why groups are missing from a record
@@ -379,7 +385,7 @@ struct task_diag_smaps {
 	__u32	reserved;
 };
 
-/* A shmem object that is mapped here has pages in swap, which "swap" omits. */
+/* Never set: "swap" includes shared memory. */
 #define TASK_DIAG_SMAPS_SHMEM_SWAPPED	(1U << 0)
 
 /* The memory lines of status. */
@@ -418,6 +424,15 @@ struct task_diag_sched {
 struct task_diag_sched_wait {
 	__u64	wait_time;	/* runnable, on a run queue */
 	__u64	timeslices;
+};
+
+/*
+ * Sums over the threads that /proc/PID/task lists, so they fall when one exits. They
+ * are left out if the caller might be refused the files of any of those threads.
+ */
+struct task_diag_sched_sum {
+	__u64	runtime;
+	__u64	migrations;
 };
 
 /* As in stat, device 0:0 and pgid -1 say that there is no terminal. */
@@ -468,7 +483,10 @@ struct task_diag_umask {
 	__u32	umask;
 };
 
-/* Absent unless the task started with kernel.task_delayacct on. */
+/*
+ * Absent unless the task started with kernel.task_delayacct on, and while the
+ * kernel's count is more than the task has lived.
+ */
 struct task_diag_delay {
 	__u64	block_io;
 };

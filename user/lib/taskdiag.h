@@ -105,6 +105,8 @@ struct taskdiag_task {
 	const struct task_diag_stamp *stamp;
 	const struct task_diag_final *final;	/* only in the record of a task that has ended */
 	const uint64_t *final_rss_peak;
+	const struct task_diag_sched_sum *sched_sum;	/* with TASK_DIAG_F_SCHED_SUMS */
+	const struct task_diag_sched_wait *sched_sum_wait;
 };
 
 /* One mapping, valid until the next is read. */

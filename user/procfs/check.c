@@ -73,6 +73,14 @@ static int judge(struct survey *survey, struct suspect *task, const struct taskd
 	return 0;
 }
 
+/* Of the flags that a check adds to each request, those that the module knows. */
+static uint32_t added_flags(struct taskdiag *td)
+{
+	const struct taskdiag_info *info = taskdiag_info(td);
+
+	return TASK_DIAG_F_WAIT | (info ? info->req_flags & TASK_DIAG_F_SCHED_SUMS : 0);
+}
+
 /* Always asks for every group, since a fault may need their company. */
 static int start(const struct survey *survey, const uint32_t *pids, size_t count)
 {
@@ -83,7 +91,7 @@ static int start(const struct survey *survey, const uint32_t *pids, size_t count
 
 	if (!req)
 		return -1;
-	ret = taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, survey->flags | TASK_DIAG_F_WAIT);
+	ret = taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, survey->flags);
 	if (!ret && !one && pids)
 		ret = taskdiag_request_set_ids(req, TASK_DIAG_REQ_PIDS, pids, count);
 	if (!ret)
@@ -159,7 +167,7 @@ int procfs_check(int proc, struct taskdiag *td, uint32_t pid, uint64_t groups, u
 	struct suspect task = { .pid = pid, .groups = groups };
 	struct survey survey = {
 		.proc = proc, .td = td, .strategy = TASK_DIAG_DUMP_ONE, .groups = groups,
-		.flags = flags, .report = report, .arg = arg,
+		.flags = flags | added_flags(td), .report = report, .arg = arg,
 	};
 
 	if (settle(&survey, &task, 1))
@@ -283,7 +291,7 @@ int procfs_check_all(int proc, struct taskdiag *td, enum task_diag_strategy stra
 {
 	struct survey survey = {
 		.proc = proc, .td = td, .strategy = strategy, .groups = groups,
-		.report = report, .arg = arg,
+		.flags = added_flags(td), .report = report, .arg = arg,
 	};
 	struct suspects all = {};
 	int ret = take_census(&survey, &all);

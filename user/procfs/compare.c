@@ -70,7 +70,7 @@ static bool agrees(const struct comparison *cmp, const struct field *field, stru
 	got -= got % procfs_resolution(field->unit);
 	if (field->motion == MOVES_UP_LIVE_SUM && cmp->totals)
 		return got >= before;
-	if (field->motion != MOVES_FREELY)
+	if (field->motion == MOVES_UP || field->motion == MOVES_UP_LIVE_SUM)
 		return got >= before && got <= after;
 	if (got == before || before != after)
 		return true;
@@ -81,10 +81,6 @@ static bool agrees(const struct comparison *cmp, const struct field *field, stru
 	/* Whether a name ends in " (deleted)" is compared with the name. */
 	if (field->names == taskdiag_schema_path_flags)
 		return (got ^ before) == TASK_DIAG_PATH_DELETED;
-	/* The module says when it cannot count all of the swap. */
-	if (field->key && !strcmp(field->key, "Swap"))
-		return got < before && ((const struct task_diag_smaps *)facts.got)->flags &
-				       TASK_DIAG_SMAPS_SHMEM_SWAPPED;
 	return false;
 }
 

@@ -10,6 +10,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "reader.h"
@@ -47,35 +48,77 @@ static void parse_base(struct task_dir *dir, struct taskdiag_task *task)
 	LEARN(base, flags, procfs_is_kthread(dir) ? TASK_DIAG_BASE_KTHREAD : 0);
 }
 
-static void add_switches(struct task_dir *thread, struct task_diag_stat *sum)
+/*
+ * In a reading of a process, calls @add for each thread but that of @dir. Returns false if
+ * they cannot be listed, or as soon as @add does.
+ */
+static bool add_other_threads(struct task_dir *dir, bool (*add)(struct task_dir *thread, void *sum),
+			      void *sum)
 {
-	void *own = procfs_alloc_facts(thread->reading, sizeof(*sum));
+	uint32_t tgid = dir->reading->task.tgid, *tids;
+	ssize_t count;
+	bool known;
 
-	for_each_field(field, &taskdiag_schema_task[TASK_DIAG_STAT])
-		if (field->motion == MOVES_UP_LIVE_SUM && procfs_parse_field(thread, field, 0, own))
-			*(__u64 *)((void *)sum + field->offset) += field_value(field, own, 0);
+	if (!dir->reading->totals || stat_number(dir, 20) == 1)
+		return true;
+	count = procfs_list_threads(dir->proc, tgid, &tids);
+	known = count >= 0;
+	for (ssize_t i = 0; known && i < count; i++) {
+		struct task_dir thread = procfs_open_dir(dir->reading, dir->proc, tgid, tids[i]);
+
+		if (thread.fd < 0)
+			continue;
+		if (thread.tid != dir->tid)
+			known = add(&thread, sum);
+		close(thread.fd);
+	}
+	free(tids);
+	return known;
+}
+
+/* Adds those fields of the attribute @type that have @motion to the same ones in @task. */
+static void add_fields(struct task_dir *thread, unsigned int type, enum field_motion motion,
+		       struct taskdiag_task *task)
+{
+	const struct member *member = &taskdiag_schema_task[type];
+	void *own = procfs_alloc_facts(thread->reading, member->size);
+	void *sum = (void *)member_data(member, task);
+
+	for_each_field(field, member)
+		if (sum && field->motion == motion && procfs_parse_field(thread, field, 0, own))
+			*(__u64 *)(sum + field->offset) += field_value(field, own, 0);
+}
+
+static bool add_switches(struct task_dir *thread, void *task)
+{
+	add_fields(thread, TASK_DIAG_STAT, MOVES_UP_LIVE_SUM, task);
+	return true;
 }
 
 /* Even for a process, status counts the switches of one thread. */
 static void parse_stat(struct task_dir *dir, struct taskdiag_task *task)
 {
-	uint32_t *tids;
-	ssize_t count;
+	if (task->stat)
+		add_other_threads(dir, add_switches, task);
+}
 
-	if (!task->stat || !dir->reading->totals || task->stat->threads == 1)
+static bool add_sched(struct task_dir *thread, void *task)
+{
+	add_fields(thread, TASK_DIAG_SCHED_SUM, MOVES_UP_UNTIL_EXIT, task);
+	add_fields(thread, TASK_DIAG_SCHED_SUM_WAIT, MOVES_UP_UNTIL_EXIT, task);
+	return !thread->refused;
+}
+
+/* The sums begin as the values of the thread in @dir. */
+static void parse_sched(struct task_dir *dir, struct taskdiag_task *task)
+{
+	/* A kernel without the file sched has the sums all the same. */
+	if (task->sched && !task->sched_sum)
+		task->sched_sum = procfs_alloc_facts(dir->reading, sizeof(*task->sched_sum));
+	if (dir->reading->totals && add_other_threads(dir, add_sched, task))
 		return;
-	count = procfs_list_threads(dir->proc, task->tgid, &tids);
-	for (ssize_t i = 0; i < count; i++) {
-		struct task_dir thread = procfs_open_dir(dir->reading, dir->proc, task->tgid,
-							 tids[i]);
-
-		if (thread.fd < 0)
-			continue;
-		if (thread.tid != dir->tid)
-			add_switches(&thread, EDIT(stat, task->stat));
-		close(thread.fd);
-	}
-	free(tids);
+	task->sched_sum = NULL;
+	task->sched_sum_wait = NULL;
 }
 
 static void parse_cmdline(struct task_dir *dir, struct taskdiag_task *task)
@@ -221,9 +264,19 @@ static void parse_limits(struct task_dir *dir, struct taskdiag_task *task)
 	task->limits = limits;
 }
 
+static uint64_t age_of(struct task_dir *dir)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec -
+	       stat_number(dir, 22) * procfs_resolution(UNIT_TICKS);
+}
+
+/* stat has 0 for a task without accounting, and shows a count that cannot be true. */
 static void parse_delay(struct task_dir *dir, struct taskdiag_task *task)
 {
-	if (task->delay && !task->delay->block_io)
+	if (task->delay && (!task->delay->block_io || task->delay->block_io > age_of(dir)))
 		dir->reading->may_lack |= GROUP(DELAY);
 }
 
@@ -349,7 +402,7 @@ static void parse_stack(struct task_dir *dir, struct taskdiag_task *task)
 }
 
 /* Adds the thread's part of a stamp's mark. False if a file is missing. */
-static bool add_to_mark(struct task_dir *thread, uint64_t *mark)
+static bool add_to_mark(struct task_dir *thread, void *sum)
 {
 	const char *stat = procfs_text(thread, "stat"), *status = procfs_text(thread, "status");
 	const char *const parts[] = {
@@ -357,6 +410,7 @@ static bool add_to_mark(struct task_dir *thread, uint64_t *mark)
 		procfs_word(status, "voluntary_ctxt_switches", 0),
 		procfs_word(status, "nonvoluntary_ctxt_switches", 0),
 	};
+	uint64_t *mark = sum;
 
 	if (stat && *stat == 'R')
 		*mark = TASK_DIAG_STAMP_RUNNABLE;
@@ -374,28 +428,9 @@ static bool add_to_mark(struct task_dir *thread, uint64_t *mark)
 
 static void parse_stamp(struct task_dir *dir, struct taskdiag_task *task)
 {
-	uint32_t *tids = NULL;
 	uint64_t mark = 0;
-	ssize_t count = 0;
-	bool known;
 
-	if (!task->stamp)
-		return;
-	known = add_to_mark(dir, &mark);
-	if (dir->reading->totals && stat_number(dir, 20) > 1)
-		count = procfs_list_threads(dir->proc, task->tgid, &tids);
-	for (ssize_t i = 0; known && i < count; i++) {
-		struct task_dir thread = procfs_open_dir(dir->reading, dir->proc, task->tgid,
-							 tids[i]);
-
-		if (thread.fd < 0)
-			continue;
-		if (thread.tid != dir->tid)
-			known = add_to_mark(&thread, &mark);
-		close(thread.fd);
-	}
-	free(tids);
-	if (known && count >= 0)
+	if (task->stamp && add_to_mark(dir, &mark) && add_other_threads(dir, add_to_mark, &mark))
 		LEARN(EDIT(stamp, task->stamp), mark, mark);
 }
 
@@ -404,6 +439,7 @@ procfs_parser *const procfs_parsers[NR_GROUPS] = {
 	[TASK_DIAG_STAT] = parse_stat,
 	[TASK_DIAG_VMA] = procfs_parse_vmas,
 	[TASK_DIAG_CMDLINE] = parse_cmdline,
+	[TASK_DIAG_SCHED] = parse_sched,
 	[TASK_DIAG_TTY] = parse_tty,
 	[TASK_DIAG_AFFINITY] = parse_affinity,
 	[TASK_DIAG_GROUPS] = parse_gids,

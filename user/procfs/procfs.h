@@ -35,7 +35,7 @@ struct procfs_task {
 
 	/* The rest is private. */
 	struct task_diag_status status;
-	uint64_t may_lack;		/* groups where procfs's 0 can mean "absent" */
+	uint64_t may_lack;		/* groups where procfs's value can mean "absent" */
 	uint64_t unchecked;		/* groups that procfs gives no verdict on */
 	uint64_t asked;
 	bool totals;
@@ -98,7 +98,7 @@ unsigned int procfs_compare(const struct taskdiag_task *record, uint64_t groups,
  * @td: a handle, whose dump in progress ends
  * @pid: a process or a thread
  * @groups: a mask of groups
- * @flags: for the request; TASK_DIAG_F_WAIT is added
+ * @flags: for the request; TASK_DIAG_F_WAIT and TASK_DIAG_F_SCHED_SUMS are added
  * @report: as for procfs_compare()
  * @arg: passed to @report
  *

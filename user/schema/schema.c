@@ -86,6 +86,7 @@ const char *const taskdiag_schema_fd_kinds[] = {
 #define FLAGS(list)	.format = FORMAT_FLAGS, .names = (list)
 #define KB		.unit = UNIT_KB
 #define COUNTER		.motion = MOVES_UP
+#define THREAD_SUM	.motion = MOVES_UP_UNTIL_EXIT
 #define TIME_SPENT	.unit = UNIT_TICKS, COUNTER
 
 static const struct field base_fields[] = {
@@ -214,6 +215,20 @@ static const struct field sched_fields[] = {
 static const struct field sched_wait_fields[] = {
 	FIELD(sched_wait, wait_time, COLUMN("schedstat", 1), COUNTER),
 	FIELD(sched_wait, timeslices, COLUMN("schedstat", 2), COUNTER),
+	{}
+};
+
+/* The files are those of each thread. */
+static const struct field sched_sum_fields[] = {
+	FIELD(sched_sum, runtime, LINE("sched", "se.sum_exec_runtime"), .unit = UNIT_MILLISECONDS,
+	      THREAD_SUM),
+	FIELD(sched_sum, migrations, LINE("sched", "se.nr_migrations"), THREAD_SUM),
+	{}
+};
+
+static const struct field sched_sum_wait_fields[] = {
+	FIELD(sched_wait, wait_time, COLUMN("schedstat", 1), THREAD_SUM),
+	FIELD(sched_wait, timeslices, COLUMN("schedstat", 2), THREAD_SUM),
 	{}
 };
 
@@ -368,6 +383,9 @@ const struct member taskdiag_schema_task[NR_ATTRS] = {
 	ATTR(SCHED_WAIT, STRUCT(sched_wait, SCHED, sched_wait_fields), .optional_file = true),
 	ATTR(SCHED_SLICE, NUMBER(sched_slice, SCHED, LINE("sched", "se.slice")),
 	     .optional_file = true),
+	ATTR(SCHED_SUM, STRUCT(sched_sum, SCHED, sched_sum_fields), .optional_attr = true),
+	ATTR(SCHED_SUM_WAIT, STRUCT(sched_sum_wait, SCHED, sched_sum_wait_fields),
+	     .optional_attr = true),
 	ATTR(TTY, STRUCT(tty, TTY, tty_fields)),
 	ATTR(AFFINITY, WORDS(affinity, AFFINITY, CPUS)),
 	ATTR(GROUPS, WORDS(gids, GROUPS, IDS), .in_pieces = true),

@@ -59,6 +59,7 @@ enum field_motion {
 	MOVES_FREELY,
 	MOVES_UP,
 	MOVES_UP_LIVE_SUM,	/* for a process, procfs counts only live threads */
+	MOVES_UP_UNTIL_EXIT,	/* a sum over live threads, which falls when one exits */
 };
 
 /* One member of a struct on the wire. The bytes of no field are reserved. */

@@ -50,4 +50,10 @@ static inline bool is_last_part(const struct taskdiag_task *part)
 	return !(part->status->flags & TASK_DIAG_STATUS_CONTINUES);
 }
 
+/* The run-queue wait of a process, from TASK_DIAG_F_SCHED_SUMS, or of a thread; or NULL. */
+static inline const struct task_diag_sched_wait *wait_of(const struct taskdiag_task *task)
+{
+	return task->pid == task->tgid ? task->sched_sum_wait : task->sched_wait;
+}
+
 #endif /* QUERY_H */

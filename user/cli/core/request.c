@@ -12,6 +12,7 @@ const char request_help[] =
 "  -T, --threads         threads instead of processes\n"
 "      --mm-per-thread   repeat fd and the address-space groups for every thread\n"
 "      --kthread-names   give the full names of kernel threads, with base\n"
+"      --sched-sums      give sums over the threads of a process, with sched\n"
 "  -w, --wait            wait for a contended lock instead of reporting 'busy'\n"
 "  -t, --transport NAME  file (default) or netlink\n"
 "      --view FILE       the task-diag file of another procfs mount\n";
@@ -112,6 +113,8 @@ static void choose_groups(struct request_options *opts, const struct session *se
 		groups |= opts->default_groups;
 	if (opts->flags & TASK_DIAG_F_KTHREAD_NAMES)
 		groups |= GROUP(BASE);
+	if (opts->flags & TASK_DIAG_F_SCHED_SUMS)
+		groups |= GROUP(SCHED);
 	if (has_filter(opts, TASK_DIAG_REQ_VMA_SET, TASK_DIAG_REQ_VMA_END, TASK_DIAG_F_VMA_FILE) ||
 	    groups & GROUP(VMA_STAT))
 		groups |= GROUP(VMA);

@@ -28,6 +28,7 @@
 	{ "wait", no_argument, NULL, 'w' },			\
 	FLAG_OPTION("mm-per-thread", MM_PER_THREAD),		\
 	FLAG_OPTION("kthread-names", KTHREAD_NAMES),		\
+	FLAG_OPTION("sched-sums", SCHED_SUMS),			\
 	ATTR_OPTION("pids", PIDS),				\
 	ATTR_OPTION("tgids", TGIDS),				\
 	ATTR_OPTION("ppids", PPIDS),				\

@@ -19,7 +19,6 @@ void session_close(struct session *session)
 {
 	taskdiag_close(session->td);
 	taskdiag_close(session->kthreads.td);
-	taskdiag_close(session->threads);
 	free(session->swapped_args.file.text);
 	free(session->swapped_environ.file.text);
 }

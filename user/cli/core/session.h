@@ -29,7 +29,6 @@ struct session {
 	uint32_t flags;			/* that the module knows */
 
 	struct kthread_dump kthreads;
-	struct taskdiag *threads;	/* for sched_totals() */
 	struct swapped_words swapped_args, swapped_environ;
 };
 
@@ -91,20 +90,5 @@ static inline struct taskdiag_bytes task_name(struct session *session,
 		return kthread_name(session, task);
 	return short_name(task->base);
 }
-
-/* threads.c */
-
-/* The kernel keeps these for threads only. */
-struct sched_totals {
-	uint64_t wait_time;
-	uint64_t timeslices;
-	uint64_t migrations;
-};
-
-/*
- * For a leader, sums the live threads of its process; other threads count alone.
- * @task needs SCHED and STAT. Without SCHED_WAIT only "migrations" is known.
- */
-struct sched_totals sched_totals(struct session *session, const struct taskdiag_task *task);
 
 #endif /* SESSION_H */

@@ -132,6 +132,7 @@ struct column {
 	const char *header;
 	unsigned int width;
 	uint64_t groups;	/* with any, a row is a struct taskdiag_task that needs them */
+	uint32_t flags;		/* and these TASK_DIAG_F_* in the request */
 	get_fn *get;
 	const struct style *style;
 	const char *help;

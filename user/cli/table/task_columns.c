@@ -196,15 +196,25 @@ NAMESPACE(utsns, UTS)
 
 static void get_rqwait(const void *row, struct value *value, struct context *context)
 {
-	const struct taskdiag_task *t = row;
+	const struct task_diag_sched_wait *wait = wait_of(row);
 
-	if (t->sched_wait)
-		value->number = sched_totals(context->session, t).wait_time;
+	if (wait)
+		value->number = wait->wait_time;
 	else
 		set_missing(value, MISSING_ABSENT);
 }
 
-NUMBER(migrations, sched_totals(context->session, t).migrations)
+static void get_migrations(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
+
+	if (t->pid != t->tgid)
+		value->number = t->sched->migrations;
+	else if (t->sched_sum)
+		value->number = t->sched_sum->migrations;
+	else
+		set_missing(value, MISSING_ABSENT);
+}
 
 static void get_syscall(const void *row, struct value *value, struct context *context)
 {
@@ -378,12 +388,12 @@ static const struct column columns[] = {
 	COLUMN("wcbytes", "WCBYTES", 5, GROUP(IO), wcbytes, number, "wbytes that were cancelled"),
 
 	/* procps 4.0.2 has no values for these. */
-	COLUMN("rqwait", "RQWAIT", 9, GROUP(SCHED) | GROUP(STAT), rqwait, nanoseconds,
-	       "time spent waiting for a CPU, in seconds"),
+	COLUMN("rqwait", "RQWAIT", 9, GROUP(SCHED), rqwait, nanoseconds,
+	       "time spent waiting for a CPU, in seconds", .flags = TASK_DIAG_F_SCHED_SUMS),
 	COLUMN("nvcsw", "VCSW", 7, GROUP(STAT), nvcsw, number, "voluntary context switches"),
 	COLUMN("nivcsw", "IVCSW", 7, GROUP(STAT), nivcsw, number, "involuntary context switches"),
-	COLUMN("migrations", "MIGR", 6, GROUP(SCHED) | GROUP(STAT), migrations, number,
-	       "moves from one CPU to another"),
+	COLUMN("migrations", "MIGR", 6, GROUP(SCHED), migrations, number,
+	       "moves from one CPU to another", .flags = TASK_DIAG_F_SCHED_SUMS),
 	COLUMN("weight", "WEIGHT", 6, GROUP(SCHED), weight, number, "weight; 1024 at nice 0"),
 	COLUMN("affinity", "AFFINITY", 8, GROUP(AFFINITY), affinity, list, "CPUs that it may use"),
 	COLUMN("syscall", "SYSCALL", 15, GROUP(SYSCALL), syscall, syscall,

@@ -201,12 +201,19 @@ static void hold_task(void *held, const struct taskdiag_task *task)
 	held_add(held, task);
 }
 
-static bool shows_names(const struct table *table)
+/* The request's flags that the columns and the sort keys need. */
+static uint32_t flags_needed(const struct ps *ps)
 {
-	for_each_table_field(field, table)
+	uint32_t flags = 0;
+
+	for_each_table_field(field, &ps->table) {
+		flags |= field->column->flags;
 		if (field->shape == CELL_COMM)
-			return true;
-	return false;
+			flags |= TASK_DIAG_F_KTHREAD_NAMES;
+	}
+	for (size_t i = 0; i < ps->held.nr_keys; i++)
+		flags |= ps->held.keys[i].column->flags;
+	return flags;
 }
 
 static void prepare_table(struct ps *ps)
@@ -232,8 +239,7 @@ static void prepare_scan(struct ps *ps)
 	scan->whole_processes = given & OPT(THREADS_BELOW);
 	scan->groups = ps->table.groups | held_groups(&ps->held);
 	scan->flags = given & OPT(WAIT) ? TASK_DIAG_F_WAIT : 0;
-	if (shows_names(&ps->table))
-		scan->flags |= scan->session->flags & TASK_DIAG_F_KTHREAD_NAMES;
+	scan->flags |= scan->session->flags & flags_needed(ps);
 
 	if (scan->whole_processes) {
 		below_start(&ps->below, &ps->table);

@@ -121,7 +121,7 @@ static void show_state(const struct taskdiag_task *task, bool whole_process)
 		show_exit(task);
 }
 
-static void show_waiting(struct session *session, const struct taskdiag_task *task)
+static void show_waiting(const struct taskdiag_task *task)
 {
 	section("Waiting");
 	show_state(task, task->pid == task->tgid);
@@ -144,11 +144,9 @@ static void show_waiting(struct session *session, const struct taskdiag_task *ta
 	}
 	if (line("kernel stack", task, TASK_DIAG_STACK, task->stack.len ? task : NULL))
 		put_column(task->stack, '\n');
-	if (line("for a CPU", task, TASK_DIAG_SCHED, task->stat ? task->sched_wait : NULL)) {
-		struct sched_totals totals = sched_totals(session, task);
-
-		put_duration("", totals.wait_time);
-		out_printf(" over %" PRIu64 " timeslices\n", totals.timeslices);
+	if (line("for a CPU", task, TASK_DIAG_SCHED, wait_of(task))) {
+		put_duration("", wait_of(task)->wait_time);
+		out_printf(" over %llu timeslices\n", wait_of(task)->timeslices);
 	}
 	if (line("for block I/O", task, TASK_DIAG_DELAY, task->delay)) {
 		put_duration("", task->delay->block_io);
@@ -470,14 +468,16 @@ static void show(struct session *session, uint32_t pid, uint32_t flags, bool wit
 	const struct taskdiag_task *task;
 	struct counts counts;
 
-	if (!is_process)
+	if (is_process)
+		flags |= session->flags & TASK_DIAG_F_SCHED_SUMS;
+	else
 		flags |= TASK_DIAG_F_THREADS | TASK_DIAG_F_MM_PER_THREAD;
 	counts = count_items(session, pid, flags);
 	task = read_task(session, pid, with_environ ? groups : groups & ~GROUP(ENVIRON), flags);
 
 	show_title(session, task);
 	show_identity(session, task);
-	show_waiting(session, task);
+	show_waiting(task);
 	show_cpu(task);
 	show_memory(task, &counts);
 	show_io(task, &counts);
