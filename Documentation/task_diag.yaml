@@ -40,6 +40,15 @@ definitions:
     name-prefix: task-diag-f-
     entries: [threads, wait, mm-per-thread, vma-file, user, kernel, packed, fd-deleted,
               kthread-names, sched-sums]
+  - name: checks
+    type: flags
+    name-prefix: task-diag-check-
+    entries: [files, hidepid, covers, labels]
+  - name: cause
+    type: enum
+    name-prefix: task-diag-cause-
+    entries: [none, strict, apparmor, landlock, tomoyo, bpf, bpf-sample, policy, hidepid, cover,
+              no-mount-table, long-mount-table, labels]
   - name: status-flags
     type: flags
     name-prefix: task-diag-status-
@@ -473,6 +482,9 @@ attribute-sets:
       - {name: strategies, type: u64, enum: strategy, enum-as-flags: true}
       - {name: req-attrs, type: u64, doc: Bit n stands for request attribute n.}
       - {name: req-flags, type: u64, enum: req-flags}
+      - {name: checks, type: u64, enum: checks}
+      - {name: cause, type: u32, enum: cause}
+      - {name: advice, type: string}
 
 operations:
   name-prefix: task-diag-cmd-
@@ -496,7 +508,9 @@ operations:
                        sched-wait, sched-slice, seccomp-mode, seccomp-filters, fs-root,
                        mem-stat-ksm, syscall-args, sched-sum, sched-sum-wait]
     - name: info
-      doc: Tell what the loaded module supports.
+      doc: |
+        Tell what the loaded module supports. Only the reply of /proc/task-diag
+        has checks, cause and advice.
       attribute-set: info
       do: &info
         reply:

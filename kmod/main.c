@@ -25,7 +25,7 @@ static int __init probe_procfs(void)
 
 	if (IS_ERR(procfs))
 		return PTR_ERR(procfs);
-	err = td_access_init(procfs) ?: td_ns_init(procfs);
+	err = td_ns_init(procfs) ?: td_access_init(procfs);
 	kern_unmount(procfs);
 	if (!err)
 		td_groups_init();
@@ -66,7 +66,7 @@ static int __init task_diag_init(void)
 		return err;
 	err = td_exits_init();
 	if (err)
-		return err;
+		goto err_access;
 	err = td_netlink_init();
 	if (err)
 		goto err_exits;
@@ -79,6 +79,8 @@ err_netlink:
 	td_netlink_exit();
 err_exits:
 	td_exits_exit();
+err_access:
+	td_access_exit();
 	return err;
 }
 
@@ -87,6 +89,7 @@ static void __exit task_diag_exit(void)
 	td_file_exit();
 	td_netlink_exit();
 	td_exits_exit();
+	td_access_exit();
 }
 
 module_init(task_diag_init);

@@ -6,10 +6,10 @@
 
 /* The text that goes with an error, as its extended ack. */
 struct td_refusal {
-	char text[96];
+	char text[128];
 };
 
-/* Sets the text, and returns @err. */
+/* Sets the text unless @refusal is NULL, and returns @err. */
 __printf(3, 4) int td_refuse(struct td_refusal *refusal, int err, const char *fmt, ...);
 
 #endif /* TD_REFUSAL_H */

@@ -4,24 +4,28 @@
 
 #include "proc_lookup.h"
 
+/* What can be said of a task without sleeping. */
+enum td_known {
+	TD_KNOWN_ALLOWED,
+	TD_KNOWN_DENIED,
+	TD_UNKNOWN,
+};
+
 /* The set of enum td_access that reading @files takes. */
 unsigned int td_accesses_for(unsigned long files);
 
-/* Whether the task's label lets the caller read @files. Fails as those of verdict.h do. */
-int td_check_label(struct td_dir *dir, unsigned long files);
+/* Whether the label @secid lets the caller read @files. Fails as td_ask_label() does. */
+int td_check_label(struct td_view *view, u32 secid, unsigned long files);
 
-/*
- * Under RCU: 0 if the label of @task is known to allow all of @accesses, -EACCES if it
- * is known to deny them all, and otherwise -ENOKEY.
- */
-static inline int td_known_verdict(const struct td_view *view, struct task_struct *task,
-				   unsigned int accesses)
+/* Under RCU: whether the label of @task is known to allow all of @accesses, or to deny all. */
+static inline enum td_known td_known_of_label(const struct td_view *view, struct task_struct *task,
+					      unsigned int accesses)
 {
 	struct td_label label = td_labels_find(&view->labels, td_secid(__task_cred(task)));
 
 	if (likely(!(accesses & ~label.allowed)))
-		return 0;
-	return accesses & ~label.denied ? -ENOKEY : -EACCES;
+		return TD_KNOWN_ALLOWED;
+	return accesses & ~label.denied ? TD_UNKNOWN : TD_KNOWN_DENIED;
 }
 
 #endif /* TD_BY_LABEL_H */

@@ -2,6 +2,7 @@
 /* Who may use a handle, and which task-diag file gives a netlink request its view. */
 #include <linux/file.h>
 #include <linux/magic.h>
+#include <linux/random.h>
 #include <linux/task_diag.h>
 
 #include "compat/fs.h"
@@ -11,7 +12,14 @@
 
 #define CACHED_WALK_TRIES	16
 
-char td_file_mark;
+static void *file_mark __ro_after_init;
+
+/* An address could recur after a reload, and pass a file whose handle has been freed. */
+void * __init td_make_file_mark(void)
+{
+	file_mark = (void *)(get_random_long() | 1);
+	return file_mark;
+}
 
 /*
  * Only the same pointer will do. Credentials with equal ids and capabilities
@@ -24,7 +32,8 @@ int td_check_opener(const struct file *handle)
 
 static bool is_task_diag(const struct inode *inode)
 {
-	return inode->i_sb->s_magic == PROC_SUPER_MAGIC && pde_data(inode) == &td_file_mark;
+	return inode->i_sb->s_magic == PROC_SUPER_MAGIC && file_mark &&
+	       pde_data(inode) == file_mark;
 }
 
 struct file *td_view_file_at(unsigned int fd, struct td_refusal *refusal)

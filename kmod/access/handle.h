@@ -3,11 +3,17 @@
 #define TD_HANDLE_H
 
 struct file;
+struct td_caller;
 struct td_refusal;
 struct td_wait_budget;
 
-/* The ->data of /proc/task-diag, by which an open one is recognised. */
-extern char td_file_mark;
+/* What the ->private_data of an open /proc/task-diag points to. The transport embeds it. */
+struct td_handle {
+	struct td_caller *caller;
+};
+
+/* The ->data for /proc/task-diag, by which an open one is recognised. Call once. */
+void *td_make_file_mark(void);
 
 /* -EPERM unless the caller has the credentials that opened @handle, which may be NULL. */
 int td_check_opener(const struct file *handle);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table of what procfs has said about each label. */
+/* The table of what the security module has said about each label. */
 #include <linux/slab.h>
 #include <linux/xattr.h>
 

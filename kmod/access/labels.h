@@ -20,7 +20,7 @@ enum td_access {
 	TD_NR_ACCESSES
 };
 
-/* An access is in neither set until procfs has been asked. */
+/* An access is in neither set until td_ask_label() has been called for it. */
 struct td_label {
 	u32 secid;	/* 0 in a free slot */
 	u16 allowed;

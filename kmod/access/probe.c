@@ -3,6 +3,8 @@
 #include <linux/cred.h>
 #include <linux/mount.h>
 
+#include "ask_label.h"
+#include "compat/bpf.h"
 #include "gate.h"
 #include "probe.h"
 #include "proc_inode.h"
@@ -115,6 +117,15 @@ static int __init probe_procfs_unprivileged(struct vfsmount *procfs)
 
 int __init td_access_init(struct vfsmount *procfs)
 {
-	td_view_choose_defaults();
-	return probe_procfs_unprivileged(procfs);
+	int err = probe_procfs_unprivileged(procfs) ?: td_ask_label_init();
+
+	if (err)
+		return err;
+	td_bpf_init();
+	return 0;
+}
+
+void td_access_exit(void)
+{
+	td_ask_label_exit();
 }

@@ -11,5 +11,6 @@ extern bool td_fd_count_is_public;
 
 /* Call once, from a kernel thread and with a procfs of the initial pid namespace. */
 int td_access_init(struct vfsmount *procfs);
+void td_access_exit(void);
 
 #endif /* TD_PROBE_H */

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds a task's entries in procfs, with the caller's own rights. */
+#include <linux/fdtable.h>
+
 #include "compat/fs.h"
 #include "proc_inode.h"
 #include "proc_lookup.h"
+#include "stand_in.h"
 #include "task.h"
 #include "wait.h"
 
-#define ID_SIZE		sizeof("4294967295")
 #define LOOKUP_TRIES	16
 
 static const char * const file_names[TD_NR_FILES] = {
@@ -38,12 +40,22 @@ static const char * const file_names[TD_NR_FILES] = {
 	[TD_FILE_STACK]		= IS_ENABLED(CONFIG_STACKTRACE) ? "stack" : NULL,
 	[TD_FILE_LOGINUID]	= IS_ENABLED(CONFIG_AUDIT) ? "loginuid" : NULL,
 	[TD_FILE_SESSIONID]	= IS_ENABLED(CONFIG_AUDIT) ? "sessionid" : NULL,
-	[TD_FILE_TASK]		= "task",
+	[TD_FILE_MOUNTINFO]	= "mountinfo",
 };
 
-bool td_file_exists(enum td_file file)
+const char *td_file_name_of(enum td_file file)
 {
 	return file_names[file];
+}
+
+struct task_struct *td_get_first_process(struct pid_namespace *ns)
+{
+	struct task_struct *task;
+
+	rcu_read_lock();
+	task = get_pid_task(find_pid_ns(1, ns), PIDTYPE_TGID);
+	rcu_read_unlock();
+	return task;
 }
 
 void td_dir_release(struct td_dir *dir)
@@ -72,8 +84,10 @@ static bool is_named(const struct td_dir *dir)
 	return named;
 }
 
-static bool take_number(struct td_dir *dir)
+bool td_dir_take_number(struct td_dir *dir)
 {
+	if (dir->nr)
+		return true;
 	dir->nr = task_pid_nr_ns(dir->task, dir->view->pid_ns);
 	if (!is_named(dir))
 		dir->nr = 0;
@@ -103,6 +117,11 @@ static struct dentry *find_cached(struct dentry *parent, struct qstr *name)
 {
 	name->hash = full_name_hash(parent, name->name, name->len);
 	return if_positive(d_lookup(parent, name));
+}
+
+struct dentry *td_find_cached(struct dentry *parent, const char *name, size_t len)
+{
+	return find_cached(parent, &(struct qstr)QSTR_INIT(name, len));
 }
 
 /* What lookup_one_positive_unlocked() does, but with a bounded wait after a miss. */
@@ -179,24 +198,11 @@ static struct dentry *descend(struct td_dir *dir, struct dentry *parent, const c
 	return child;
 }
 
-/* snprintf() would cost a tenth of the gate. */
-static const char *format_id(char text[ID_SIZE], u32 id)
-{
-	char *digit = text + ID_SIZE - 1;
-
-	*digit = '\0';
-	do {
-		*--digit = '0' + id % 10;
-		id /= 10;
-	} while (id);
-	return digit;
-}
-
 static struct dentry *descend_by_id(struct td_dir *dir, struct dentry *parent, u32 id)
 {
-	char text[ID_SIZE];
+	char text[TD_ID_SIZE];
 
-	return descend(dir, parent, format_id(text, id), id);
+	return descend(dir, parent, td_format_id(text, id), id);
 }
 
 /*
@@ -206,19 +212,17 @@ static struct dentry *descend_by_id(struct td_dir *dir, struct dentry *parent, u
  */
 struct dentry *td_dir_cached_fdinfo(struct td_dir *dir)
 {
-	struct qstr name = QSTR_INIT("fdinfo", strlen("fdinfo"));
 	struct dentry *parent, *fdinfo;
-	char text[ID_SIZE];
+	char text[TD_ID_SIZE];
 	const char *id;
 
-	if (!dir->nr && !take_number(dir))
+	if (!td_dir_take_number(dir))
 		return NULL;
-	id = format_id(text, dir->nr);
-	parent = find_cached(dir->view->mnt->mnt_sb->s_root,
-			     &(struct qstr)QSTR_INIT(id, text + ID_SIZE - 1 - id));
+	id = td_format_id(text, dir->nr);
+	parent = td_find_cached(dir->view->mnt->mnt_sb->s_root, id, td_id_len(text, id));
 	if (!parent)
 		return NULL;
-	fdinfo = find_cached(parent, &name);
+	fdinfo = td_find_cached(parent, "fdinfo", strlen("fdinfo"));
 	dput(parent);
 	if (!fdinfo || is_entry_of(dir, fdinfo, dir->nr))
 		return fdinfo;
@@ -235,10 +239,11 @@ struct dentry *td_dir_dentry(struct td_dir *dir)
 	if (dir->dentry)
 		return dir->dentry;
 
-	if (!dir->nr && !take_number(dir))
+	if (!td_dir_take_number(dir))
 		return ERR_PTR(-ESRCH);
 	dentry = dget(dir->view->mnt->mnt_sb->s_root);
-	if (dir->as_thread) {
+	/* Only a path rule tells a thread's two directories apart, and the shorter is quicker. */
+	if (dir->as_thread && dir->view->rules == TD_RULES_BY_TASK) {
 		u32 tgid = task_tgid_nr_ns(dir->task, ns);
 
 		dentry = descend(dir, descend_by_id(dir, dentry, tgid), "task", tgid);
@@ -260,9 +265,9 @@ struct dentry *td_dir_lookup(struct td_dir *dir, enum td_file file)
 	return file == TD_FILE_NS ? descend(dir, dentry, "mnt", dir->nr) : dentry;
 }
 
-struct dentry *td_dir_lookup_readable(struct td_dir *dir, enum td_file file)
+/* Gives up @dentry, the outcome of a lookup, unless its permissions let the caller read it. */
+static struct dentry *if_readable(struct td_dir *dir, struct dentry *dentry)
 {
-	struct dentry *dentry = td_dir_lookup(dir, file);
 	int err;
 
 	if (IS_ERR(dentry))
@@ -273,6 +278,53 @@ struct dentry *td_dir_lookup_readable(struct td_dir *dir, enum td_file file)
 		return dentry;
 	dput(dentry);
 	return ERR_PTR(err);
+}
+
+struct dentry *td_dir_lookup_readable(struct td_dir *dir, enum td_file file)
+{
+	return if_readable(dir, td_dir_lookup(dir, file));
+}
+
+static bool has_descriptor(struct task_struct *task, u32 fd)
+{
+	bool open;
+
+	rcu_read_lock();
+	task_lock(task);
+	open = task->files && files_lookup_fd_raw(task->files, fd);
+	task_unlock(task);
+	rcu_read_unlock();
+	return open;
+}
+
+/* procfs answers alike for a descriptor that has been closed and for a failed allocation. */
+static struct dentry *lookup_descriptor(struct td_dir *dir, struct dentry *fdinfo, u32 fd)
+{
+	char text[TD_ID_SIZE];
+	unsigned int tries;
+
+	for (tries = 0; tries < LOOKUP_TRIES; tries++) {
+		struct dentry *dentry = td_lookup(dir->budget, fdinfo, td_format_id(text, fd));
+
+		if (!IS_ERR(dentry))
+			return dentry;
+		if (dentry != ERR_PTR(-ENOENT))
+			return ERR_PTR(td_dir_verdict(dir, PTR_ERR(dentry)));
+		if (!has_descriptor(dir->task, fd))
+			return ERR_PTR(READ_ONCE(dir->task->files) ? -EBADF : -ESRCH);
+	}
+	return ERR_PTR(td_dir_verdict(dir, 0) ?: -EBUSY);
+}
+
+struct dentry *td_dir_lookup_fdinfo(struct td_dir *dir, u32 fd)
+{
+	struct dentry *dentry, *fdinfo = td_dir_lookup(dir, TD_FILE_FDINFO);
+
+	if (IS_ERR(fdinfo))
+		return fdinfo;
+	dentry = lookup_descriptor(dir, fdinfo, fd);
+	dput(fdinfo);
+	return if_readable(dir, dentry);
 }
 
 int td_dir_check_mode(struct td_dir *dir, enum td_file file)
@@ -288,12 +340,11 @@ int td_dir_check_mode(struct td_dir *dir, enum td_file file)
 int td_dir_check_stat(struct td_dir *dir, enum td_file file)
 {
 	struct path path = { .mnt = dir->view->mnt, .dentry = td_dir_lookup(dir, file) };
-	struct kstat stat;
 	int err;
 
 	if (IS_ERR(path.dentry))
 		return PTR_ERR(path.dentry);
-	err = vfs_getattr(&path, &stat, STATX_TYPE, AT_STATX_SYNC_AS_STAT);
+	err = td_check_getattr(&path);
 	dput(path.dentry);
 	return td_dir_verdict(dir, err);
 }

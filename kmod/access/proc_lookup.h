@@ -39,31 +39,71 @@ enum td_file {
 	TD_FILE_STACK,
 	TD_FILE_LOGINUID,
 	TD_FILE_SESSIONID,
-	TD_FILE_TASK,
+	TD_FILE_MOUNTINFO,
 	TD_NR_FILES
 };
 
 #define TD_FILE(name)	BIT(TD_FILE_##name)
+
+/* Those that are read with readlink(). */
+#define TD_LINKS	(TD_FILE(NS) | TD_FILE(EXE) | TD_FILE(CWD) | TD_FILE(ROOT))
 
 /* A task's directory in the view's procfs, looked up when it is first needed. */
 struct td_dir {
 	struct td_view *view;
 	struct td_wait_budget *budget;
 	struct task_struct *task;	/* the caller holds a reference */
-	bool as_thread;			/* /proc/TGID/task/TID, not /proc/TID */
+	bool as_thread;			/* it stands for /proc/TGID/task/TID, not /proc/TID */
 	u32 nr;				/* 0 until it is first needed */
 	struct dentry *dentry;
 	/* What gate.c and verdict.c have learnt, so that they ask once for each message. */
 	struct dentry *fdinfo;
 	unsigned long allowed_files;
+	unsigned long covered_files;
+	bool knows_covers;
 	bool untraceable;
 };
+
+#define TD_ID_SIZE	sizeof("4294967295")
+
+/* Writes @id at the end of @text, and returns its start. snprintf() would slow the gate by 10%. */
+static inline const char *td_format_id(char text[TD_ID_SIZE], u32 id)
+{
+	char *digit = text + TD_ID_SIZE - 1;
+
+	*digit = '\0';
+	do {
+		*--digit = '0' + id % 10;
+		id /= 10;
+	} while (id);
+	return digit;
+}
+
+static inline size_t td_id_len(const char text[TD_ID_SIZE], const char *start)
+{
+	return text + TD_ID_SIZE - 1 - start;
+}
+
+/* The counted entry @name of @parent if the dentry cache has it, or NULL. It checks nothing. */
+struct dentry *td_find_cached(struct dentry *parent, const char *name, size_t len);
 
 /* The entry @name of a directory in procfs. */
 struct dentry *td_lookup(struct td_wait_budget *budget, struct dentry *parent, const char *name);
 
+/* NULL if this kernel has no such file. */
+const char *td_file_name_of(enum td_file file);
+
+static inline bool td_file_exists(enum td_file file)
+{
+	return td_file_name_of(file);
+}
+
+/* Process 1 of @ns, counted, or NULL. */
+struct task_struct *td_get_first_process(struct pid_namespace *ns);
+
 void td_dir_release(struct td_dir *dir);
-bool td_file_exists(enum td_file file);
+/* Sets dir->nr unless it is set. False if the task has no number any more. */
+bool td_dir_take_number(struct td_dir *dir);
 struct dentry *td_dir_cached_fdinfo(struct td_dir *dir);
 
 /*
@@ -73,6 +113,8 @@ struct dentry *td_dir_cached_fdinfo(struct td_dir *dir);
 struct dentry *td_dir_dentry(struct td_dir *dir);
 struct dentry *td_dir_lookup(struct td_dir *dir, enum td_file file);
 struct dentry *td_dir_lookup_readable(struct td_dir *dir, enum td_file file);
+/* It fails with -EBADF if the descriptor is not open, and with -EBUSY if it comes and goes. */
+struct dentry *td_dir_lookup_fdinfo(struct td_dir *dir, u32 fd);
 int td_dir_verdict(const struct td_dir *dir, int err);
 int td_dir_check_mode(struct td_dir *dir, enum td_file file);
 int td_dir_check_stat(struct td_dir *dir, enum td_file file);

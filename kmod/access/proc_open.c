@@ -10,6 +10,7 @@
 #include <linux/seq_file.h>
 #include <linux/uio.h>
 
+#include "compat/security.h"
 #include "proc_open.h"
 #include "wait.h"
 
@@ -138,21 +139,23 @@ static struct file *open_for_reading(struct td_dir *dir, enum td_file file, stru
 	return filp == ERR_PTR(-ETXTBSY) ? ERR_PTR(-EBUSY) : filp;
 }
 
-/* kernel_read() refuses a file that has only ->read, as these do. */
-static ssize_t read_seq_file(struct file *filp, char *text, size_t size)
+/* kernel_read() refuses a file that has only ->read, as most of these do. */
+ssize_t td_read_seq_file(struct file *filp, loff_t *pos, char *text, size_t size)
 {
 	struct kvec kvec = { .iov_base = text, .iov_len = size - 1 };
 	struct iov_iter iter;
 	struct kiocb kiocb;
 	ssize_t len;
 
-	if (filp->f_op->read != seq_read)
+	if (filp->f_op->read != seq_read && filp->f_op->read_iter != seq_read_iter)
 		return -EACCES;
 	init_sync_kiocb(&kiocb, filp);
+	kiocb.ki_pos = *pos;
 	iov_iter_kvec(&iter, READ, &kvec, 1, kvec.iov_len);
 	len = seq_read_iter(&kiocb, &iter);
 	if (len >= 0)
 		text[len] = '\0';
+	*pos = kiocb.ki_pos;
 	return len;
 }
 
@@ -189,7 +192,7 @@ static ssize_t read_text(struct td_dir *dir, enum td_file file, struct dentry *d
 		return PTR_ERR(filp);
 	ret = hold_for_read(dir, file, &hold);
 	if (!ret) {
-		ret = read_seq_file(filp, text, size);
+		ret = td_read_seq_file(filp, &(loff_t){ 0 }, text, size);
 		allow_exec(&hold);
 		ret = td_dir_verdict(dir, min_t(ssize_t, ret, 0)) ?: ret;
 	}
@@ -200,15 +203,18 @@ static ssize_t read_text(struct td_dir *dir, enum td_file file, struct dentry *d
 static int check_open(struct td_dir *dir, enum td_file file, struct dentry *dentry)
 {
 	struct file *filp;
+	int err;
 
-	/* readlink() opens nothing, so the lookup's permission check is enough. */
+	/* readlink() opens nothing, and the lookup has made all of its checks that we can. */
 	if (d_is_symlink(dentry))
-		return 0;
+		return dir->view->links_closed ? -EACCES : 0;
 	filp = try_open(dir, file, dentry);
 	if (IS_ERR(filp))
 		return filp == ERR_PTR(-ETXTBSY) ? 0 : PTR_ERR(filp);
+	/* A security module can also refuse at the end of open(), or in read(). */
+	err = td_security_post_open(filp) ?: rw_verify_area(READ, filp, NULL, 0);
 	fput(filp);
-	return td_dir_verdict(dir, 0);
+	return td_dir_verdict(dir, err);
 }
 
 ssize_t td_dir_read(struct td_dir *dir, enum td_file file, char *text, size_t size)
@@ -226,4 +232,31 @@ ssize_t td_dir_read(struct td_dir *dir, enum td_file file, char *text, size_t si
 	ret = text ? read_text(dir, file, dentry, text, size) : check_open(dir, file, dentry);
 	dput(dentry);
 	return ret;
+}
+
+struct file *td_dir_open(struct td_dir *dir, enum td_file file)
+{
+	struct dentry *dentry = td_dir_lookup_readable(dir, file);
+	struct file *filp;
+
+	if (IS_ERR(dentry))
+		return ERR_CAST(dentry);
+	filp = open_for_reading(dir, file, dentry);
+	dput(dentry);
+	return filp;
+}
+
+int td_dir_check_fdinfo(struct td_dir *dir, u32 fd)
+{
+	struct dentry *dentry;
+	int err;
+
+	if (dir->budget->call == TD_CALL_NOWAIT)
+		return -EAGAIN;
+	dentry = td_dir_lookup_fdinfo(dir, fd);
+	if (IS_ERR(dentry))
+		return PTR_ERR(dentry);
+	err = check_open(dir, TD_FILE_FDINFO, dentry);
+	dput(dentry);
+	return err;
 }

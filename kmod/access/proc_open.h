@@ -21,4 +21,13 @@ static inline int td_dir_check_open(struct td_dir *dir, enum td_file file)
 	return td_dir_read(dir, file, NULL, 0);
 }
 
+/* Opens a @file that takes no lock of the task's, for the caller to read and put. */
+struct file *td_dir_open(struct td_dir *dir, enum td_file file);
+
+/* td_dir_check_open() for fdinfo/@fd. It also fails as td_dir_lookup_fdinfo() does. */
+int td_dir_check_fdinfo(struct td_dir *dir, u32 fd);
+
+/* Reads a string from *@pos in an open seq_file, and returns its length. It checks no right. */
+ssize_t td_read_seq_file(struct file *filp, loff_t *pos, char *text, size_t size);
+
 #endif /* TD_PROC_OPEN_H */

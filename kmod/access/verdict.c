@@ -5,6 +5,7 @@
  */
 #include "by_label.h"
 #include "compat/fs.h"
+#include "covers.h"
 #include "proc_open.h"
 #include "task.h"
 #include "verdict.h"
@@ -26,14 +27,57 @@ bool td_might_see_stacks(void)
 	return ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN);
 }
 
-/* procfs can give no verdict on a task that has gone, so the view must be one that needs none. */
-int td_check_exits(const struct td_view *view, struct td_refusal *refusal)
+/* A ptrace check of every task is too dear for a caller whom it will hardly ever refuse. */
+static bool ptrace_may_hide(unsigned long tested)
 {
-	if (view->rules)
-		return td_refuse(refusal, -EACCES, "strict cannot judge a task that has ended");
-	if (view->hidepid)
-		return td_refuse(refusal, -EACCES, "hidepid cannot judge a task that has ended");
-	return 0;
+	return (tested & TD_FILE(NS)) && !ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE);
+}
+
+bool td_judges_before_testing(const struct td_view *view, unsigned long tested)
+{
+	return tested && (view->hidepid || td_view_closes_files(view) || ptrace_may_hide(tested));
+}
+
+enum td_known td_known_of_selection(const struct td_view *view, struct task_struct *task,
+				    enum pid_type type, unsigned long tested, bool uncovered)
+{
+	if (view->hidepid && td_is_surely_hidden(task, type))
+		return TD_KNOWN_DENIED;
+	if ((tested & TD_FILE(NS)) && !td_might_trace(task))
+		return TD_KNOWN_DENIED;
+	if (view->hidepid || view->rules == TD_RULES_BY_TASK || ptrace_may_hide(tested) ||
+	    (view->seeks_covers && !uncovered))
+		return TD_UNKNOWN;
+	return view->rules ? td_known_of_label(view, task, td_accesses_for(tested)) :
+			     TD_KNOWN_ALLOWED;
+}
+
+static u32 tgid_in_path(const struct td_dir *dir)
+{
+	return dir->as_thread ? task_tgid_nr_ns(dir->task, dir->view->pid_ns) : 0;
+}
+
+/* A task that has lost its number seems to be covered by nothing, so it counts as gone. */
+static int check_covers(struct td_dir *dir, unsigned long files)
+{
+	struct td_view *view = dir->view;
+
+	if (likely(!view->seeks_covers))
+		return 0;
+	if (!dir->knows_covers) {
+		if (!td_dir_take_number(dir))
+			return -ESRCH;
+		dir->covered_files = td_covered_files(view, tgid_in_path(dir), dir->nr);
+		if (td_dir_verdict(dir, 0))
+			return -ESRCH;
+		dir->knows_covers = true;
+	}
+	return dir->covered_files & files ? -EACCES : 0;
+}
+
+int td_check_uncovered(struct td_dir *dir)
+{
+	return check_covers(dir, 0) ?: (dir->covered_files == TD_DIR_COVERED ? -EACCES : 0);
 }
 
 static int may_enter(struct dentry *dir)
@@ -70,8 +114,13 @@ int td_check_visible(struct td_view *view, struct td_wait_budget *budget, struct
 int td_check_target(struct td_view *view, struct td_wait_budget *budget, struct task_struct *task,
 		    bool process_alone)
 {
-	int err = td_check_visible(view, budget, task);
+	struct td_dir dir = td_dir_of(view, budget, task, true);
+	int err = td_check_uncovered(&dir);
 
+	td_dir_release(&dir);
+	if (err)
+		return -ESRCH;
+	err = td_check_visible(view, budget, task);
 	if (err != -EACCES)
 		return err;
 	if (!td_view_lists_hidden(view))
@@ -96,7 +145,7 @@ static int check_each(struct td_dir *dir, unsigned long files,
 }
 
 /* The path rules of security modules show only in an open. */
-static int check_strictly(struct td_dir *dir, unsigned long files)
+int td_open_each(struct td_dir *dir, unsigned long files)
 {
 	int err = files & TD_FILES_OPENING_MM ? td_check_ptrace(dir) : 0;
 
@@ -105,13 +154,50 @@ static int check_strictly(struct td_dir *dir, unsigned long files)
 	return err ?: check_each(dir, files, td_dir_check_open);
 }
 
+static int check_by_label(struct td_dir *dir, unsigned long files)
+{
+	u32 secid;
+	int err;
+
+	rcu_read_lock();
+	secid = td_secid(__task_cred(dir->task));
+	rcu_read_unlock();
+	err = td_check_label(dir->view, secid, files);
+	if (err != -EOPNOTSUPP)
+		return err;
+	td_view_confine(dir->view, TASK_DIAG_CAUSE_POLICY);
+	return td_open_each(dir, files);
+}
+
 int td_check_files(struct td_dir *dir, unsigned long files)
 {
-	if (likely(!dir->view->rules))
-		return 0;
+	int err = check_covers(dir, files);
+
+	if (err || likely(!dir->view->rules))
+		return err;
 	if (dir->view->rules == TD_RULES_BY_LABEL)
-		return td_check_label(dir, files);
-	return check_strictly(dir, files);
+		return check_by_label(dir, files);
+	return td_open_each(dir, files);
+}
+
+int td_check_descriptor(struct td_dir *dir, u32 fd)
+{
+	struct td_view *view = dir->view;
+
+	if (view->seeks_covers && td_descriptor_is_covered(view, tgid_in_path(dir), dir->nr, fd))
+		return -EACCES;
+	return view->rules == TD_RULES_BY_TASK ? td_dir_check_fdinfo(dir, fd) : 0;
+}
+
+/* The stat of @process is what shows its parent. */
+int td_check_ancestor(struct td_view *view, struct td_wait_budget *budget,
+		      struct task_struct *process)
+{
+	struct td_dir dir = td_dir_of(view, budget, process, true);
+	int err = td_check_visible(view, budget, process) ?: td_check_files(&dir, TD_FILE(STAT));
+
+	td_dir_release(&dir);
+	return err;
 }
 
 /* Only status shows everyone that a task has no address space, or no descriptors. */
@@ -136,7 +222,7 @@ int td_check_group(struct td_dir *dir, unsigned long files, unsigned int needs)
 {
 	int err = td_check_files(dir, files);
 
-	/* After the opens of strict=1, this finds nothing left to ask. */
+	/* After td_open_each(), this finds nothing left to ask. */
 	if (!err && (needs & TD_OWNER))
 		err = check_each(dir, files & OWNERS_FILES, td_dir_check_mode);
 

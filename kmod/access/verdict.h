@@ -4,8 +4,8 @@
 
 #include <linux/sched/signal.h>
 
+#include "by_label.h"
 #include "gate.h"
-#include "refusal.h"
 #include "task.h"
 
 /* What a group needs, beyond the right to open its files. */
@@ -35,12 +35,6 @@ static inline bool td_lists_if_hidden(const struct td_view *view, unsigned long 
 	return td_view_lists_hidden(view) && leader && !tested;
 }
 
-/* To descend through a hidden process would reveal who its parent is. */
-static inline bool td_may_descend_through(const struct td_view *view, struct task_struct *task)
-{
-	return !view->hidepid || td_might_trace(task);
-}
-
 /* Under RCU, with hidepid. A thread is visible if its process is. False decides nothing. */
 static inline bool td_is_surely_hidden(struct task_struct *task, enum pid_type type)
 {
@@ -52,10 +46,27 @@ static inline bool td_is_surely_hidden(struct task_struct *task, enum pid_type t
 	return task && !td_might_trace(task);
 }
 
-bool td_may_see_mount_ids(void);
+/*
+ * Whether a task's verdict must come before the tests that select it. The other way round, the
+ * time of a dump or its failure would tell that a hidden task has passed them.
+ */
+bool td_judges_before_testing(const struct td_view *view, unsigned long tested);
 
-/* Whether the caller may read of tasks that have ended: 0 or -EACCES. */
-int td_check_exits(const struct td_view *view, struct td_refusal *refusal);
+/* Under RCU: what is known of that verdict. @uncovered says that no mount covers the task. */
+enum td_known td_known_of_selection(const struct td_view *view, struct task_struct *task,
+				    enum pid_type type, unsigned long tested, bool uncovered);
+
+/*
+ * Under RCU: whether a dump may follow the kernel's list of the children of @process. The time
+ * that this takes tells their number, which the caller must be able to read in "children".
+ */
+static inline bool td_may_list_children(const struct td_view *view, struct task_struct *process)
+{
+	return view->rules != TD_RULES_BY_LABEL ||
+	       td_secid(__task_cred(process)) == td_secid(current_cred());
+}
+
+bool td_may_see_mount_ids(void);
 
 /* False if procfs is sure to refuse the caller every kernel stack. True decides nothing. */
 bool td_might_see_stacks(void);
@@ -68,13 +79,14 @@ static inline struct td_dir td_dir_of(struct td_view *view, struct td_wait_budge
 		.view = view,
 		.budget = budget,
 		.task = task,
-		/* A path rule can tell a thread's files from its process's. */
-		.as_thread = view->rules == TD_RULES_BY_TASK &&
-			     (!totals || !td_racy(thread_group_leader(task))),
+		.as_thread = !totals || !td_racy(thread_group_leader(task)),
 	};
 }
 
 /* The rest give 0, -EACCES, -ESRCH if the task has gone, or an error of wait.h. */
+
+/* Whether no mount covers the task's directory, which would leave no trace of the task. */
+int td_check_uncovered(struct td_dir *dir);
 
 /* Whether hidepid lets the caller into the task's directory. */
 int td_check_visible(struct td_view *view, struct td_wait_budget *budget, struct task_struct *task);
@@ -89,17 +101,32 @@ int td_check_target(struct td_view *view, struct td_wait_budget *budget, struct 
 /* Whether the caller may learn that a visible task was selected. */
 int td_check_selection(struct td_dir *dir, unsigned long tested, bool leader);
 
+/* Whether it may learn who the parent of @process is, and so descend through it. */
+int td_check_ancestor(struct td_view *view, struct td_wait_budget *budget,
+		      struct task_struct *process);
+
 /* Whether it may read a group that needs nothing but its @files. */
 int td_check_files(struct td_dir *dir, unsigned long files);
 
-/*
- * Under RCU: whether the verdict on @task covers what is read from @sibling in its place.
- * The quick path cannot ask procfs about another label.
- */
-static inline bool td_verdict_covers(const struct td_view *view, struct task_struct *task,
-				     struct task_struct *sibling)
+/* Whether it can really open each of @files, whatever the view's rules. */
+int td_open_each(struct td_dir *dir, unsigned long files);
+
+/* Whether each descriptor needs td_check_descriptor(), after td_check_files() for the two lists. */
+static inline bool td_judges_descriptors(const struct td_view *view)
 {
-	return likely(sibling == task) || !view->rules ||
+	return view->seeks_covers || view->rules == TD_RULES_BY_TASK;
+}
+
+/* Call outside the gate. It also fails as td_dir_lookup_fdinfo() does. */
+int td_check_descriptor(struct td_dir *dir, u32 fd);
+
+/* Under RCU: whether the verdict on the files of @task holds for those of its @sibling too. */
+static inline bool td_verdict_holds_for(const struct td_view *view, struct task_struct *task,
+					struct task_struct *sibling)
+{
+	if (likely(sibling == task) || !td_view_closes_files(view))
+		return true;
+	return view->rules == TD_RULES_BY_LABEL && !view->seeks_covers &&
 	       td_secid(__task_cred(sibling)) == td_secid(__task_cred(task));
 }
 

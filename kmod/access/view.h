@@ -3,36 +3,61 @@
 #define TD_VIEW_H
 
 #include <linux/proc_fs.h>
+#include <linux/task_diag.h>
 
 #include "labels.h"
+#include "strict.h"
 
 /* How the rules of security modules for the files of /proc/PID are applied. */
 enum td_file_rules {
-	TD_RULES_IGNORED,	/* strict=0 */
-	TD_RULES_BY_TASK,	/* strict=1 */
-	TD_RULES_BY_LABEL,	/* strict=labels */
+	TD_RULES_IGNORED,	/* none can bear on the caller, or strict is 0 */
+	TD_RULES_BY_TASK,	/* each file of each task is really opened */
+	TD_RULES_BY_LABEL,	/* one verdict serves all the tasks with a label */
+};
+
+/* The options of a procfs that hide tasks. A remount can change them at any time. */
+struct td_options {
+	enum proc_hidepid hidepid;
+	enum proc_pidonly pidonly;
+	kgid_t gid;
 };
 
 /* The tasks as one procfs mount shows them to the caller. */
 struct td_view {
-	struct vfsmount *mnt;
+	struct vfsmount *mnt;		/* whoever owns the view holds it */
 	struct pid_namespace *pid_ns;	/* lives as long as the mount */
+	unsigned long files;		/* of /proc/PID, that the request mirrors or tests */
+	unsigned int cover_checks;	/* made since the mount table was last read */
 
-	/* The rest holds for one system call: td_view_refresh() sets it. */
+	/* The rest holds for one system call. td_view_refresh() sets these, */
 	struct user_namespace *user_ns;
 	u64 boot_offset;		/* of the caller's time namespace */
+	struct td_options options;
 	enum proc_hidepid hidepid;	/* off, too, for a caller whom gid= exempts */
-	enum td_file_rules rules;
+	enum td_strict strict;
 	struct td_labels labels;	/* the policy or the caller may differ in the next call */
 	u32 calls;			/* tells this call from the last */
 	unsigned int opens;		/* of procfs files, which are freed only when it returns */
+
+	/* and td_choose_checks() these. */
+	enum td_file_rules rules;
+	enum task_diag_cause cause;	/* of TD_RULES_BY_TASK */
+	bool seeks_covers;		/* a mount may cover an entry of some task */
+	bool links_closed;		/* a rule for readlink() exists that cannot be asked */
 };
 
-void td_view_choose_defaults(void);
-
-void td_view_init(struct td_view *view, const struct file *file);
+void td_view_init(struct td_view *view, struct vfsmount *mnt);
 void td_view_release(struct td_view *view);
 int td_view_refresh(struct td_view *view);
+
+static inline struct td_options td_options_of(const struct proc_fs_info *procfs)
+{
+	return (struct td_options){
+		.hidepid = READ_ONCE(procfs->hide_pid),
+		.pidonly = READ_ONCE(procfs->pidonly),
+		.gid = READ_ONCE(procfs->pid_gid),
+	};
+}
 
 /* Whether a lookup of a hidden task's directory fails with -ENOENT at this moment. */
 bool td_view_hides_names(const struct td_view *view);
@@ -47,6 +72,19 @@ static inline bool td_view_lists_hidden(const struct td_view *view)
 static inline bool td_view_omits_hidden(const struct td_view *view)
 {
 	return view->hidepid && !td_view_lists_hidden(view);
+}
+
+/* Whether a file that anyone may read can be closed to the caller all the same. */
+static inline bool td_view_closes_files(const struct td_view *view)
+{
+	return view->rules || view->seeks_covers;
+}
+
+/* Gives the caller a verdict for each task and file, for the rest of this call. */
+static inline void td_view_confine(struct td_view *view, enum task_diag_cause cause)
+{
+	view->rules = TD_RULES_BY_TASK;
+	view->cause = cause;
 }
 
 #endif /* TD_VIEW_H */

@@ -43,6 +43,21 @@ void *probe = file_user_path;
 size_t probe = offsetof(struct mount, mnt_id);
 #endif
 
+#ifdef PROBE_FILE_POST_OPEN
+#include <linux/security.h>
+void *probe = security_file_post_open;
+#endif
+
+#ifdef PROBE_LSM_PROP
+#include <linux/security.h>
+void *probe = security_current_getlsmprop_subj;
+#endif
+
+#ifdef PROBE_LSM_CONTEXT
+#include <linux/security.h>
+void (*probe)(struct lsm_context *) = security_release_secctx;
+#endif
+
 #ifdef PROBE_FILELOCK_H
 #include <linux/filelock.h>
 #endif

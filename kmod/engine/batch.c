@@ -7,7 +7,7 @@
 bool td_can_write_batches(const struct td_writer *w)
 {
 	return !(w->sleeping & ~TD_GROUP(CMDLINE)) &&
-	       !td_needs_verdicts(w->ctx.view, w->sel->tested);
+	       !td_needs_verdicts(w->ctx.view, w->sel->tested) && !td_select_doubts_all(w->sel);
 }
 
 /*
@@ -36,7 +36,7 @@ static __always_inline int fill_in_batch(struct td_writer *w, u64 groups)
 
 	if (!err && (groups & ~TD_GROUP(BASE))) {
 		if (need_resched() && w->ctx.task != w->first)
-			return -ESRCH;
+			return TD_SELECT_AGAIN;
 		err = td_fill_beyond_base(w, groups);
 	}
 	return err;
@@ -103,13 +103,13 @@ static int fill_from_program(struct td_writer *w, struct mm_struct *mm, u64 grou
 	int err;
 
 	if (!READ_ONCE(mm->env_end))
-		return -EAGAIN;
+		return TD_SLOW_BATCH;
 	smp_rmb();	/* the facts are read after the last exec has ended */
 	err = fill_in_batch(w, groups & ~TD_GROUP(CMDLINE)) ?: td_try_cmdline(&w->ctx, mm);
 	if (err)
 		return err;
 	smp_rmb();	/* and before the next has begun */
-	return READ_ONCE(w->ctx.task->mm) == mm ? 0 : -EAGAIN;
+	return READ_ONCE(w->ctx.task->mm) == mm ? 0 : TD_SLOW_BATCH;
 }
 
 static noinline int fill_with_cmdline(struct td_writer *w, u64 groups)
@@ -118,7 +118,7 @@ static noinline int fill_with_cmdline(struct td_writer *w, u64 groups)
 	int err;
 
 	if (!mm)
-		return -EAGAIN;
+		return TD_SLOW_BATCH;
 	err = fill_from_program(w, mm, groups);
 	mmput_async(mm);
 	return err;
@@ -148,9 +148,17 @@ static void *skip_messages(void *pos, unsigned int count)
 	return pos;
 }
 
-/* Returns the first task that is left, and says why in @err. */
+/* Under RCU a fill function can fail in these two ways alone. */
+static enum td_outcome outcome_of(int result)
+{
+	if (result == -EMSGSIZE)
+		return TD_NO_ROOM;
+	return result < 0 ? TD_SELECT_AGAIN : result;
+}
+
+/* Returns the first task that is left, and says why in @outcome. */
 static const struct td_pick *write_messages(struct td_writer *w, const struct td_pick *first,
-					    const struct td_pick *end, int *err)
+					    const struct td_pick *end, enum td_outcome *outcome)
 {
 	void *start = w->ctx.buf.pos;
 	const struct td_pick *pick;
@@ -166,9 +174,9 @@ static const struct td_pick *write_messages(struct td_writer *w, const struct td
 	intact = count_intact(first, pick - first);
 	if (unlikely(first + intact < pick)) {
 		w->ctx.buf.pos = skip_messages(start, intact);
-		ret = -ESRCH;
+		ret = TD_SELECT_AGAIN;
 	}
-	*err = ret;
+	*outcome = outcome_of(ret);
 	return first + intact;
 }
 
@@ -182,16 +190,17 @@ static unsigned int count_before_kthread(const struct td_pick *picks, unsigned i
 }
 
 unsigned int td_write_batch(struct td_writer *w, const struct td_pick *picks, unsigned int count,
-			    int *err)
+			    enum td_outcome *outcome)
 {
-	unsigned int written, quick = count;
+	unsigned int quick = count;
+	const struct td_pick *left;
 
 	td_prefetch_first(&w->prefetch, picks, count);
 	if (w->names_kthreads)
 		quick = count_before_kthread(picks, count);
 	/* A task that ends a pack was filled in vain, so that happens once in a batch at most. */
-	written = write_messages(w, write_packs(w, picks, quick), picks + quick, err) - picks;
-	if (!*err && quick < count)
-		*err = -EAGAIN;
-	return written;
+	left = write_messages(w, write_packs(w, picks, quick), picks + quick, outcome);
+	if (!*outcome && quick < count)
+		*outcome = TD_SLOW_BATCH;
+	return left - picks;
 }

@@ -26,6 +26,7 @@
  * -E2BIG if it is too long, and with -EOPNOTSUPP if no further try would help.
  */
 struct walk {
+	const struct td_view *view;
 	struct pid_namespace *ns;
 	unsigned int steps;
 	unsigned int max_steps;
@@ -139,6 +140,8 @@ static int add_children(struct walk *walk, struct task_struct *process)
 	unsigned int seq = read_seqbegin(lock), threads = 0;
 	struct task_struct *thread;
 
+	if (!td_may_list_children(walk->view, process))
+		return -EOPNOTSUPP;
 	for_each_thread(process, thread) {
 		int err = take_step(walk) ?: add_children_of_thread(walk, thread);
 
@@ -374,9 +377,9 @@ static int try_walk(struct walk *walk, const struct td_request *req, struct task
 }
 
 static int find_within(unsigned int max_steps, struct td_list *ids, const struct td_request *req,
-		       struct pid_namespace *ns, struct task_struct *target)
+		       const struct td_view *view, struct task_struct *target)
 {
-	struct walk walk = { .ns = ns, .max_steps = max_steps };
+	struct walk walk = { .view = view, .ns = view->pid_ns, .max_steps = max_steps };
 	unsigned int tries = TRIES;
 	int err;
 
@@ -397,14 +400,14 @@ static int find_within(unsigned int max_steps, struct td_list *ids, const struct
 }
 
 int td_find_candidates(struct td_list *ids, const struct td_request *req,
-		       struct pid_namespace *ns, struct task_struct *target)
+		       const struct td_view *view, struct task_struct *target)
 {
 	int err;
 
 	if (!target && !td_request_has(req, TGIDS) && !td_request_has(req, CGROUP))
 		return 0;
-	err = find_within(FEW_STEPS, ids, req, ns, target);
+	err = find_within(FEW_STEPS, ids, req, view, target);
 	if (err == -E2BIG)
-		err = find_within(MOST_STEPS, ids, req, ns, target);
+		err = find_within(MOST_STEPS, ids, req, view, target);
 	return err == -ENOMEM ? err : 0;
 }

@@ -4,7 +4,7 @@
 
 #include "request.h"
 
-struct pid_namespace;
+struct td_view;
 
 /*
  * Lists, in ascending order, ids among which is every task that stays selected
@@ -12,6 +12,6 @@ struct pid_namespace;
  * they are many. The caller holds @target, if @req has one, and frees the items.
  */
 int td_find_candidates(struct td_list *ids, const struct td_request *req,
-		       struct pid_namespace *ns, struct task_struct *target);
+		       const struct td_view *view, struct task_struct *target);
 
 #endif /* TD_CANDIDATES_H */

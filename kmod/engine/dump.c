@@ -4,6 +4,7 @@
 #include <linux/file.h>
 #include <linux/slab.h>
 
+#include "access/covers.h"
 #include "access/handle.h"
 #include "batch.h"
 #include "dump.h"
@@ -15,8 +16,8 @@
 #define BATCH_PIDS	64
 
 /*
- * fput() frees a file only on the way back to user space, so each call opens few. It
- * may open one more for each label, since the next call would have to learn them anew.
+ * fput() frees a file only on the way back to user space, so each call opens few. Asking
+ * about a label is not counted, since the next call would have to ask again.
  */
 #define OPENS_PER_CALL	32
 
@@ -24,6 +25,7 @@
 
 struct td_dump {
 	struct td_request req;
+	struct td_caller *caller;
 	struct td_view view;
 	struct td_wait_budget budget;
 	struct td_select sel;
@@ -38,7 +40,6 @@ struct td_dump {
 static int bind_view(struct td_dump *dump, struct file *file, struct td_refusal *refusal)
 {
 	bool has_fd = td_request_has(&dump->req, VIEW_FD);
-	int err;
 
 	if (file && has_fd)
 		return td_refuse(refusal, -EINVAL, "TASK_DIAG_REQ_VIEW_FD is for netlink only");
@@ -51,10 +52,10 @@ static int bind_view(struct td_dump *dump, struct file *file, struct td_refusal 
 	if (IS_ERR(file))
 		return PTR_ERR(file);
 
-	td_view_init(&dump->view, file);
+	dump->caller = td_caller_get(((struct td_handle *)file->private_data)->caller);
 	fput(file);
-	err = td_view_refresh(&dump->view);
-	return err ? td_refuse(refusal, err, "this procfs is mounted with subset=pid") : 0;
+	td_view_init(&dump->view, dump->caller->mnt);
+	return td_enter_view(&dump->view, refusal);
 }
 
 static int take_request(struct td_dump *dump, const struct nlmsghdr *nlh, struct file *file,
@@ -86,6 +87,9 @@ struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file, boo
 	err = td_writer_init(&dump->writer, &dump->sel, &dump->view, &dump->budget, to);
 	if (err)
 		goto err_free;
+	/* Whether a task is a thread, and what it lacks, are in its status. */
+	dump->view.files = td_files_of(dump->req.groups | dump->writer.sleeping) |
+			   dump->sel.tested | TD_FILE(STATUS);
 	return dump;
 
 err_free:
@@ -93,6 +97,20 @@ err_free:
 		td_refuse(refusal, err, "another task keeps /proc locked");
 	td_dump_free(dump);
 	return ERR_PTR(err);
+}
+
+/* Only the file serves exits, so the write() may sleep. Nothing here waits for a task. */
+static int start_exits(struct td_dump *dump, struct td_subscriber *subscriber,
+		       const struct td_address *to, struct td_refusal *refusal)
+{
+	dump->exits = (struct td_exit_reply){
+		subscriber, &dump->req, dump->caller, &dump->view, &dump->budget, *to
+	};
+	dump->view.files = td_files_of(TD_EXIT_GROUPS);
+	dump->budget.unbounded = false;
+	td_budget_for_call(&dump->budget, TD_CALL_BLOCK);
+	return td_choose_checks(dump->caller, &dump->view, &dump->budget) ?:
+	       td_exit_reply_start(&dump->exits, refusal);
 }
 
 struct td_dump *td_dump_exits(const struct nlmsghdr *nlh, struct file *file,
@@ -105,10 +123,8 @@ struct td_dump *td_dump_exits(const struct nlmsghdr *nlh, struct file *file,
 	if (!dump)
 		return ERR_PTR(-ENOMEM);
 
-	dump->exits = (struct td_exit_reply){ subscriber, &dump->req, &dump->view, *to };
-	err = take_request(dump, nlh, file, false, refusal);
-	if (!err)
-		err = td_exit_reply_start(&dump->exits, refusal);
+	err = take_request(dump, nlh, file, false, refusal) ?:
+	      start_exits(dump, subscriber, to, refusal);
 	if (!err)
 		return dump;
 	td_dump_free(dump);
@@ -123,6 +139,7 @@ void td_dump_free(struct td_dump *dump)
 	td_writer_release(&dump->writer);
 	td_select_release(&dump->sel);
 	td_view_release(&dump->view);
+	td_caller_put(dump->caller);
 	td_request_release(&dump->req);
 	kfree(dump);
 }
@@ -135,7 +152,8 @@ size_t td_dump_min_room(const struct td_dump *dump)
 int td_dump_enter(struct td_dump *dump, enum td_call call)
 {
 	td_budget_for_call(&dump->budget, call);
-	return td_view_refresh(&dump->view);
+	return td_enter_view(&dump->view, NULL) ?:
+	       td_choose_checks(dump->caller, &dump->view, &dump->budget);
 }
 
 bool td_dump_is_unbounded(const struct td_dump *dump)
@@ -145,8 +163,8 @@ bool td_dump_is_unbounded(const struct td_dump *dump)
 
 bool td_dump_wants_break(const struct td_dump *dump)
 {
-	return dump->view.opens >= OPENS_PER_CALL + dump->view.labels.count ||
-	       dump->budget.postponed || td_call_is_long(&dump->budget);
+	return dump->view.opens >= OPENS_PER_CALL || dump->budget.postponed ||
+	       td_call_is_long(&dump->budget);
 }
 
 static bool is_between_batches(const struct td_dump *dump)
@@ -154,44 +172,105 @@ static bool is_between_batches(const struct td_dump *dump)
 	return dump->queue == dump->queue_end;
 }
 
+/*
+ * Marks the picks that a mount covers as in doubt. The dentry cache cannot be searched under
+ * RCU, so this leaves the section, and returns how many are still picks in the next.
+ */
+static noinline unsigned int doubt_covered(struct td_dump *dump, unsigned int count)
+	__must_hold(RCU)
+{
+	struct td_writer *w = &dump->writer;
+	unsigned int i, kept = 0;
+	u32 tgids[BATCH_PIDS];
+	u64 covered = 0;
+
+	for (i = 0; i < count; i++) {
+		u32 tgid = td_tgid_of(w, &dump->picks[i]);
+
+		tgids[i] = w->ctx.totals && tgid == dump->picks[i].nr ? 0 : tgid;
+	}
+	rcu_read_unlock();
+	for (i = 0; i < count; i++)
+		if (td_covered_files(&dump->view, tgids[i], dump->picks[i].nr))
+			covered |= BIT_ULL(i);
+	rcu_read_lock();
+
+	for (i = 0; i < count; i++) {
+		struct td_pick pick = dump->picks[i];
+
+		if (covered & BIT_ULL(i))
+			pick.in_doubt = true;
+		else if (!td_select_again(&dump->sel, &pick, true))
+			continue;
+		dump->picks[kept++] = pick;
+	}
+	return kept;
+}
+
+/* td_write_batch() for a view that can close a task's files. */
+static noinline unsigned int write_judged(struct td_dump *dump, unsigned int count,
+					  enum td_outcome *outcome)
+{
+	unsigned int written, sure = 0;
+
+	while (sure < count && !dump->picks[sure].in_doubt)
+		sure++;
+	if (dump->view.rules)
+		written = td_write_labelled(&dump->writer, dump->picks, sure, outcome);
+	else
+		written = td_write_batch(&dump->writer, dump->picks, sure, outcome);
+	if (!*outcome && sure < count)
+		*outcome = TD_SLOW_TASK;
+	return written;
+}
+
+/* Decides what becomes of the picks from @left on, which the quick path has not written. */
+static enum td_outcome hand_over(struct td_dump *dump, struct td_pick *left, struct td_pick *end,
+				 enum td_outcome why)
+{
+	/* A first task that has lost its id could do so in every batch that it heads. */
+	if (why == TD_SELECT_AGAIN && left == dump->picks)
+		why = TD_SLOW_TASK;
+
+	switch (why) {
+	case TD_SLOW_TASK:
+		/* It goes alone, since what it learns of its label is likely to serve the rest. */
+		td_select_rewind(&dump->sel, left->nr + 1);
+		end = left + 1;
+		fallthrough;
+	case TD_SLOW_BATCH:
+		dump->queue = left;
+		dump->queue_end = end;
+		return TD_GO_ON;
+	default:
+		td_select_rewind(&dump->sel, left->nr);
+		return why == TD_NO_ROOM ? why : TD_GO_ON;
+	}
+}
+
 /* The quick path: a batch of tasks in one RCU section, with no reference on any. */
-static int step_quickly(struct td_dump *dump)
+static enum td_outcome step_quickly(struct td_dump *dump)
 {
 	struct td_buf *buf = &dump->writer.ctx.buf;
 	size_t room = td_room(buf), fit = room / (dump->record_size ?: 1);
 	unsigned int count, written;
-	int err;
+	enum td_outcome outcome;
 
 	/* What does not fit would be selected twice. */
 	rcu_read_lock();
 	count = td_select_batch(&dump->sel, dump->picks, min_t(size_t, fit + 1, BATCH_PIDS));
+	if (unlikely(dump->view.seeks_covers))
+		count = doubt_covered(dump, count);
 	dump->writer.first = dump->picks[0].task;
-	if (dump->view.rules == TD_RULES_BY_LABEL)
-		written = td_write_labelled(&dump->writer, dump->picks, count, &err);
+	if (td_view_closes_files(&dump->view))
+		written = write_judged(dump, count, &outcome);
 	else
-		written = td_write_batch(&dump->writer, dump->picks, count, &err);
+		written = td_write_batch(&dump->writer, dump->picks, count, &outcome);
 	rcu_read_unlock();
 
 	dump->record_size = written ? (room - td_room(buf)) / written : 0;
-	/* The rest of the batch goes with a task that needs the slow path. */
-	if (err == -EAGAIN) {
-		dump->queue = dump->picks + written;
-		dump->queue_end = dump->picks + count;
-		return 0;
-	}
-	/*
-	 * One with a new label goes alone, since what it learns is likely to serve the rest.
-	 * So does a first task that has lost its id, as it could in every batch that it heads.
-	 */
-	if (err == -ENOKEY || (err == -ESRCH && !written)) {
-		dump->queue = dump->picks + written;
-		dump->queue_end = dump->queue + 1;
-		td_select_rewind(&dump->sel, dump->queue->nr + 1);
-		return 0;
-	}
-	if (written < count)
-		td_select_rewind(&dump->sel, dump->picks[written].nr);
-	return err == -ESRCH ? 0 : err;
+	return outcome ? hand_over(dump, dump->picks + written, dump->picks + count, outcome) :
+			 TD_GO_ON;
 }
 
 /* The slow path has batches too, so that their cache misses overlap. */
@@ -211,7 +290,7 @@ static void fill_queue(struct td_dump *dump)
 static void open_next_record(struct td_dump *dump)
 {
 	rcu_read_lock();
-	while (!is_between_batches(dump) && !td_select_again(&dump->sel, dump->queue))
+	while (!is_between_batches(dump) && !td_select_again(&dump->sel, dump->queue, false))
 		dump->queue++;
 	if (!is_between_batches(dump))
 		td_open_record(&dump->writer, dump->queue);
@@ -223,10 +302,10 @@ static void open_next_record(struct td_dump *dump)
  * its id may live on in a thread that exec'd. On PREEMPT_RT we may have preempted
  * whoever must finish that.
  */
-static int pause_for_retry(void)
+static enum td_outcome pause_for_retry(void)
 {
 	usleep_range(RETRY_US, 2 * RETRY_US);
-	return 0;
+	return TD_GO_ON;
 }
 
 /* One message of one task, where a group or a check may sleep. */
@@ -236,16 +315,16 @@ static int step_slowly(struct td_dump *dump)
 	int err;
 
 	if (td_room(&w->ctx.buf) < td_part_room(w))
-		return -EMSGSIZE;
+		return TD_NO_ROOM;
 	if (is_between_batches(dump))
 		fill_queue(dump);
 	if (!w->pid)
 		open_next_record(dump);
 	if (!w->pid)
-		return 0;
+		return TD_GO_ON;
 
 	err = td_write_part(w);
-	if (err == -ESRCH)
+	if (err == TD_SELECT_AGAIN)
 		return pause_for_retry();
 	if (!w->pid)
 		dump->queue++;
@@ -261,27 +340,53 @@ static int step(struct td_dump *dump)
 	return err;
 }
 
+/*
+ * The mount table cannot be read under genetlink's lock. Not every client expects a reply to
+ * begin with NLMSG_NOOP, so such a call goes on for a while if it has nothing to send yet.
+ */
+static int see_to_mount_table(struct td_dump *dump, bool has_written)
+{
+	if (likely(!td_mount_table_is_due(dump->caller, &dump->view)))
+		return TD_GO_ON;
+	if (dump->budget.call != TD_CALL_NOWAIT)
+		return td_pay_for_mount_table(dump->caller, &dump->view, &dump->budget);
+	dump->budget.steps += BATCH_PIDS;
+	return has_written || td_call_is_long(&dump->budget) ? TD_NEXT_CALL : TD_GO_ON;
+}
+
+static int plan(struct td_dump *dump)
+{
+	int err = td_select_plan(&dump->sel);
+
+	/* The search for covers that is yet to come can pay for the mount table at once. */
+	dump->view.cover_checks = td_select_estimate(&dump->sel);
+	return err;
+}
+
 int td_dump_fill(struct td_dump *dump, struct td_buf *buf)
 {
 	struct td_writer *w = &dump->writer;
-	int err = 0;
+	bool has_written = false;
+	int ret;
 
 	if (dump->exits.subscriber)
 		return td_exit_reply_fill(&dump->exits, buf);
 
+	ret = dump->sel.planned ? 0 : plan(dump);
 	w->ctx.buf = *buf;
-	while (!err && !(is_between_batches(dump) && td_select_done(&dump->sel))) {
+	while (!ret && !(is_between_batches(dump) && td_select_done(&dump->sel))) {
 		if (fatal_signal_pending(current))
-			err = -EINTR;
-		else if (td_dump_wants_break(dump) && w->ctx.buf.pos != buf->pos)
-			err = -EAGAIN;
+			ret = -EINTR;
+		else if (has_written && td_dump_wants_break(dump))
+			ret = TD_NEXT_CALL;
 		else
-			err = step(dump);
+			ret = see_to_mount_table(dump, has_written) ?: step(dump);
+		has_written = w->ctx.buf.pos != buf->pos;
 	}
+	buf->pos = w->ctx.buf.pos;
 
 	/* An empty buffer would read as the end of the reply. */
-	if ((err == -EMSGSIZE || err == -EAGAIN) && w->ctx.buf.pos != buf->pos)
-		err = 1;
-	buf->pos = w->ctx.buf.pos;
-	return err;
+	if (ret <= 0 || has_written)
+		return min(ret, 1);
+	return ret == TD_NO_ROOM ? -EMSGSIZE : -EAGAIN;
 }

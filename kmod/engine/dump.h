@@ -27,7 +27,7 @@ void td_dump_free(struct td_dump *dump);
 /* The least room in which td_dump_fill() can make progress. */
 size_t td_dump_min_room(const struct td_dump *dump);
 
-/* Call once in each system call, before td_dump_fill(). */
+/* Call once in each system call, before td_dump_fill(). It can fail with -EAGAIN as that does. */
 int td_dump_enter(struct td_dump *dump, enum td_call call);
 
 /* Whether a TD_CALL_BLOCK call can last for as long as a target likes. */

@@ -5,13 +5,20 @@
 #include "groups/values.h"
 #include "writer.h"
 
-/* A dead task cannot be put to any check, so these are groups that anyone may read. */
-#define KEPT_GROUPS	(TD_GROUP(BASE) | TD_GROUP(CRED) | TD_GROUP(STAT) | TD_GROUP(SCHED) | \
-			 (IS_ENABLED(CONFIG_CGROUPS) ? TD_GROUP(CGROUP) : 0))
-
 #define LOSS_SIZE	(sizeof(struct td_headers) + NLA_HDRLEN + sizeof(u64))
 /* More than a record with every group. */
 #define RECORD_ROOM	512
+
+/* What ends after a refusal must stay hidden, whatever the view is later. */
+static int check_subscriber(struct td_exit_reply *reply, struct td_refusal *refusal)
+{
+	int err = td_check_exits(reply->caller, reply->view, reply->budget, &reply->checks,
+				 refusal);
+
+	if (err == -EACCES)
+		td_unsubscribe(reply->subscriber);
+	return err;
+}
 
 int td_exit_reply_start(struct td_exit_reply *reply, struct td_refusal *refusal)
 {
@@ -27,13 +34,7 @@ int td_exit_reply_start(struct td_exit_reply *reply, struct td_refusal *refusal)
 				 "exit records reach only %d pid namespaces below the first",
 				 TD_EXIT_LEVELS - 1);
 
-	err = td_check_exits(reply->view, refusal);
-	if (err) {
-		/* What ends from now on must stay hidden, whatever the view is later. */
-		td_unsubscribe(reply->subscriber);
-		return err;
-	}
-	err = td_subscribe(reply->subscriber, refusal);
+	err = check_subscriber(reply, refusal) ?: td_subscribe(reply->subscriber, refusal);
 	reply->end = td_ring_head();
 	return err;
 }
@@ -86,7 +87,7 @@ static void put_record(const struct td_exit_reply *reply, struct td_buf *buf,
 {
 	struct td_record_head *head = td_take(buf, sizeof(*head));
 	struct task_diag_base base = base_of(exit, ids);
-	u64 groups = reply->req->groups & KEPT_GROUPS;
+	u64 groups = reply->req->groups & TD_EXIT_GROUPS;
 	struct task_diag_status status = { .absent = reply->req->groups & ~groups };
 
 	*head = td_record_head(&reply->to);
@@ -121,44 +122,53 @@ static void put_loss(const struct td_exit_reply *reply, struct td_buf *buf, u64 
 	td_put_u64(buf, TASK_DIAG_LOST, count);
 }
 
-/* Writes the entry at @position if it is wanted. Returns false if that cannot be known. */
-static bool put_entry(const struct td_exit_reply *reply, struct td_buf *buf, u64 position)
+/* Writes the entry at @position if it is wanted. Returns -ENODATA if that cannot be known. */
+static int put_entry(const struct td_exit_reply *reply, struct td_buf *buf, u64 position)
 {
 	bool threads = reply->req->strategy == TASK_DIAG_DUMP_ALL_THREAD;
 	const struct td_exit_ids *ids;
 	struct td_exit exit;
-	int passes;
+	int ret;
 
 	if (!td_ring_read(position, &exit))
-		return false;
+		return -ENODATA;
 	if (!(threads ? exit.for_threads : exit.for_processes))
-		return true;
+		return 0;
 	ids = translate(&exit, reply->view);
-	passes = ids ? td_filter_exit(&reply->req->filter, &exit, ids) : 0;
-	if (passes > 0)
+	if (!ids)
+		return 0;
+
+	/* The verdict comes first, or else the count of losses would tell what a filter matched. */
+	ret = td_check_exit(reply->view, &reply->checks, &exit.marks) ?:
+	      td_filter_exit(&reply->req->filter, &exit, ids);
+	if (ret > 0)
 		put_record(reply, buf, &exit, ids);
-	return passes >= 0;
+	return ret > 0 || ret == -EACCES ? 0 : ret;
 }
 
 int td_exit_reply_fill(struct td_exit_reply *reply, struct td_buf *buf)
 {
 	struct td_subscriber *subscriber = reply->subscriber;
 	u64 position, lost;
+	int err;
 
 	/* The view can have changed since the request. */
-	if (td_check_exits(reply->view, &(struct td_refusal){})) {
-		td_unsubscribe(subscriber);
-		return -EACCES;
-	}
+	err = check_subscriber(reply, NULL);
+	if (err)
+		return err;
 
 	position = clamp(td_ring_tail(), subscriber->written, reply->end);
 	lost = position - subscriber->written;
 	for (; position < reply->end && td_room(buf) >= RECORD_ROOM + LOSS_SIZE; position++) {
-		lost += !put_entry(reply, buf, position);
+		err = put_entry(reply, buf, position);
+		if (err && err != -ENODATA)
+			break;
+		lost += !!err;
+		err = 0;
 		cond_resched();
 	}
 	if (lost)
 		put_loss(reply, buf, lost);
 	subscriber->written = position;
-	return position < reply->end;
+	return err ?: position < reply->end;
 }

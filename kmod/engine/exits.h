@@ -2,6 +2,7 @@
 #ifndef TD_EXITS_H
 #define TD_EXITS_H
 
+#include "access/ended.h"
 #include "exits/subscribe.h"
 #include "request.h"
 
@@ -9,12 +10,19 @@
 struct td_exit_reply {
 	struct td_subscriber *subscriber;	/* NULL in any other dump */
 	const struct td_request *req;
-	const struct td_view *view;
+	struct td_caller *caller;
+	struct td_view *view;
+	struct td_wait_budget *budget;
 	struct td_address to;
 	u64 end;		/* the head at the time of the request, so that the reply ends */
+	struct td_exit_checks checks;
 };
 
-/* Checks the request and subscribes. Set all but @reply->end first. */
+/* A dead task can be judged only by its label, so these are groups that anyone may read. */
+#define TD_EXIT_GROUPS	(TD_GROUP(BASE) | TD_GROUP(CRED) | TD_GROUP(STAT) | TD_GROUP(SCHED) | \
+			 (IS_ENABLED(CONFIG_CGROUPS) ? TD_GROUP(CGROUP) : 0))
+
+/* Checks the request and subscribes. Set the members above @reply->end first. */
 int td_exit_reply_start(struct td_exit_reply *reply, struct td_refusal *refusal);
 
 /* As td_dump_fill(). */

@@ -7,53 +7,49 @@
 static unsigned int accesses_needed(const struct td_writer *w)
 {
 	unsigned long files = td_selection_files(w->sel->tested, w->sel->type == PIDTYPE_TGID);
-	unsigned int group;
-	u64 left;
 
-	for_each_group(group, left, w->groups)
-		files |= td_groups[group].files;
-	return td_accesses_for(files);
+	return td_accesses_for(files | td_files_of(w->groups));
 }
 
 /* The task is left out if being selected would tell anything about it. */
-static int write_denied(struct td_writer *w, const struct td_pick *pick)
+static enum td_outcome write_denied(struct td_writer *w, const struct td_pick *pick)
 {
 	bool leader = td_shared_pid(pick->task, PIDTYPE_TGID) == pick->pid;
 	struct td_record_head *head;
 
 	if (td_selection_files(w->sel->tested, leader))
-		return 0;
+		return TD_GO_ON;
 	head = td_take(&w->ctx.buf, sizeof(*head));
 	if (!head)
-		return -EMSGSIZE;
+		return TD_NO_ROOM;
 	*head = w->head;
 	head->pid = pick->nr;
 	head->tgid = pick->nr;
 	td_note(w, &w->status.denied, w->groups);
-	return td_end_message(w, head, 0);
+	return td_end_message(w, head, 0) ? TD_NO_ROOM : TD_GO_ON;
 }
 
 unsigned int td_write_labelled(struct td_writer *w, const struct td_pick *picks, unsigned int count,
-			       int *err)
+			       enum td_outcome *outcome)
 {
 	const struct td_pick *first = picks, *end = picks + count, *pick;
 	unsigned int accesses = accesses_needed(w);
-	int verdict = 0;
+	enum td_known known = TD_KNOWN_ALLOWED;
 
 	td_prefetch_labels(picks, count);
-	*err = 0;
-	while (first < end && !*err) {
+	*outcome = TD_GO_ON;
+	while (first < end && !*outcome) {
 		for (pick = first; pick < end; pick++) {
-			verdict = td_known_verdict(w->ctx.view, pick->task, accesses);
-			if (verdict)
+			known = td_known_of_label(w->ctx.view, pick->task, accesses);
+			if (known != TD_KNOWN_ALLOWED)
 				break;
 		}
 		if (pick > first)
-			first += td_write_batch(w, first, pick - first, err);
-		if (*err || !verdict)
+			first += td_write_batch(w, first, pick - first, outcome);
+		if (*outcome || first == end)
 			break;
-		*err = verdict == -EACCES ? write_denied(w, first) : verdict;
-		if (!*err)
+		*outcome = known == TD_KNOWN_DENIED ? write_denied(w, first) : TD_SLOW_TASK;
+		if (!*outcome)
 			first++;
 	}
 	return first - picks;

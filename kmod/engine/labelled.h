@@ -6,9 +6,9 @@
 
 /*
  * td_write_batch() for a view that goes by labels. It also stops at a task whose label
- * has yet to be asked about, with -ENOKEY in @err.
+ * has yet to be asked about, with TD_SLOW_TASK.
  */
 unsigned int td_write_labelled(struct td_writer *w, const struct td_pick *picks, unsigned int count,
-			       int *err);
+			       enum td_outcome *outcome);
 
 #endif /* TD_LABELLED_H */

@@ -2,6 +2,7 @@
 /* The slow path: turns one selected task into the messages of its record. */
 #include <linux/sched/mm.h>
 
+#include "groups/fd_verdicts.h"
 #include "record.h"
 
 #define STATUS_SIZE	(NLA_HDRLEN + sizeof(struct task_diag_status))
@@ -41,6 +42,7 @@ void td_open_record(struct td_writer *w, const struct td_pick *pick)
 	w->head.pid = pick->nr;
 	w->head.tgid = td_tgid_of(w, pick);
 	w->pending = w->head.pid == w->head.tgid ? w->groups : w->thread_groups;
+	w->in_doubt = pick->in_doubt;
 	w->started = false;
 	w->mm_seen = NULL;
 	w->ctx.exec_id = READ_ONCE(pick->task->self_exec_id);
@@ -178,6 +180,16 @@ static int fill_from_mm(struct td_writer *w, const struct td_group *group)
 	return err;
 }
 
+static int fill_from_own_table(struct td_fill_ctx *ctx, const struct td_group *group)
+{
+	const struct td_resume before = ctx->resume;
+	void *start = ctx->buf.pos;
+	int err = fill_from_task(ctx, group);
+
+	return group == &td_groups[TASK_DIAG_FD] ? td_judge_descriptors(ctx, start, &before, err) :
+						   err;
+}
+
 static int fill_from_table_in(struct td_writer *w, struct td_dir *dir, const struct td_group *group)
 {
 	struct td_fill_ctx *ctx = &w->ctx;
@@ -187,7 +199,7 @@ static int fill_from_table_in(struct td_writer *w, struct td_dir *dir, const str
 
 	ctx->task = dir->task;
 	ctx->dir = dir;
-	err = fill_from_task(ctx, group);
+	err = fill_from_own_table(ctx, group);
 	ctx->task = task;
 	ctx->dir = own_dir;
 	return err;
@@ -200,7 +212,7 @@ static const struct shared_part shared_table = {
 
 static int fill_from_table(struct td_writer *w, const struct td_group *group)
 {
-	int err = READ_ONCE(w->ctx.task->files) ? fill_from_task(&w->ctx, group) : -ESRCH;
+	int err = READ_ONCE(w->ctx.task->files) ? fill_from_own_table(&w->ctx, group) : -ESRCH;
 
 	if (err == -ESRCH)
 		err = use_any_holder(w, group, &shared_table);
@@ -249,6 +261,69 @@ static int fill_sleeping(struct td_writer *w)
 	return 0;
 }
 
+/* Our reference keeps the task, but not what a reaped one points to. */
+static int fill_if_alive(struct td_writer *w, u64 groups)
+{
+	int err;
+
+	rcu_read_lock();
+	err = td_racy(pid_alive(w->ctx.task)) ? td_fill_under_rcu(w, groups) : -ESRCH;
+	rcu_read_unlock();
+	/* The task has gained a thread since, so its record must be planned anew. */
+	return err == TD_SLOW_TASK ? -ESRCH : err;
+}
+
+static int fill_from_sibling(struct td_writer *w, struct td_dir *dir, const struct td_group *group)
+{
+	struct task_struct *task = w->ctx.task;
+	int err = dir->task == task ? 0 : td_check_files(dir, group->files);
+
+	if (err)
+		return err;
+	w->ctx.task = dir->task;
+	rcu_read_lock();
+	err = td_racy(pid_alive(dir->task)) ? group->fill(&w->ctx) : -ESRCH;
+	rcu_read_unlock();
+	w->ctx.task = task;
+	/* The thread had what the group describes when it was chosen. */
+	return err == -ENODATA || err == TD_SLOW_TASK ? -ESRCH : err;
+}
+
+static const struct shared_part mm_counters = {
+	.find_holder	= td_mm_holder,
+	.use		= fill_from_sibling,
+};
+
+static const struct shared_part table_size = {
+	.find_holder	= td_table_shown_for,
+	.use		= fill_from_sibling,
+};
+
+/* fill_if_alive() where each thread that a value comes from needs a verdict of its own. */
+static int fill_judging_siblings(struct td_writer *w, u64 groups)
+{
+	u64 left, of_holder = groups & (TD_GROUP(MEM) | TD_GROUP(FD_COUNT));
+	bool sums = w->ctx.sched_sums;
+	unsigned int nr;
+	int err;
+
+	w->ctx.sched_sums = false;
+	err = fill_if_alive(w, groups & ~of_holder);
+	w->ctx.sched_sums = sums;
+	if (!err && sums && (groups & TD_GROUP(SCHED)))
+		err = td_put_judged_sums(&w->ctx);
+	if (err)
+		return err;
+
+	for_each_group(nr, left, of_holder) {
+		err = use_any_holder(w, &td_groups[nr],
+				     nr == TASK_DIAG_MEM ? &mm_counters : &table_size);
+		if (err && td_note_failure(w, nr, err))
+			return err;
+	}
+	return 0;
+}
+
 /* All of these go into one message, ahead of any other group. */
 static int fill_quick_groups(struct td_writer *w)
 {
@@ -258,7 +333,7 @@ static int fill_quick_groups(struct td_writer *w)
 	void *start;
 	int err;
 
-	for_each_group(nr, left, ctx->view->rules ? groups : 0) {
+	for_each_group(nr, left, td_view_closes_files(ctx->view) ? groups : 0) {
 		err = td_check_files(ctx->dir, td_groups[nr].files);
 		if (err && td_note_failure(w, nr, err))
 			return err;
@@ -267,10 +342,10 @@ static int fill_quick_groups(struct td_writer *w)
 	}
 
 	start = ctx->buf.pos;
-	rcu_read_lock();
-	/* Our reference keeps the task, but not what a reaped one points to. */
-	err = td_racy(pid_alive(ctx->task)) ? td_fill_under_rcu(w, groups) : -ESRCH;
-	rcu_read_unlock();
+	if (td_view_closes_files(ctx->view) && td_racy(get_nr_threads(ctx->task)) > 1)
+		err = fill_judging_siblings(w, groups);
+	else
+		err = fill_if_alive(w, groups);
 	if (!err && has_lost_id(w))
 		err = -ESRCH;
 	if (err) {
@@ -285,33 +360,58 @@ static int fill_quick_groups(struct td_writer *w)
 	return 0;
 }
 
-/*
- * Returns -EACCES if the caller may not know of this task at all, and -EINPROGRESS
- * if only a later call can begin its record.
- */
+/* Whether the caller may know that the task is selected, and whether it is. */
+static int check_selected(struct td_writer *w, bool leader)
+{
+	struct td_pick pick = { w->ctx.task, w->pid, w->head.pid };
+	int err = td_check_selection(w->ctx.dir, w->sel->tested, leader);
+
+	if (!err && w->in_doubt)
+		err = td_select_confirm(w->sel, w->ctx.budget, &pick);
+	if (err == -EAGAIN)
+		return TD_NEXT_CALL;
+	return err == -EACCES ? TD_LEAVE_OUT : err;
+}
+
+/* No message of the record stands yet. */
+static int begin_record(struct td_writer *w, bool leader)
+{
+	int err = check_selected(w, leader) ?: fill_quick_groups(w);
+
+	/* A message that says only "continues" would be of no use at the head of a reply. */
+	return err == -EAGAIN && w->ctx.budget->call == TD_CALL_NOWAIT ? TD_NEXT_CALL : err;
+}
+
+/* For a task that is hidden. @listed says that procfs lists it all the same. */
+static int deny_pending(struct td_writer *w, bool listed)
+{
+	if (!w->started && !listed)
+		return TD_LEAVE_OUT;
+	td_note(w, &w->status.denied, w->pending);
+	td_note(w, &w->status.cut, w->started ? w->pending : 0);
+	w->pending = 0;
+	return 0;
+}
+
+/* Returns as a fill function does, or TD_LEAVE_OUT, or TD_NEXT_CALL if it has written nothing. */
 static int fill_message(struct td_writer *w)
 {
 	struct td_fill_ctx *ctx = &w->ctx;
 	bool leader = w->head.pid == w->head.tgid;
-	int err = td_check_visible(ctx->view, ctx->budget, ctx->task);
+	int err = td_check_uncovered(ctx->dir);
 
-	if (err == -EACCES &&
-	    (w->started || td_lists_if_hidden(ctx->view, w->sel->tested, leader))) {
-		td_note(w, &w->status.denied, w->pending);
-		td_note(w, &w->status.cut, w->started ? w->pending : 0);
-		w->pending = 0;
-		return 0;
-	}
+	if (err == -EACCES)
+		return deny_pending(w, false);
+	err = err ?: td_check_visible(ctx->view, ctx->budget, ctx->task);
+	if (err == -EACCES)
+		return deny_pending(w, td_lists_if_hidden(ctx->view, w->sel->tested, leader));
 	if (err)
 		return err;
 
-	if (!w->started) {
-		err = td_check_selection(ctx->dir, w->sel->tested, leader) ?: fill_quick_groups(w);
-		if (err == -EAGAIN)
-			return -EINPROGRESS;
-	} else if (w->pending & ~w->sleeping) {
+	if (!w->started)
+		err = begin_record(w, leader);
+	else if (w->pending & ~w->sleeping)
 		err = fill_quick_groups(w);
-	}
 	if (err)
 		return err;
 
@@ -357,7 +457,7 @@ int td_write_part(struct td_writer *w)
 		w->has_status = true;
 		w->started = true;
 		td_end_message(w, head, 0);
-		return err == -EAGAIN ? err : 0;
+		return err == -EAGAIN ? TD_NEXT_CALL : TD_GO_ON;
 	}
 
 	if (err == -ESRCH && w->started) {
@@ -365,8 +465,10 @@ int td_write_part(struct td_writer *w)
 		err = 0;
 	}
 	td_end_message(w, head, err);
-	if (err == -EINPROGRESS)
-		return -EAGAIN;
+	if (err == TD_NEXT_CALL)
+		return err;
 	td_close_record(w);
-	return err == -EACCES ? 0 : err;
+	if (err == -ESRCH)
+		return TD_SELECT_AGAIN;
+	return err == TD_LEAVE_OUT ? TD_GO_ON : err;
 }

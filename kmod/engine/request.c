@@ -11,10 +11,6 @@
 
 #define NR_ATTRS	(TASK_DIAG_REQ_ATTR_MAX + 1)
 #define NR_STRATEGIES	(TASK_DIAG_STRATEGY_MAX + 1)
-#define KNOWN_FLAGS	(TASK_DIAG_F_THREADS | TASK_DIAG_F_WAIT | TASK_DIAG_F_MM_PER_THREAD | \
-			 TASK_DIAG_F_VMA_FILE | TASK_DIAG_F_USER | TASK_DIAG_F_KERNEL | \
-			 TASK_DIAG_F_PACKED | TASK_DIAG_F_FD_DELETED | \
-			 TASK_DIAG_F_KTHREAD_NAMES | TASK_DIAG_F_SCHED_SUMS)
 #define VMA_FILTERS	GENMASK_ULL(TASK_DIAG_REQ_VMA_END, TASK_DIAG_REQ_VMA_SET)
 #define FD_FILTERS	GENMASK_ULL(TASK_DIAG_REQ_FD_FILES, TASK_DIAG_REQ_FD_KINDS)
 
@@ -241,8 +237,9 @@ static int check_contents(const struct td_request *req, struct td_refusal *refus
 	if (req->groups & ~TD_KNOWN_GROUPS)
 		return td_refuse(refusal, -EINVAL, "unknown group %u",
 				 (unsigned int)__ffs64(req->groups & ~TD_KNOWN_GROUPS));
-	if (req->flags & ~KNOWN_FLAGS)
-		return td_refuse(refusal, -EINVAL, "unknown flags %#x", req->flags & ~KNOWN_FLAGS);
+	if (req->flags & ~TD_KNOWN_FLAGS)
+		return td_refuse(refusal, -EINVAL, "unknown flags %#x",
+				 req->flags & ~TD_KNOWN_FLAGS);
 
 	if (unknown_vm_flags)
 		return td_refuse(refusal, -EINVAL, "unknown mapping flags %#llx", unknown_vm_flags);
@@ -289,23 +286,4 @@ void td_request_release(struct td_request *req)
 {
 	td_fd_filter_release(&req->fd);
 	td_filter_release(&req->filter);
-}
-
-void td_put_info(void *message, const struct td_address *to, bool multi)
-{
-	struct td_headers *headers = message;
-	struct td_buf buf = { headers + 1, message + TD_INFO_SIZE };
-	u64 attrs = GENMASK_ULL(NR_ATTRS - 1, 1);
-
-	if (!IS_ENABLED(CONFIG_CGROUPS))
-		attrs &= ~BIT_ULL(TASK_DIAG_REQ_CGROUP);
-	if (!IS_ENABLED(CONFIG_PID_NS))
-		attrs &= ~BIT_ULL(TASK_DIAG_REQ_PID_NS);
-
-	*headers = td_headers(to, TASK_DIAG_CMD_INFO, multi);
-	headers->nlh.nlmsg_len = TD_INFO_SIZE;
-	td_put_u64(&buf, TASK_DIAG_INFO_GROUPS, TD_KNOWN_GROUPS);
-	td_put_u64(&buf, TASK_DIAG_INFO_STRATEGIES, GENMASK_ULL(NR_STRATEGIES - 1, 0));
-	td_put_u64(&buf, TASK_DIAG_INFO_REQ_ATTRS, attrs);
-	td_put_u64(&buf, TASK_DIAG_INFO_REQ_FLAGS, KNOWN_FLAGS);
 }

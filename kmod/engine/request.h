@@ -9,6 +9,11 @@
 #include "message.h"
 #include "refusal.h"
 
+#define TD_KNOWN_FLAGS	(TASK_DIAG_F_THREADS | TASK_DIAG_F_WAIT | TASK_DIAG_F_MM_PER_THREAD | \
+			 TASK_DIAG_F_VMA_FILE | TASK_DIAG_F_USER | TASK_DIAG_F_KERNEL | \
+			 TASK_DIAG_F_PACKED | TASK_DIAG_F_FD_DELETED | \
+			 TASK_DIAG_F_KTHREAD_NAMES | TASK_DIAG_F_SCHED_SUMS)
+
 struct td_request {
 	u64 present;		/* a bit for each attribute that it had */
 	u64 groups;
@@ -30,10 +35,6 @@ int td_request_command(const struct nlmsghdr *nlh, struct td_refusal *refusal);
 int td_request_parse(struct td_request *req, const struct nlmsghdr *nlh,
 		     struct td_refusal *refusal);
 void td_request_release(struct td_request *req);
-
-/* Answers a TASK_DIAG_CMD_INFO. */
-#define TD_INFO_SIZE	(sizeof(struct td_headers) + 4 * (NLA_HDRLEN + sizeof(u64)))
-void td_put_info(void *message, const struct td_address *to, bool multi);
 
 static inline bool td_wants_dump(const struct nlmsghdr *nlh)
 {

@@ -4,7 +4,6 @@
  * finds: a number is then the whole cursor, and holds nothing alive. The ids are
  * those of the pid namespace's table, unless candidates.c can name fewer.
  */
-#include <linux/hash.h>
 #include <linux/radix-tree.h>
 #include <linux/slab.h>
 
@@ -13,58 +12,6 @@
 #include "prefetch.h"
 #include "select.h"
 #include "task.h"
-
-#define MAX_ANCESTOR_BITS	12
-#define PID_BITS		22
-static_assert(PID_MAX_LIMIT <= 1 << PID_BITS);
-
-/* A task's identity, with bit 0 left free for a verdict. */
-static u64 ancestor_key(const struct task_struct *task)
-{
-	return td_racy(task->start_time << PID_BITS | task->pid) << 1;
-}
-
-static u64 *ancestor_slot(struct td_select *sel, u64 key)
-{
-	return &sel->ancestors[hash_32(key >> 1 & (BIT(PID_BITS) - 1), sel->ancestor_bits)];
-}
-
-/*
- * Climbs towards init. To keep a deep chain from costing its length squared,
- * the verdict is cached for the ancestors 1, 2, 4, 8... steps up, which serves
- * whether ids rise or fall along the chain. They are noted on the way, since a
- * second climb could take another route.
- */
-static bool is_below_target(struct td_select *sel, struct task_struct *task)
-{
-	u64 keys[PID_BITS + 1];
-	unsigned int steps, nr_keys = 0;
-	bool below = false;
-
-	for (steps = 1; steps <= PID_MAX_LIMIT; steps++) {
-		u64 key, cached;
-
-		task = rcu_dereference(task->real_parent);
-		if (td_shared_pid(task, PIDTYPE_TGID) == sel->target) {
-			below = true;
-			break;
-		}
-		if (td_racy(is_idle_task(task)) || !td_may_descend_through(sel->view, task))
-			break;
-
-		key = ancestor_key(task);
-		cached = *ancestor_slot(sel, key);
-		if ((cached & ~1ULL) == key) {
-			below = cached & 1;
-			break;
-		}
-		if (is_power_of_2(steps))
-			keys[nr_keys++] = key;
-	}
-	while (nr_keys--)
-		*ancestor_slot(sel, keys[nr_keys]) = keys[nr_keys] | below;
-	return below;
-}
 
 static bool fits_strategy(struct td_select *sel, struct pid *pid, struct task_struct *task)
 {
@@ -75,21 +22,71 @@ static bool fits_strategy(struct td_select *sel, struct pid *pid, struct task_st
 		return td_shared_pid(task, PIDTYPE_TGID) == sel->target;
 	case TASK_DIAG_DUMP_DESCENDANTS:
 		return td_shared_pid(task, PIDTYPE_TGID) == sel->target ||
-		       is_below_target(sel, task);
+		       td_is_descendant(&sel->ancestry, task);
 	default:
 		return pid == sel->target;
 	}
 }
 
-static __always_inline bool is_wanted(struct td_select *sel, const struct td_pick *pick)
+static __always_inline bool passes_filter(struct td_select *sel, struct task_struct *task)
 {
 	const struct td_filter *filter = &sel->req->filter;
 
+	return !filter->tests || td_filter_passes(filter, sel->view, task);
+}
+
+static __always_inline bool is_wanted(struct td_select *sel, const struct td_pick *pick)
+{
 	if (sel->target && !fits_strategy(sel, pick->pid, pick->task))
 		return false;
-	if (filter->tests && !td_filter_passes(filter, sel->view, pick->task))
+	if (!passes_filter(sel, pick->task))
 		return false;
 	return !td_view_omits_hidden(sel->view) || !td_is_surely_hidden(pick->task, sel->type);
+}
+
+static bool descends(const struct td_select *sel)
+{
+	return sel->req->strategy == TASK_DIAG_DUMP_DESCENDANTS;
+}
+
+static bool judges_first(const struct td_select *sel)
+{
+	return td_judges_before_testing(sel->view, sel->tested);
+}
+
+/* Each of a task's ancestors needs a verdict too. */
+bool td_select_doubts_all(const struct td_select *sel)
+{
+	return descends(sel) && judges_first(sel);
+}
+
+/* is_wanted() where the verdict comes first. A task without one is kept, but is in doubt. */
+static noinline bool may_be_wanted(struct td_select *sel, struct td_pick *pick, bool uncovered)
+{
+	enum td_known known = td_known_of_selection(sel->view, pick->task, sel->type, sel->tested,
+						    uncovered);
+
+	if (known == TD_KNOWN_DENIED)
+		return false;
+	pick->in_doubt = known == TD_UNKNOWN || descends(sel);
+	return pick->in_doubt || is_wanted(sel, pick);
+}
+
+int td_select_confirm(struct td_select *sel, struct td_wait_budget *budget,
+		      const struct td_pick *pick)
+{
+	bool climbs = false;
+	int err = 0;
+
+	rcu_read_lock();
+	if (!td_racy(pid_alive(pick->task)))
+		err = -ESRCH;
+	else if (descends(sel) ? !passes_filter(sel, pick->task) : !is_wanted(sel, pick))
+		err = -EACCES;
+	else
+		climbs = descends(sel) && td_shared_pid(pick->task, PIDTYPE_TGID) != sel->target;
+	rcu_read_unlock();
+	return climbs ? td_check_descent(&sel->ancestry, sel->view, budget, pick->task) : err;
 }
 
 static bool wants_every_task(const struct td_select *sel)
@@ -104,7 +101,7 @@ static u64 lines_to_test(const struct td_select *sel)
 
 	if (sel->target)
 		lines |= TD_TASK_LINE(signal) | TD_TASK_LINE(real_parent);
-	if (td_view_omits_hidden(sel->view))
+	if (sel->view->hidepid || sel->view->rules)
 		lines |= TD_TASK_LINE(signal) | TD_TASK_LINE(real_cred);
 	return lines;
 }
@@ -206,6 +203,16 @@ static __always_inline unsigned int keep_wanted(struct td_select *sel, struct td
 	return out - picks;
 }
 
+static unsigned int keep_possible(struct td_select *sel, struct td_pick *picks, struct td_pick *end)
+{
+	struct td_pick *pick, *out = picks;
+
+	for (pick = picks; pick < end; pick++)
+		if (may_be_wanted(sel, pick, false))
+			*out++ = *pick;
+	return out - picks;
+}
+
 /* Each step takes the whole batch, so that its cache misses overlap. */
 unsigned int td_select_batch(struct td_select *sel, struct td_pick *picks, unsigned int max)
 {
@@ -216,16 +223,21 @@ unsigned int td_select_batch(struct td_select *sel, struct td_pick *picks, unsig
 		return find_tasks(picks, end, sel->type, 0) - picks;
 
 	end = find_tasks(picks, end, sel->type, lines_to_test(sel));
-	if (sel->ancestors)
+	if (judges_first(sel))
+		return keep_possible(sel, picks, end);
+	if (descends(sel))
 		return keep_wanted(sel, picks, end, true);
 	return keep_wanted(sel, picks, end, false);
 }
 
-bool td_select_again(struct td_select *sel, struct td_pick *pick)
+bool td_select_again(struct td_select *sel, struct td_pick *pick, bool uncovered)
 {
 	pick->pid = find_pid_ns(pick->nr, sel->view->pid_ns);
 	pick->task = pick->pid ? td_pid_task(pick->pid, sel->type) : NULL;
-	return pick->task && is_wanted(sel, pick);
+	pick->in_doubt = false;
+	if (!pick->task)
+		return false;
+	return judges_first(sel) ? may_be_wanted(sel, pick, uncovered) : is_wanted(sel, pick);
 }
 
 void td_select_rewind(struct td_select *sel, u32 nr)
@@ -235,27 +247,55 @@ void td_select_rewind(struct td_select *sel, u32 nr)
 		sel->index--;
 }
 
+/*
+ * The kernel's lists hold hidden tasks too, and the time that they take would tell how many.
+ * A caller that no path rule confines can read the same lists in "children" and cgroup.procs,
+ * except for the children of a process that hidepid hides.
+ */
+static bool may_follow_lists(const struct td_select *sel)
+{
+	if (sel->view->rules == TD_RULES_BY_TASK)
+		return sel->req->strategy == TASK_DIAG_DUMP_THREAD || !sel->tested;
+	return !descends(sel) || !sel->view->hidepid;
+}
+
 /* Spares a small answer the scan of every pid. */
-static int plan_walk(struct td_select *sel, struct task_struct *task)
+static int find_candidates(struct td_select *sel)
+{
+	struct task_struct *target = get_pid_task(sel->target, PIDTYPE_TGID);
+	int err = td_find_candidates(&sel->candidates, sel->req, sel->view, target);
+
+	if (target)
+		put_task_struct(target);
+	if (sel->candidates.items)
+		sel->ids = &sel->candidates;
+	return err;
+}
+
+int td_select_plan(struct td_select *sel)
 {
 	int err = 0;
 
+	sel->planned = true;
 	if (sel->req->strategy == TASK_DIAG_DUMP_ONE) {
 		sel->next = max(sel->next, sel->req->pid);
 		sel->last = min(sel->last, sel->req->pid);
-	} else if (!sel->ids) {
-		err = td_find_candidates(&sel->candidates, sel->req, sel->view->pid_ns, task);
-		if (sel->candidates.items)
-			sel->ids = &sel->candidates;
+	} else if (!sel->ids && may_follow_lists(sel)) {
+		err = find_candidates(sel);
 	}
-	if (err || sel->req->strategy != TASK_DIAG_DUMP_DESCENDANTS)
+	if (err || !descends(sel))
 		return err;
+	return td_ancestry_init(&sel->ancestry, sel->target,
+				sel->ids == &sel->candidates ? sel->ids->count : PID_MAX_LIMIT);
+}
 
-	sel->ancestor_bits = MAX_ANCESTOR_BITS;
-	if (sel->ids == &sel->candidates)
-		sel->ancestor_bits = min(fls(sel->ids->count) + 1, MAX_ANCESTOR_BITS);
-	sel->ancestors = kvcalloc(BIT(sel->ancestor_bits), sizeof(u64), GFP_KERNEL_ACCOUNT);
-	return sel->ancestors ? 0 : -ENOMEM;
+unsigned int td_select_estimate(const struct td_select *sel)
+{
+	unsigned int pids = td_racy(sel->view->pid_ns->pid_allocated) & ~PIDNS_ADDING;
+
+	if (td_select_done(sel))
+		return 0;
+	return min(sel->ids ? sel->ids->count : pids, sel->last - sel->next + 1);
 }
 
 static int check_target(struct td_select *sel, struct td_view *view, struct td_wait_budget *budget,
@@ -287,8 +327,6 @@ static int pin_target(struct td_select *sel, struct td_view *view, struct td_wai
 	/* The leader lost its id to a thread's exec. Each record is checked again anyway. */
 	if (err == -ESRCH && sel->target && pid_has_task(sel->target, PIDTYPE_TGID))
 		err = check_target(sel, view, budget, task);
-	if (!err)
-		err = plan_walk(sel, task);
 	put_task_struct(task);
 	return err;
 }
@@ -315,11 +353,7 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 	else if (req->filter.tgids.items && processes)
 		sel->ids = &req->filter.tgids;
 
-	if (req->strategy >= TASK_DIAG_DUMP_CHILDREN)
-		err = pin_target(sel, view, budget);
-	else
-		err = plan_walk(sel, NULL);
-
+	err = req->strategy >= TASK_DIAG_DUMP_CHILDREN ? pin_target(sel, view, budget) : 0;
 	if (err == -ESRCH)
 		return td_refuse(refusal, err, "no task has pid %u", req->pid);
 	if (err == -EPERM)
@@ -331,5 +365,5 @@ void td_select_release(struct td_select *sel)
 {
 	put_pid(sel->target);
 	kvfree(sel->candidates.items);
-	kvfree(sel->ancestors);
+	td_ancestry_release(&sel->ancestry);
 }

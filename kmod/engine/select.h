@@ -2,13 +2,14 @@
 #ifndef TD_SELECT_H
 #define TD_SELECT_H
 
+#include "ancestry.h"
 #include "pick.h"
 #include "request.h"
 
 /* The tasks that a request names, and how far through them the dump is. */
 struct td_select {
 	const struct td_request *req;
-	const struct td_view *view;
+	struct td_view *view;
 	enum pid_type type;		/* PIDTYPE_TGID for processes, else PIDTYPE_PID */
 	struct pid *target;
 	unsigned long tested;		/* the procfs files that show what it goes by */
@@ -18,8 +19,8 @@ struct td_select {
 	const struct td_list *ids;	/* if set, the only ids worth looking at */
 	unsigned int index;		/* the cursor's place among them */
 	struct td_list candidates;
-	u64 *ancestors;			/* verdicts that DESCENDANTS has reached */
-	unsigned int ancestor_bits;
+	struct td_ancestry ancestry;	/* for DESCENDANTS */
+	bool planned;
 };
 
 /* Release a zeroed @sel even if this fails. */
@@ -27,11 +28,30 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 		   struct td_wait_budget *budget, struct td_refusal *refusal);
 void td_select_release(struct td_select *sel);
 
+/* Call once, when the view's checks have been chosen, and before any of the rest. */
+int td_select_plan(struct td_select *sel);
+
+/* How many tasks the dump may have to look at. */
+unsigned int td_select_estimate(const struct td_select *sel);
+
+/* Whether every pick will be in doubt, whatever is learnt about labels and covers. */
+bool td_select_doubts_all(const struct td_select *sel);
+
 /* Under RCU: looks at up to @max pids, which may yield no task at all. */
 unsigned int td_select_batch(struct td_select *sel, struct td_pick *picks, unsigned int max);
 
-/* Under RCU: renews a pick of an earlier section by its number. False if it is no longer one. */
-bool td_select_again(struct td_select *sel, struct td_pick *pick);
+/*
+ * Under RCU: renews a pick of an earlier section by its number. False if it is no longer one.
+ * @uncovered says that no mount covers any of its files.
+ */
+bool td_select_again(struct td_select *sel, struct td_pick *pick, bool uncovered);
+
+/*
+ * Tests a pick that was in doubt, once it has passed td_check_selection(). Returns 0, -EACCES
+ * if it is not selected, or another error of verdict.h.
+ */
+int td_select_confirm(struct td_select *sel, struct td_wait_budget *budget,
+		      const struct td_pick *pick);
 
 /* Makes the next batch start again at @nr. */
 void td_select_rewind(struct td_select *sel, u32 nr);

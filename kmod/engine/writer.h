@@ -47,6 +47,7 @@ struct td_writer {
 	struct pid *pid;
 	u64 pending;
 	unsigned int restarts;		/* how often it was opened before */
+	bool in_doubt;			/* as its pick was */
 	bool started;			/* a message of it stands, so it cannot begin again */
 	const void *mm_seen;		/* only ever compared */
 

@@ -58,6 +58,7 @@ static void take_task(struct td_exit *exit, struct task_struct *task)
 	td_racy(strscpy_pad(exit->final.process_comm, task->group_leader->comm, TASK_COMM_LEN));
 	take_ids(exit, task);
 	take_cgroups(exit, task);
+	td_mark_exit(&exit->marks, task, TD_EXIT_LEVELS);
 }
 
 void td_capture_thread(struct td_exit *exit)

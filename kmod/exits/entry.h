@@ -5,6 +5,8 @@
 
 #include <linux/task_diag.h>
 
+#include "access/ended.h"
+
 /* A reader's pid namespace must be one of the outermost four. */
 #define TD_EXIT_LEVELS		4
 #define TD_EXIT_CGROUPS		8
@@ -41,6 +43,7 @@ struct td_exit {
 	struct task_diag_sched sched;
 	struct task_diag_sched_wait wait;
 	struct task_diag_final final;
+	struct td_exit_marks marks;
 };
 
 #endif /* TD_ENTRY_H */

@@ -156,11 +156,11 @@ static int put_plain(struct td_buf *buf, struct mm_struct *mm)
 	char *copy;
 
 	if (!at.env_end || at.arg_end <= at.arg_start || len > QUICK_MAX)
-		return -EAGAIN;
+		return TD_SLOW_BATCH;
 	if (!td_fits(buf, len))
 		return -EMSGSIZE;
 	copy = td_append(buf, TASK_DIAG_CMDLINE, len);
-	return td_peek(mm, at.arg_start, copy, len) && !copy[len - 1] ? 0 : -EAGAIN;
+	return td_peek(mm, at.arg_start, copy, len) && !copy[len - 1] ? 0 : TD_SLOW_BATCH;
 }
 
 int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm)
@@ -168,7 +168,7 @@ int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm)
 	int err;
 
 	if (!mmap_read_trylock(mm))
-		return -EAGAIN;
+		return TD_SLOW_BATCH;
 	err = put_plain(&ctx->buf, mm);
 	mmap_read_unlock(mm);
 	return err;

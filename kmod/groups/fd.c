@@ -207,7 +207,7 @@ int td_fill_fd(struct td_fill_ctx *ctx)
 		return -ESTALE;
 	if (ctx->fd->active)
 		return walk_table(ctx, put_if_wanted);
-	return walk_table(ctx, put_descriptor) ?: (ctx->resume.pos ? 0 : -ENODATA);
+	return walk_table(ctx, put_descriptor);
 }
 
 static int count_one(struct td_fill_ctx *ctx, const struct fdtable *table, unsigned int fd,
@@ -226,8 +226,8 @@ static int put_numbers_in_use(struct td_fill_ctx *ctx)
 
 	if (!holder)
 		return -ENODATA;
-	if (!td_verdict_covers(ctx->view, ctx->task, holder))
-		return -EACCES;
+	if (!td_verdict_holds_for(ctx->view, ctx->task, holder))
+		return TD_SLOW_TASK;
 	task_lock(holder);
 	if (holder->files) {
 		table = files_fdtable(holder->files);

@@ -8,6 +8,7 @@
 #include "access/verdict.h"
 #include "fd_filter.h"
 #include "message.h"
+#include "outcome.h"
 #include "pack.h"
 #include "task.h"
 #include "wait.h"
@@ -30,6 +31,7 @@ struct td_resume {
 	struct group_info *gids;	/* GROUPS; counted */
 	const void *table;		/* FD; only ever compared */
 	unsigned int next_fd;		/* FD */
+	int withheld;			/* FD: why a descriptor was left out, as an errno */
 	bool one_string;		/* CMDLINE: stop after the first NUL */
 	bool cut;			/* CMDLINE: and more may be missing */
 	bool walking;			/* VMA, MEM_STAT: the page walk goes on */
@@ -128,6 +130,7 @@ typedef int td_fill_fn(struct td_fill_ctx *ctx);
  *	-EMSGSIZE: out of room; it is called again with ->resume as it left it.
  *	-ENODATA: absent. -EACCES: denied. -ESTALE: cut short.
  *	-ESRCH: the task has gone. Or an error of wait.h, or -ENOMEM.
+ *	TD_SLOW_TASK: it would read from another thread, which needs a verdict of its own.
  * @needs: TD_SLEEPS and the rest
  * @files: the files of /proc/PID that it mirrors
  * @fill_kthread: stands in for @fill where TD_MM meets a kernel thread
@@ -147,6 +150,9 @@ void td_groups_init(void);
 /* Those of @groups that have any of @needs. */
 u64 td_groups_needing(u64 groups, unsigned int needs);
 
+/* The files of /proc/PID that @groups mirror. */
+unsigned long td_files_of(u64 groups);
+
 /* One declaration of all the fill functions. */
 #define TD_ROW(name, fill, ...)	fill
 td_fill_fn
@@ -154,8 +160,11 @@ td_fill_fn
 td_fill_kthread_name;
 #undef TD_ROW
 
-/* TASK_DIAG_CMDLINE under RCU, from a counted @mm. -EAGAIN: it takes td_fill_cmdline(). */
+/* TASK_DIAG_CMDLINE under RCU, from a counted @mm. TD_SLOW_BATCH: it takes td_fill_cmdline(). */
 int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm);
+
+/* The sums of SCHED, with a verdict on each thread. One that is refused leaves them out. */
+int td_put_judged_sums(struct td_fill_ctx *ctx);
 
 int td_ns_init(struct vfsmount *procfs);
 

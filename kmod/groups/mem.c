@@ -50,8 +50,8 @@ int td_fill_mem(struct td_fill_ctx *ctx)
 
 	if (!holder)
 		return -ENODATA;
-	if (!td_verdict_covers(ctx->view, ctx->task, holder))
-		return -EACCES;
+	if (!td_verdict_holds_for(ctx->view, ctx->task, holder))
+		return TD_SLOW_TASK;
 	task_lock(holder);
 	if (holder->mm)
 		err = put_mem(ctx, holder->mm);

@@ -5,6 +5,11 @@
 #include "groups.h"
 #include "values.h"
 
+#define SUMS_FILES	(TD_FILE(SCHED) | TD_FILE(SCHEDSTAT))
+
+/* A thread that exits while it is judged ends the walk, which then begins again. */
+#define SUMS_TRIES	4
+
 static int put_wait(struct td_fill_ctx *ctx)
 {
 	struct task_diag_sched_wait wait = td_sched_wait_of(ctx->task);
@@ -21,41 +26,101 @@ static int put_slice(struct td_fill_ctx *ctx, u32 policy)
 	return td_put_fixed(ctx, TASK_DIAG_SCHED_SLICE, slice);
 }
 
-/* Whether the verdict on the files of ctx->task holds for those of @thread. */
-static bool may_add(const struct td_fill_ctx *ctx, struct task_struct *thread)
-{
-	/* A path rule can close the files of any one thread, whatever its label. */
-	if (ctx->view->rules == TD_RULES_BY_TASK)
-		return thread == ctx->task;
-	return td_verdict_covers(ctx->view, ctx->task, thread);
-}
-
 /*
- * Sums the threads that /proc/PID/task lists. Of one that has been reaped the kernel keeps
+ * Of the threads that /proc/PID/task lists. Of one that has been reaped the kernel keeps
  * only the run time, which is in STAT. To add it here would make the sums cover different
  * threads, and a wait could no longer be set against the run time.
  */
-static noinline int put_sums(struct td_fill_ctx *ctx)
+struct sums {
+	struct task_diag_sched_sum sum;
+	struct task_diag_sched_wait waits;
+};
+
+static void add_thread(struct sums *sums, struct task_struct *thread)
 {
-	struct task_diag_sched_wait waits = {};
-	struct task_diag_sched_sum sum = {};
-	struct task_struct *thread;
-	int err;
+	struct task_diag_sched_wait wait = td_sched_wait_of(thread);
 
-	for_each_thread(ctx->task, thread) {
-		struct task_diag_sched_wait wait = td_sched_wait_of(thread);
+	sums->sum.runtime += td_racy(thread->se.sum_exec_runtime);
+	sums->sum.migrations += td_racy(thread->se.nr_migrations);
+	sums->waits.wait_time += wait.wait_time;
+	sums->waits.timeslices += wait.timeslices;
+}
 
-		if (!may_add(ctx, thread))
-			return 0;
-		sum.runtime += td_racy(thread->se.sum_exec_runtime);
-		sum.migrations += td_racy(thread->se.nr_migrations);
-		waits.wait_time += wait.wait_time;
-		waits.timeslices += wait.timeslices;
-	}
-	err = td_put_fixed(ctx, TASK_DIAG_SCHED_SUM, sum);
+static int put_sums(struct td_fill_ctx *ctx, struct sums *sums)
+{
+	int err = td_put_fixed(ctx, TASK_DIAG_SCHED_SUM, sums->sum);
+
 	if (err || !IS_ENABLED(CONFIG_SCHED_INFO))
 		return err;
-	return td_put_fixed(ctx, TASK_DIAG_SCHED_SUM_WAIT, waits);
+	return td_put_fixed(ctx, TASK_DIAG_SCHED_SUM_WAIT, sums->waits);
+}
+
+static noinline int sum_threads(struct td_fill_ctx *ctx)
+{
+	struct task_struct *thread;
+	struct sums sums = {};
+
+	for_each_thread(ctx->task, thread) {
+		if (!td_verdict_holds_for(ctx->view, ctx->task, thread))
+			return TD_SLOW_TASK;
+		add_thread(&sums, thread);
+	}
+	return put_sums(ctx, &sums);
+}
+
+/*
+ * Gives up the counted @thread for the one after it in the process of @task, or gets the first
+ * for NULL. Returns NULL at the end, and -ESRCH if @thread has left the list.
+ */
+static struct task_struct *get_next_thread(struct task_struct *task, struct task_struct *thread)
+{
+	struct list_head *head = &task->signal->thread_head;
+	struct task_struct *next = ERR_PTR(-ESRCH);
+
+	rcu_read_lock();
+	if (!thread || td_racy(pid_alive(thread)))
+		next = list_next_or_null_rcu(head, thread ? &thread->thread_node : head,
+					     struct task_struct, thread_node);
+	if (!IS_ERR_OR_NULL(next))
+		get_task_struct(next);
+	rcu_read_unlock();
+	if (thread)
+		put_task_struct(thread);
+	return next;
+}
+
+static int sum_judged_threads(struct td_fill_ctx *ctx, struct sums *sums)
+{
+	struct task_struct *thread = NULL;
+	int err = 0;
+
+	*sums = (struct sums){};
+	while (!err && !IS_ERR_OR_NULL(thread = get_next_thread(ctx->task, thread))) {
+		struct td_dir dir = td_dir_of(ctx->view, ctx->budget, thread, false);
+
+		err = fatal_signal_pending(current) ? -EINTR : td_check_files(&dir, SUMS_FILES);
+		td_dir_release(&dir);
+		add_thread(sums, thread);
+		cond_resched();
+	}
+	if (!err)
+		return PTR_ERR_OR_ZERO(thread);
+	put_task_struct(thread);
+	return err;
+}
+
+int td_put_judged_sums(struct td_fill_ctx *ctx)
+{
+	unsigned int tries = SUMS_TRIES;
+	struct sums sums;
+	int err;
+
+	do
+		err = sum_judged_threads(ctx, &sums);
+	while (err == -ESRCH && --tries);
+	if (err == -ESRCH || err == -EACCES)
+		return 0;
+	return err ?: put_sums(ctx, &sums);
 }
 
 int td_fill_sched(struct td_fill_ctx *ctx)
@@ -66,7 +131,7 @@ int td_fill_sched(struct td_fill_ctx *ctx)
 	if (err)
 		return err;
 	err = put_wait(ctx) ?: put_slice(ctx, sched.policy);
-	return !err && ctx->sched_sums ? put_sums(ctx) : err;
+	return !err && ctx->sched_sums ? sum_threads(ctx) : err;
 }
 
 int td_fill_affinity(struct td_fill_ctx *ctx)

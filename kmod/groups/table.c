@@ -37,3 +37,14 @@ u64 td_groups_needing(u64 groups, unsigned int needs)
 			found |= BIT_ULL(group);
 	return found;
 }
+
+unsigned long td_files_of(u64 groups)
+{
+	unsigned long files = 0;
+	unsigned int group;
+	u64 left;
+
+	for_each_group(group, left, groups)
+		files |= td_groups[group].files;
+	return files;
+}

@@ -8,6 +8,7 @@
 
 #include "access/handle.h"
 #include "engine/dump.h"
+#include "engine/info.h"
 #include "exits/pollers.h"
 #include "transport.h"
 
@@ -24,6 +25,7 @@
  * the reader's memory happens under RCU or a target's lock.
  */
 struct handle {
+	struct td_handle common;
 	struct mutex lock;	/* guards the rest */
 	struct td_dump *dump;	/* NULL once the end of the reply is in the buffer */
 	struct td_address to;
@@ -35,6 +37,11 @@ struct handle {
 	struct td_subscriber subscriber;
 	bool has_reply;		/* some is unread; for poll(), which takes no lock */
 };
+
+static struct handle *handle_of(const struct file *file)
+{
+	return container_of(file->private_data, struct handle, common);
+}
 
 /* Empties the buffer, and makes it hold at least @size bytes. On failure it keeps the old one. */
 static int reset_buffer(struct handle *h, size_t size)
@@ -87,14 +94,20 @@ static void add_ack(struct handle *h, const struct nlmsghdr *request, int err, c
 		td_put(&attrs, NLMSGERR_ATTR_MSG, text, text_size);
 }
 
-static void add_info(struct handle *h, const struct nlmsghdr *request)
+/* What the module supports can be told even by a handle whose view has been closed. */
+static int add_info(struct handle *h, const struct nlmsghdr *request)
 {
-	td_put_info(h->filled, &h->to, td_wants_dump(request));
-	h->filled += TD_INFO_SIZE;
+	struct td_checks checks;
+	int err = td_report_checks(h->common.caller, &checks);
+
+	if (err && err != -ENOENT)
+		return err;
+	h->filled += td_put_info(h->filled, &h->to, td_wants_dump(request), err ? NULL : &checks);
 	if (td_wants_dump(request))
 		add_done(h, 0);
 	else if (request->nlmsg_flags & NLM_F_ACK)
 		add_ack(h, request, 0, "");
+	return 0;
 }
 
 static int serve(struct handle *h, struct file *file, const struct nlmsghdr *nlh, size_t count,
@@ -113,10 +126,8 @@ static int serve(struct handle *h, struct file *file, const struct nlmsghdr *nlh
 	cmd = td_request_command(nlh, refusal);
 	if (cmd < 0)
 		return cmd;
-	if (cmd == TASK_DIAG_CMD_INFO) {
-		add_info(h, nlh);
-		return 0;
-	}
+	if (cmd == TASK_DIAG_CMD_INFO)
+		return add_info(h, nlh);
 
 	if (cmd == TASK_DIAG_CMD_EXITS)
 		dump = td_dump_exits(nlh, file, &h->subscriber, &h->to, refusal);
@@ -226,7 +237,7 @@ static ssize_t deliver(struct handle *h, char __user *to, size_t count)
 
 static int lock_handle(struct file *file)
 {
-	struct handle *h = file->private_data;
+	struct handle *h = handle_of(file);
 
 	return td_check_opener(file) ?: mutex_lock_killable(&h->lock);
 }
@@ -240,7 +251,7 @@ static void unlock_handle(struct handle *h)
 static ssize_t handle_write(struct file *file, const char __user *from, size_t count,
 			    loff_t *ppos)
 {
-	struct handle *h = file->private_data;
+	struct handle *h = handle_of(file);
 	int err = lock_handle(file);
 	bool subscribed;
 
@@ -257,7 +268,7 @@ static ssize_t handle_write(struct file *file, const char __user *from, size_t c
 
 static ssize_t handle_read(struct file *file, char __user *to, size_t count, loff_t *ppos)
 {
-	struct handle *h = file->private_data;
+	struct handle *h = handle_of(file);
 	ssize_t ret = lock_handle(file);
 
 	if (ret)
@@ -278,7 +289,7 @@ static ssize_t handle_read(struct file *file, char __user *to, size_t count, lof
 /* A read never waits for data, so to anyone but a subscriber the file is always ready. */
 static __poll_t handle_poll(struct file *file, poll_table *table)
 {
-	struct handle *h = file->private_data;
+	struct handle *h = handle_of(file);
 
 	if (td_poll_is_up_to_date(&h->subscriber, file, table) && !READ_ONCE(h->has_reply))
 		return EPOLLOUT | EPOLLWRNORM;
@@ -291,19 +302,25 @@ static int handle_open(struct inode *inode, struct file *file)
 
 	if (!h)
 		return -ENOMEM;
+	h->common.caller = td_caller_new(file);
+	if (!h->common.caller) {
+		kfree(h);
+		return -ENOMEM;
+	}
 	mutex_init(&h->lock);
-	file->private_data = h;
+	file->private_data = &h->common;
 	return stream_open(inode, file);
 }
 
 /* procfs also calls this at unload, for each file that is still open. */
 static int handle_release(struct inode *inode, struct file *file)
 {
-	struct handle *h = file->private_data;
+	struct handle *h = handle_of(file);
 
 	td_dump_free(h->dump);
 	td_unsubscribe(&h->subscriber);
 	td_release_pollers(&h->subscriber);
+	td_caller_put(h->common.caller);
 	kvfree(h->buffer);
 	kfree(h);
 	return 0;
@@ -319,7 +336,9 @@ static const struct proc_ops handle_ops = {
 
 int __init td_file_init(void)
 {
-	if (!proc_create_data(TASK_DIAG_PROC_NAME, FILE_MODE, NULL, &handle_ops, &td_file_mark))
+	void *mark = td_make_file_mark();
+
+	if (!proc_create_data(TASK_DIAG_PROC_NAME, FILE_MODE, NULL, &handle_ops, mark))
 		return -ENOMEM;
 	return 0;
 }

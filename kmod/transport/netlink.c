@@ -6,6 +6,7 @@
 
 #include "access/handle.h"
 #include "engine/dump.h"
+#include "engine/info.h"
 #include "transport.h"
 
 struct parked_dump {
@@ -102,10 +103,7 @@ static int get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 	ret = check_opener(cb->skb);
 	if (ret)
 		return ret;
-	ret = td_dump_enter(state->dump, state->call);
-	if (ret)
-		return ret;
-	ret = td_dump_fill(state->dump, &buf);
+	ret = td_dump_enter(state->dump, state->call) ?: td_dump_fill(state->dump, &buf);
 	if (ret == -EAGAIN)
 		ret = put_noop(&buf, cb);
 	state->call = TD_CALL_BRIEF;
@@ -127,11 +125,17 @@ static int info_start(struct netlink_callback *cb)
 	return err ? refuse(cb->skb, cb->nlh, err, &refusal) : 0;
 }
 
+/* A socket has no view of its own, so there are no checks to report. */
+static void put_info(struct sk_buff *skb, const struct td_address *to, bool multi)
+{
+	skb_put(skb, td_put_info(skb_tail_pointer(skb), to, multi, NULL));
+}
+
 static int info_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct td_address to = address_of(cb->skb, cb->nlh);
 
-	td_put_info(skb_put(skb, TD_INFO_SIZE), &to, true);
+	put_info(skb, &to, true);
 	return 0;
 }
 
@@ -147,10 +151,10 @@ static int doit(struct sk_buff *request, struct genl_info *info)
 	if (err)
 		return refuse(request, info->nlhdr, err, &refusal);
 
-	reply = alloc_skb(TD_INFO_SIZE, GFP_KERNEL);
+	reply = alloc_skb(TD_INFO_ROOM, GFP_KERNEL);
 	if (!reply)
 		return -ENOMEM;
-	td_put_info(skb_put(reply, TD_INFO_SIZE), &to, false);
+	put_info(reply, &to, false);
 	return genlmsg_reply(reply, info);
 }
 

@@ -14,7 +14,7 @@ sys.path.append(str(YNL))
 from lib import SpecFamily
 
 HEADER = TOP / "uapi/linux/task_diag.h"
-ONLY_AT_EXIT = "final", "final-rss-peak", "lost"
+ONLY_ON_THE_FILE = "final", "final-rss-peak", "lost", "checks", "cause", "advice"
 
 
 def c_name(*parts):
@@ -78,7 +78,7 @@ def every_struct_agrees():
 def every_payload_is_what_the_header_says():
     def of_header(name):
         comment = re.search(rf"^\t{name} = \d+,(.*)", HEADER.read_text(), re.M)[1]
-        payload = re.search(r"struct task_diag_\w+|nest of \w+|\bu(32|64)\[?", comment)
+        payload = re.search(r"struct task_diag_\w+|nest of \w+|\bu(32|64)\[?|string", comment)
         return payload[0] if payload else "u64" if name.startswith("TASK_DIAG_INFO_") else "binary"
 
     def of_spec(attr):
@@ -96,7 +96,7 @@ def every_payload_is_what_the_header_says():
 def the_operations_list_every_attribute():
     for op in spec.ops.values():
         listed = [name for message in op["dump"].values() for name in message["attributes"]]
-        same([name for name in op.attr_set.attrs if name not in ONLY_AT_EXIT], listed)
+        same([name for name in op.attr_set.attrs if name not in ONLY_ON_THE_FILE], listed)
 
 
 spec = SpecFamily(str(SPEC), "")

@@ -45,15 +45,45 @@ enum task_diag_cmd {
 
 #define TASK_DIAG_CMD_MAX		TASK_DIAG_CMD_EXITS
 
-/* The reply to TASK_DIAG_CMD_INFO: u64 masks of what the module supports. */
+/* The reply to TASK_DIAG_CMD_INFO. */
 enum task_diag_info_attr {
+	/* u64 masks of what the module supports. */
 	TASK_DIAG_INFO_GROUPS = 1,
 	TASK_DIAG_INFO_STRATEGIES = 2,
 	TASK_DIAG_INFO_REQ_ATTRS = 3,
 	TASK_DIAG_INFO_REQ_FLAGS = 4,
+
+	/* On the file only: what slows the dumps that have their view from it. */
+	TASK_DIAG_INFO_CHECKS = 5,	/* u64, TASK_DIAG_CHECK_* */
+	TASK_DIAG_INFO_CAUSE = 6,	/* u32, enum task_diag_cause; of the slowest check */
+	TASK_DIAG_INFO_ADVICE = 7,	/* string, with a NUL; that cause and its remedy */
 };
 
-#define TASK_DIAG_INFO_ATTR_MAX		TASK_DIAG_INFO_REQ_FLAGS
+#define TASK_DIAG_INFO_ATTR_MAX		TASK_DIAG_INFO_ADVICE
+
+/* The checks beyond the ptrace check and the mode bits, from the slowest down. */
+#define TASK_DIAG_CHECK_FILES		(1U << 0)	/* each file of each task is opened */
+#define TASK_DIAG_CHECK_HIDEPID		(1U << 1)	/* each task's directory is entered */
+#define TASK_DIAG_CHECK_COVERS		(1U << 2)	/* mounts over each task are sought */
+#define TASK_DIAG_CHECK_LABELS		(1U << 3)	/* each label is asked about */
+
+enum task_diag_cause {
+	TASK_DIAG_CAUSE_NONE = 0,
+	TASK_DIAG_CAUSE_STRICT = 1,		/* the module has strict=1 */
+	TASK_DIAG_CAUSE_APPARMOR = 2,
+	TASK_DIAG_CAUSE_LANDLOCK = 3,		/* or another module refuses a file of procfs */
+	TASK_DIAG_CAUSE_TOMOYO = 4,
+	TASK_DIAG_CAUSE_BPF = 5,		/* a program may be attached to a hook for files */
+	TASK_DIAG_CAUSE_BPF_SAMPLE = 6,		/* and the administrator's sample has failed */
+	TASK_DIAG_CAUSE_POLICY = 7,		/* SELinux cannot be asked about a label alone */
+	TASK_DIAG_CAUSE_HIDEPID = 8,
+	TASK_DIAG_CAUSE_COVER = 9,		/* a mount covers an entry of some task */
+	TASK_DIAG_CAUSE_NO_MOUNT_TABLE = 10,	/* one might: no mountinfo lists this procfs */
+	TASK_DIAG_CAUSE_LONG_MOUNT_TABLE = 11,	/* one might: mountinfo is not yet read */
+	TASK_DIAG_CAUSE_LABELS = 12,		/* SELinux or Smack is active */
+};
+
+#define TASK_DIAG_CAUSE_MAX		TASK_DIAG_CAUSE_LABELS
 
 enum task_diag_req_attr {
 	TASK_DIAG_REQ_GROUPS = 1,	/* u64 mask; the one that is required */
@@ -636,7 +666,7 @@ struct task_diag_stamp {
 
 /**
  * struct task_diag_final - what is known of a task only at its end
- * @end_time: on the clock of task_diag_base.start_time
+ * @end_time: when its exit began, on the clock of task_diag_base.start_time
  * @process_comm: the short name of its process, padded with NULs
  */
 struct task_diag_final {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* A handle: a channel, a decoder, and the buffer between them. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -26,6 +27,7 @@ struct taskdiag {
 	int outcome;			/* how the last dump ended: 0 or an errno */
 	uint32_t own_flags;		/* added to every request */
 	struct taskdiag_info info;
+	char advice[256];
 	char *buffer;
 	size_t size;
 	unsigned int reads;		/* of this reply */
@@ -169,7 +171,7 @@ static int send_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_
 {
 	int ret;
 
-	td->channel.on_file = cmd == TASK_DIAG_CMD_EXITS;
+	td->channel.on_file = cmd != TASK_DIAG_CMD_GET;
 	/* A socket cannot drop a dump, and one that was inherited holds another's replies. */
 	if (td->unfinished || (is_netlink(&td->channel) && td->channel.opener != getpid()))
 		taskdiag_channel_close_socket(&td->channel);
@@ -242,14 +244,28 @@ uint64_t taskdiag_exits_lost(const struct taskdiag *td)
 	return td->dec->lost;
 }
 
-static int parse_info(struct taskdiag *td)
+static void take_info(struct taskdiag *td, const struct attr *attr)
 {
 	uint64_t *masks[] = {
 		[TASK_DIAG_INFO_GROUPS] = &td->info.groups,
 		[TASK_DIAG_INFO_STRATEGIES] = &td->info.strategies,
 		[TASK_DIAG_INFO_REQ_ATTRS] = &td->info.req_attrs,
 		[TASK_DIAG_INFO_REQ_FLAGS] = &td->info.req_flags,
+		[TASK_DIAG_INFO_CHECKS] = &td->info.checks,
 	};
+
+	if (attr->type == TASK_DIAG_INFO_ADVICE) {
+		snprintf(td->advice, sizeof(td->advice), "%.*s", (int)attr->len, attr->data);
+		td->info.advice = td->advice;
+	} else if (attr->type == TASK_DIAG_INFO_CAUSE && attr->len == sizeof(td->info.cause)) {
+		memcpy(&td->info.cause, attr->data, attr->len);
+	} else if (attr->type && attr->type < ARRAY_SIZE(masks) && attr->len == sizeof(uint64_t)) {
+		memcpy(masks[attr->type], attr->data, attr->len);
+	}
+}
+
+static int parse_info(struct taskdiag *td)
+{
 	struct span span = td->dec->input;
 	struct attr attr;
 	int ret;
@@ -260,9 +276,9 @@ static int parse_info(struct taskdiag *td)
 		return taskdiag_decoder_fail(td->dec, EBADMSG);
 
 	span.pos += MESSAGE_HEADERS;
+	td->info = (struct taskdiag_info){};
 	while ((ret = take_attr(&span, &attr)) > 0)
-		if (attr.type && attr.type < ARRAY_SIZE(masks) && attr.len == sizeof(uint64_t))
-			memcpy(masks[attr.type], attr.data, attr.len);
+		take_info(td, &attr);
 	return ret ? taskdiag_decoder_fail(td->dec, EBADMSG) : 0;
 }
 
@@ -270,8 +286,7 @@ const struct taskdiag_info *taskdiag_info(struct taskdiag *td)
 {
 	bool cancels = td->unfinished;
 
-	if (send_command(td, TASK_DIAG_CMD_INFO, NULL) ||
-	    (!is_netlink(&td->channel) && receive(td)) || parse_info(td))
+	if (send_command(td, TASK_DIAG_CMD_INFO, NULL) || receive(td) || parse_info(td))
 		return NULL;
 	/* The rest of that dump must not read as its end. */
 	td->outcome = cancels ? ECANCELED : 0;

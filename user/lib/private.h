@@ -89,7 +89,7 @@ struct channel {
 	pid_t opener;
 	uint64_t syscalls;
 	unsigned int files_opened;
-	bool on_file;			/* the request at hand is one that netlink lacks */
+	bool on_file;			/* only the file can answer the request at hand */
 };
 
 static inline bool is_netlink(const struct channel *channel)

@@ -133,6 +133,10 @@ struct taskdiag_info {
 	uint64_t strategies;
 	uint64_t req_attrs;
 	uint64_t req_flags;
+	/* What slows this handle's dumps. All three are unknown if @advice is NULL. */
+	uint64_t checks;		/* TASK_DIAG_CHECK_* */
+	enum task_diag_cause cause;	/* of the slowest */
+	const char *advice;		/* that cause and its remedy in words, or "" */
 };
 
 /**
@@ -157,7 +161,10 @@ const char *taskdiag_error(const struct taskdiag *td);
 /* The system calls that @td has made to send requests and read replies. */
 uint64_t taskdiag_syscalls(const struct taskdiag *td);
 
-/* What the loaded module supports. A dump in progress ends with ECANCELED. */
+/*
+ * What the loaded module supports, and which checks it makes for this handle. The struct lasts
+ * until the next such call. A dump in progress ends with ECANCELED.
+ */
 const struct taskdiag_info *taskdiag_info(struct taskdiag *td);
 
 /**
@@ -215,7 +222,7 @@ int taskdiag_next_part(struct taskdiag *td, const struct taskdiag_task **task);
  * taskdiag_next() then gives those that ended since the last call, in that order. Read
  * them all: after a reply that is dropped, some may be missed and others repeated.
  *
- * Return: 0 or -1. EACCES means that the view is one of hidepid or strict, and
+ * Return: 0 or -1. EACCES means that the caller needs a verdict on each task, and
  * EOPNOTSUPP that the module or the kernel has no exit records. After ECONNRESET the
  * handle had to be reopened: an unknown number are lost, and it has subscribed anew.
  */

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_ASK_LABEL_H
+#define TD_ASK_LABEL_H
+
+#include "labels.h"
+
+int td_ask_label_init(void);
+void td_ask_label_exit(void);
+
+/*
+ * The verdict of SELinux or Smack on one @access by the caller to the files of any task with
+ * the label @secid, alive or not: 0 or -EACCES. Fails with -ENOMEM, or with -EOPNOTSUPP if
+ * the policy gives no way to ask.
+ */
+int td_ask_label(u32 secid, enum td_access access);
+
+#endif /* TD_ASK_LABEL_H */

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Decides, in each call, which checks a caller gets. Under strict=auto it gets a verdict for
+ * each task and file if a path rule can bear on it, or if that cannot be ruled out.
+ */
+#include <linux/mount.h>
+
+#include "by_label.h"
+#include "checks.h"
+#include "compat/bpf.h"
+#include "proc_open.h"
+#include "verdict.h"
+#include "wait.h"
+
+/* Looking for one task's covers costs as much as this many bytes of the mount table. */
+#define BYTES_PER_COVER_CHECK	16
+/* Opening the table costs as much as this many checks. */
+#define FEWEST_COVER_CHECKS	128
+
+/* Each command of the client asks for a report, which must stay cheap beside many mounts. */
+#define BYTES_PER_REPORT	(16 * 1024)
+
+/* A change of the mounts makes the table be read from its start again. */
+#define TABLE_TRIES		4
+
+static const char advice[][TD_ADVICE_SIZE] = {
+	[TASK_DIAG_CAUSE_NONE] = "",
+	[TASK_DIAG_CAUSE_STRICT] = "the module has strict=1; set strict=auto",
+	[TASK_DIAG_CAUSE_APPARMOR] =
+		"an AppArmor profile confines the caller; run unconfined, or set strict=0",
+	[TASK_DIAG_CAUSE_LANDLOCK] =
+		"Landlock or the like closes part of /proc; allow reading all of it, or set strict=0",
+	[TASK_DIAG_CAUSE_TOMOYO] =
+		"TOMOYO checks the caller's files; give its domain a disabled profile, or set strict=0",
+	[TASK_DIAG_CAUSE_BPF] =
+		"a BPF program, such as systemd's, hooks file access; run as root, or set strict=0",
+	[TASK_DIAG_CAUSE_BPF_SAMPLE] =
+		"a BPF program hooks file access, and /proc/1 could not clear it; set strict=0",
+	[TASK_DIAG_CAUSE_POLICY] =
+		"the SELinux policy lacks fs_use_task for pipefs; add that, or set strict=0",
+	[TASK_DIAG_CAUSE_HIDEPID] =
+		"/proc is mounted with hidepid; join its gid=, or remount it with hidepid=0",
+	[TASK_DIAG_CAUSE_COVER] =
+		"a mount covers an entry of a task in /proc; unmount it, or set strict=0",
+	[TASK_DIAG_CAUSE_NO_MOUNT_TABLE] =
+		"no readable mount table has this /proc; run beside it, or set strict=0",
+	[TASK_DIAG_CAUSE_LONG_MOUNT_TABLE] =
+		"the mount table is long or keeps changing; reuse the handle, or set strict=0",
+	[TASK_DIAG_CAUSE_LABELS] = "SELinux or Smack is active; set strict=0",
+};
+
+static_assert(ARRAY_SIZE(advice) == TASK_DIAG_CAUSE_MAX + 1);
+
+const char *td_advice(enum task_diag_cause cause)
+{
+	return advice[cause];
+}
+
+bool td_is_administrator(void)
+{
+	return uid_eq(current_fsuid(), GLOBAL_ROOT_UID) &&
+	       ns_capable_noaudit(&init_user_ns, CAP_SYS_MODULE);
+}
+
+/* Anyone with a user namespace could bind the file elsewhere, to get out from under a cover. */
+int td_enter_view(struct td_view *view, struct td_refusal *refusal)
+{
+	int err = td_view_refresh(view);
+
+	if (err)
+		return td_refuse(refusal, err, "this procfs is mounted with subset=pid");
+	if (view->seeks_covers && view->mnt->mnt_root != view->mnt->mnt_sb->s_root)
+		return td_refuse(refusal, -ENOENT,
+				 "the file is mounted apart from its procfs: bind all of /proc");
+	return 0;
+}
+
+/* Really opens the request's files of the first process, which must not be the caller's. */
+static int sample_files(struct td_view *view, struct td_wait_budget *budget)
+{
+	struct td_dir dir = { .view = view, .budget = budget };
+	int err = -EACCES;
+
+	dir.task = td_get_first_process(view->pid_ns);
+	if (!dir.task)
+		return -ESRCH;
+	if (!same_thread_group(dir.task, current))
+		err = td_open_each(&dir, view->files | TD_FILE(STAT));
+	if (!err && (view->files & TD_FILE(FDINFO)))
+		err = td_dir_check_fdinfo(&dir, 0);
+	td_dir_release(&dir);
+	put_task_struct(dir.task);
+	view->opens = 0;
+	return err;
+}
+
+/*
+ * A BPF program is opaque, so one that is attached confines every user. Many hosts always have
+ * one, and the administrator could lift all checks with one write. So a sample serves for it.
+ */
+static int find_bpf_rules(struct td_view *view, struct td_wait_budget *budget)
+{
+	int err;
+
+	if (!td_is_administrator())
+		return TASK_DIAG_CAUSE_BPF;
+	if (budget->call == TD_CALL_NOWAIT)
+		return -EAGAIN;
+	err = sample_files(view, budget);
+	if (err == -ENOMEM || err == -ENFILE || err == -EINTR)
+		return err;
+	return err ? TASK_DIAG_CAUSE_BPF_SAMPLE : TASK_DIAG_CAUSE_NONE;
+}
+
+static int lock_caller(struct td_caller *caller, const struct td_wait_budget *budget)
+{
+	if (budget->call == TD_CALL_NOWAIT)
+		return mutex_trylock(&caller->lock) ? 0 : -EAGAIN;
+	return mutex_lock_killable(&caller->lock);
+}
+
+/* Returns the cause of the caller's confinement, which is 0 if there is none, or an errno. */
+static int find_confinement(struct td_caller *caller, struct td_view *view,
+			    struct td_wait_budget *budget, bool hooked)
+{
+	int ret = lock_caller(caller, budget);
+
+	if (ret)
+		return ret;
+	view->seeks_covers = td_mount_table_poll(&caller->mount_table) != TD_COVERS_NONE;
+	if (view->strict == TD_STRICT_ON)
+		ret = TASK_DIAG_CAUSE_STRICT;
+	else if (!hooked || td_is_administrator())
+		ret = td_find_path_rules(&caller->path_rules, view->mnt);
+	mutex_unlock(&caller->lock);
+	return ret || !hooked ? ret : find_bpf_rules(view, budget);
+}
+
+int td_choose_checks(struct td_caller *caller, struct td_view *view, struct td_wait_budget *budget)
+{
+	int cause = TASK_DIAG_CAUSE_NONE;
+	unsigned int hooked;
+
+	if (view->strict == TD_STRICT_OFF)
+		return 0;
+	if (view->strict != TD_STRICT_LABELS) {
+		hooked = td_bpf_attached();
+		view->links_closed = (hooked & TD_BPF_LINKS) && !td_is_administrator();
+		cause = find_confinement(caller, view, budget, hooked);
+	}
+	if (cause < 0)
+		return cause;
+
+	if (cause)
+		td_view_confine(view, cause);
+	else if (td_tasks_have_labels())
+		view->rules = TD_RULES_BY_LABEL;
+	return 0;
+}
+
+/* A confined caller might be refused the table, and each refusal would be logged. */
+static bool may_read_table(const struct td_view *view)
+{
+	return view->seeks_covers && view->rules != TD_RULES_BY_TASK;
+}
+
+bool td_mount_table_is_due(const struct td_caller *caller, const struct td_view *view)
+{
+	return may_read_table(view) && view->cover_checks >= FEWEST_COVER_CHECKS &&
+	       td_racy(caller->mount_table.covers) == TD_COVERS_UNREAD;
+}
+
+/*
+ * Nobody knows how long the table is until it has been read. Paying as much for it as for the
+ * search, and going on from there in the next dump, costs at most twice the better choice.
+ */
+int td_pay_for_mount_table(struct td_caller *caller, struct td_view *view,
+			   struct td_wait_budget *budget)
+{
+	size_t bytes = (size_t)view->cover_checks * BYTES_PER_COVER_CHECK;
+	int err = mutex_lock_killable(&caller->lock);
+
+	if (err)
+		return err;
+	err = td_mount_table_read(&caller->mount_table, view, budget, bytes);
+	view->seeks_covers = caller->mount_table.covers != TD_COVERS_NONE;
+	view->cover_checks = 0;
+	mutex_unlock(&caller->lock);
+	return err;
+}
+
+/* Returns what the table says, or an errno. */
+static int settle_covers(struct td_caller *caller, struct td_view *view,
+			 struct td_wait_budget *budget, size_t bytes, u64 *uncovered_since)
+{
+	struct td_mount_table *table = &caller->mount_table;
+	unsigned int tries = TABLE_TRIES;
+	int ret = mutex_lock_killable(&caller->lock);
+
+	if (ret)
+		return ret;
+	/* The caller may have moved to where it can see the procfs. */
+	if (table->covers == TD_COVERS_UNLISTED)
+		td_mount_table_reset(table);
+	do
+		ret = td_mount_table_read(table, view, budget, bytes);
+	while (!ret && !table->covers && !table->file && --tries);
+
+	view->seeks_covers = table->covers != TD_COVERS_NONE;
+	if (!view->seeks_covers)
+		*uncovered_since = table->steady_since;
+	ret = ret ?: (int)table->covers;
+	mutex_unlock(&caller->lock);
+	return ret;
+}
+
+/* A policy that gives no way to ask about labels shows itself only when it is asked. */
+static int settle_labels(struct td_view *view)
+{
+	int err = td_check_label(view, td_secid(current_cred()), TD_FILE(STAT));
+
+	if (err == -EOPNOTSUPP)
+		td_view_confine(view, TASK_DIAG_CAUSE_POLICY);
+	return err == -ENOMEM || err == -ENFILE ? err : 0;
+}
+
+static enum task_diag_cause cause_of_slowest(const struct td_view *view, enum td_covers covers)
+{
+	static const enum task_diag_cause of_covers[] = {
+		[TD_COVERS_UNREAD]	= TASK_DIAG_CAUSE_LONG_MOUNT_TABLE,
+		[TD_COVERS_FOUND]	= TASK_DIAG_CAUSE_COVER,
+		[TD_COVERS_UNLISTED]	= TASK_DIAG_CAUSE_NO_MOUNT_TABLE,
+	};
+
+	if (view->rules == TD_RULES_BY_TASK)
+		return view->cause;
+	if (view->hidepid)
+		return TASK_DIAG_CAUSE_HIDEPID;
+	if (view->seeks_covers)
+		return of_covers[covers];
+	return view->rules ? TASK_DIAG_CAUSE_LABELS : TASK_DIAG_CAUSE_NONE;
+}
+
+int td_settle_checks(struct td_caller *caller, struct td_view *view, struct td_wait_budget *budget,
+		     size_t bytes, struct td_checks *checks)
+{
+	int ret = view->rules == TD_RULES_BY_LABEL ? settle_labels(view) : 0;
+
+	checks->uncovered_since = view->strict == TD_STRICT_AUTO ? U64_MAX : 0;
+	if (!ret && view->strict == TD_STRICT_AUTO && view->rules != TD_RULES_BY_TASK)
+		ret = settle_covers(caller, view, budget, bytes, &checks->uncovered_since);
+	if (ret < 0)
+		return ret;
+
+	checks->cause = cause_of_slowest(view, ret);
+	checks->mask = (view->rules == TD_RULES_BY_TASK ? TASK_DIAG_CHECK_FILES : 0) |
+		       (view->rules == TD_RULES_BY_LABEL ? TASK_DIAG_CHECK_LABELS : 0) |
+		       (view->hidepid ? TASK_DIAG_CHECK_HIDEPID : 0) |
+		       (view->seeks_covers ? TASK_DIAG_CHECK_COVERS : 0);
+	return 0;
+}
+
+int td_report_checks(struct td_caller *caller, struct td_checks *checks)
+{
+	struct td_view view = { .files = GENMASK(TD_NR_FILES - 1, 0) };
+	struct td_wait_budget budget;
+	int err;
+
+	td_budget_init(&budget, false, false);
+	td_budget_for_call(&budget, TD_CALL_BLOCK);
+	td_view_init(&view, caller->mnt);
+	err = td_enter_view(&view, NULL) ?: td_choose_checks(caller, &view, &budget);
+	if (!err)
+		err = td_settle_checks(caller, &view, &budget, BYTES_PER_REPORT, checks);
+	td_view_release(&view);
+	return err;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_CHECKS_H
+#define TD_CHECKS_H
+
+#include "caller.h"
+#include "refusal.h"
+#include "view.h"
+
+struct td_wait_budget;
+
+/* The checks that a caller gets, as TASK_DIAG_CMD_INFO reports them. */
+struct td_checks {
+	u64 mask;			/* TASK_DIAG_CHECK_* */
+	enum task_diag_cause cause;	/* of the slowest */
+	u64 uncovered_since;		/* no task was covered after it; U64_MAX if unknown */
+};
+
+/* td_view_refresh(), which also refuses a view whose covers and path rules cannot be seen. */
+int td_enter_view(struct td_view *view, struct td_refusal *refusal);
+
+/*
+ * Call next, before any task's files are judged. It fails as a wait does, and so with
+ * -EAGAIN if it cannot decide in a TD_CALL_NOWAIT.
+ */
+int td_choose_checks(struct td_caller *caller, struct td_view *view, struct td_wait_budget *budget);
+
+/* Whether the search for covers has cost, or will cost, enough to pay for the mount table. */
+bool td_mount_table_is_due(const struct td_caller *caller, const struct td_view *view);
+
+/* Reads as much of the table as that pays for, and ends the search if no task is covered. */
+int td_pay_for_mount_table(struct td_caller *caller, struct td_view *view,
+			   struct td_wait_budget *budget);
+
+/* Completes td_choose_checks() with up to @bytes of the mount table, and sums it up. */
+int td_settle_checks(struct td_caller *caller, struct td_view *view, struct td_wait_budget *budget,
+		     size_t bytes, struct td_checks *checks);
+
+/* All the steps above, for a TASK_DIAG_CMD_INFO. */
+int td_report_checks(struct td_caller *caller, struct td_checks *checks);
+
+/* Whether the caller is uid 0 with CAP_SYS_MODULE, and so could switch "strict" off. */
+bool td_is_administrator(void);
+
+/* A phrase that gives the cause and its remedy, of at most TD_ADVICE_SIZE bytes with its NUL. */
+#define TD_ADVICE_SIZE	96
+const char *td_advice(enum task_diag_cause cause);
+
+#endif /* TD_CHECKS_H */

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A cover is a mount on top of a task's directory in procfs, or of an entry in it. */
+#ifndef TD_COVERS_H
+#define TD_COVERS_H
+
+#include "proc_lookup.h"
+
+/* In place of a set of files: the task's directory itself is covered. */
+#define TD_DIR_COVERED	(~0UL)
+
+/* Whether a mount covers any step of @path, which is relative to the root of the procfs @mnt. */
+bool td_path_is_covered(struct vfsmount *mnt, const char *path);
+
+/*
+ * Which of view->files are covered for the task @nr. Its directory is /proc/@nr, or
+ * /proc/@tgid/task/@nr unless @tgid is 0.
+ */
+unsigned long td_covered_files(struct td_view *view, u32 tgid, u32 nr);
+
+/* Whether either entry for the descriptor @fd of that task is covered. */
+bool td_descriptor_is_covered(struct td_view *view, u32 tgid, u32 nr, u32 fd);
+
+#endif /* TD_COVERS_H */

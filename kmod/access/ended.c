@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Who may read of a task that has ended. procfs can give no verdict on it, so the caller must
+ * need none but that on its label, and must have needed none at the time of the exit.
+ */
+#include <linux/mount.h>
+
+#include "by_label.h"
+#include "compat/bpf.h"
+#include "ended.h"
+#include "remounts.h"
+#include "task.h"
+
+/* A pid lists the inodes of its directories in procfs, and a mount point keeps its inode. */
+static bool has_directory(const struct pid *pid)
+{
+	return !pid || !hlist_empty(&pid->inodes);
+}
+
+void td_mark_exit(struct td_exit_marks *marks, struct task_struct *task, unsigned int levels)
+{
+	const struct pid *pid = task_pid(task);
+	unsigned int level;
+
+	*marks = (struct td_exit_marks){
+		.time = ktime_get_ns(),
+		.secid = td_secid(__task_cred(task)),
+		.process_secid = td_secid(__task_cred(td_racy(task->group_leader))),
+		.hooked = td_bpf_attached(),
+		.looked_up = has_directory(pid) || has_directory(td_shared_pid(task, PIDTYPE_TGID)),
+	};
+	/* This comes after the time is taken, so that a change which it notes is no older. */
+	for (level = 0; level <= pid->level && level < levels; level++)
+		td_note_remounts(pid->numbers[level].ns);
+}
+
+static bool allows_exits(enum task_diag_cause cause)
+{
+	/* While the mount table is unread, td_check_exit() doubts whatever it could cover. */
+	return cause == TASK_DIAG_CAUSE_NONE || cause == TASK_DIAG_CAUSE_LABELS ||
+	       cause == TASK_DIAG_CAUSE_LONG_MOUNT_TABLE;
+}
+
+static int watch_options(struct td_caller *caller, struct td_refusal *refusal)
+{
+	struct td_watched_procfs *watched;
+
+	if (caller->watched)
+		return 0;
+	watched = td_watch_procfs(proc_sb_info(caller->mnt->mnt_sb));
+	if (watched == ERR_PTR(-EUSERS))
+		return td_refuse(refusal, -EUSERS,
+				 "%d other procfs mounts of this pid namespace have subscribers",
+				 TD_WATCHED_PER_NS);
+	if (IS_ERR(watched))
+		return PTR_ERR(watched);
+	caller->watched = watched;
+	return 0;
+}
+
+int td_check_exits(struct td_caller *caller, struct td_view *view, struct td_wait_budget *budget,
+		   struct td_exit_checks *checks, struct td_refusal *refusal)
+{
+	struct td_checks report;
+	int err = td_settle_checks(caller, view, budget, SIZE_MAX, &report);
+
+	if (err)
+		return err;
+	if (!allows_exits(report.cause))
+		return td_refuse(refusal, -EACCES, "no exit records: %s", td_advice(report.cause));
+	err = watch_options(caller, refusal);
+	if (err)
+		return err;
+
+	checks->since = max(td_options_hold_since(caller->watched, &view->options),
+			    td_strict_changed_at());
+	checks->minds_bpf = view->strict == TD_STRICT_AUTO && !td_is_administrator();
+	/* Such a caller could mount a procfs that has no covers, and should lose no records. */
+	checks->uncovered_since =
+		ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN) ? 0 : report.uncovered_since;
+	return 0;
+}
+
+/* A cover goes when its task is reaped, and leaves only a change in the mount table behind. */
+static bool may_have_been_hidden(const struct td_exit_checks *checks,
+				 const struct td_exit_marks *marks)
+{
+	return marks->time <= checks->since || (marks->hooked && checks->minds_bpf) ||
+	       (marks->looked_up && marks->time <= checks->uncovered_since);
+}
+
+int td_check_exit(struct td_view *view, const struct td_exit_checks *checks,
+		  const struct td_exit_marks *marks)
+{
+	int err;
+
+	if (may_have_been_hidden(checks, marks))
+		return -ENODATA;
+	if (!view->rules)
+		return 0;
+	err = td_check_label(view, marks->secid, TD_FILE(STAT)) ?:
+	      td_check_label(view, marks->process_secid, TD_FILE(STAT));
+	return err == -EOPNOTSUPP ? -ENODATA : err;
+}

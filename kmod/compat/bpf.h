@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_COMPAT_BPF_H
+#define TD_COMPAT_BPF_H
+
+#include <linux/bits.h>
+
+/* What a BPF program may be deciding. */
+#define TD_BPF_FILES	BIT(0)	/* the lookup, open, read or stat() of a file */
+#define TD_BPF_LINKS	BIT(1)	/* readlink(), whose hook no exported function calls */
+
+void td_bpf_init(void);
+
+/* A mask of those. It takes no lock, and answers yes wherever it cannot tell. */
+unsigned int td_bpf_attached(void);
+
+#endif /* TD_COMPAT_BPF_H */

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_OUTCOME_H
+#define TD_OUTCOME_H
+
+/*
+ * How a step of a dump can end without failing. A function that can also fail returns an int,
+ * which is one of these or a negative errno.
+ */
+enum td_outcome {
+	TD_GO_ON,
+	TD_NO_ROOM,		/* the buffer is full */
+	TD_NEXT_CALL,		/* only a later system call can go on */
+	TD_SELECT_AGAIN,	/* the task has lost its id, or the CPU is wanted */
+	TD_SLOW_TASK,		/* the task needs a verdict, which only the slow path can ask for */
+	TD_SLOW_BATCH,		/* it needs to sleep, as the rest of its batch may */
+	TD_LEAVE_OUT,		/* it is not selected, or the caller may not know that it is */
+};
+
+#endif /* TD_OUTCOME_H */
