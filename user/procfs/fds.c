@@ -113,9 +113,9 @@ static bool read_fdinfo(struct task_dir *dir, uint32_t number, struct taskdiag_f
 	int file;
 
 	snprintf(path, sizeof(path), "fdinfo/%u", number);
-	file = openat(dir->fd, path, O_RDONLY | O_CLOEXEC);
+	file = procfs_openat(dir->fd, path, O_RDONLY);
 	if (file < 0) {
-		dir->refused |= errno == EACCES;
+		dir->refused |= errno == EACCES || errno == EXDEV;
 		return false;
 	}
 	len = read(file, text, sizeof(text) - 1);

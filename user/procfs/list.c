@@ -4,8 +4,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "reader.h"
@@ -15,6 +17,32 @@ int procfs_open(const char *mount)
 	return open(mount ?: "/proc", O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
+static uint64_t resolve_flags;
+
+void procfs_honour_covers(void)
+{
+	resolve_flags = RESOLVE_NO_XDEV;
+}
+
+int procfs_openat(int parent, const char *path, int flags)
+{
+	struct open_how how = { .flags = flags | O_CLOEXEC, .resolve = resolve_flags };
+
+	return syscall(SYS_openat2, parent, path, &how, sizeof(how));
+}
+
+static bool is_covered_directory(int parent, const struct dirent *entry)
+{
+	int fd;
+
+	if (!resolve_flags || entry->d_type != DT_DIR)
+		return false;
+	fd = procfs_openat(parent, entry->d_name, O_PATH);
+	if (fd >= 0)
+		close(fd);
+	return fd < 0 && errno == EXDEV;
+}
+
 static int compare_ids(const void *a, const void *b)
 {
 	return *(const int32_t *)a - *(const int32_t *)b;
@@ -22,7 +50,7 @@ static int compare_ids(const void *a, const void *b)
 
 ssize_t procfs_list_numbers(int parent, const char *path, uint32_t **ids)
 {
-	int fd = openat(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = procfs_openat(parent, path, O_RDONLY | O_DIRECTORY);
 	DIR *dir = fd < 0 ? NULL : fdopendir(fd);
 	size_t count = 0, room = 0;
 	const struct dirent *entry;
@@ -31,7 +59,7 @@ ssize_t procfs_list_numbers(int parent, const char *path, uint32_t **ids)
 	if (!dir)
 		return -1;
 	while ((entry = readdir(dir))) {
-		if (!isdigit(entry->d_name[0]))
+		if (!isdigit(entry->d_name[0]) || is_covered_directory(fd, entry))
 			continue;
 		if (count == room) {
 			room = 2 * room + 16;

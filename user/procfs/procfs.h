@@ -19,6 +19,9 @@
 /* Returns the descriptor that the rest take as @proc. NULL is "/proc". */
 int procfs_open(const char *mount);
 
+/* From now on a file that a mount covers counts as refused, and a covered task as gone. */
+void procfs_honour_covers(void);
+
 /* These return the count, and set @ids to an ascending array for free(). */
 ssize_t procfs_list_processes(int proc, uint32_t **ids);
 ssize_t procfs_list_threads(int proc, uint32_t pid, uint32_t **ids);

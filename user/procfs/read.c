@@ -17,7 +17,7 @@ struct task_dir procfs_open_dir(struct procfs_task *reading, int proc, uint32_t 
 	return (struct task_dir){
 		.reading = reading,
 		.proc = proc,
-		.fd = openat(proc, path, O_PATH | O_DIRECTORY | O_CLOEXEC),
+		.fd = procfs_openat(proc, path, O_PATH | O_DIRECTORY),
 		.tid = tid ?: tgid,
 	};
 }

@@ -48,6 +48,8 @@ struct taskdiag_bytes procfs_slurp(struct procfs_task *reading, int fd);
 /* list.c */
 
 /* The entries of a directory that are numbers, as procfs_list_processes() gives them. */
+/* openat(), which fails with EXDEV at a cover if procfs_honour_covers() was called. */
+int procfs_openat(int parent, const char *path, int flags);
 ssize_t procfs_list_numbers(int parent, const char *path, uint32_t **ids);
 
 /* read.c */

@@ -28,7 +28,7 @@ static const char *skip_name(struct task_dir *dir, const char *stat)
 
 static struct taskdiag_bytes read_file(struct task_dir *dir, const char *name)
 {
-	int fd = openat(dir->fd, name, O_RDONLY | O_CLOEXEC);
+	int fd = procfs_openat(dir->fd, name, O_RDONLY);
 	struct taskdiag_bytes text = {};
 
 	if (fd >= 0) {
@@ -36,7 +36,7 @@ static struct taskdiag_bytes read_file(struct task_dir *dir, const char *name)
 		close(fd);
 	}
 	if (!text.data)
-		dir->refused |= errno == EACCES || errno == EPERM;
+		dir->refused |= errno == EACCES || errno == EPERM || errno == EXDEV;
 	else if (!strcmp(name, "stat"))
 		text.data = skip_name(dir, text.data);
 	else if (!strcmp(name, "sched"))

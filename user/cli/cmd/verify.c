@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <unistd.h>
 
+#include "cli/core/checks.h"
 #include "cli/core/masks.h"
 #include "cli/core/out.h"
 #include "cli/core/session.h"
@@ -72,6 +73,7 @@ int verify_main(int argc, char **argv)
 	enum taskdiag_transport transport = TASKDIAG_FILE;
 	struct procfs_tally processes, threads;
 	struct group_choice choice = {};
+	const struct taskdiag_info *info;
 	struct session session;
 	uint64_t groups;
 	char *view = NULL;
@@ -101,6 +103,10 @@ int verify_main(int argc, char **argv)
 	session_open(&session, transport, view);
 	session_require(&session, choice.named);
 	groups = choice.all || !choice.given ? session.groups : choice.named;
+	info = query_info(session.td);
+	complain("%s", describe_checks(info));
+	if (info->checks & TASK_DIAG_CHECK_COVERS)
+		procfs_honour_covers();
 	proc = open_mount(view);
 	processes = check(proc, session.td, TASK_DIAG_DUMP_ALL, groups);
 	threads = check(proc, session.td, TASK_DIAG_DUMP_ALL_THREAD, groups);

@@ -53,6 +53,15 @@ void query_fail(const struct taskdiag *td)
 	fail("%s", taskdiag_error(td));
 }
 
+const struct taskdiag_info *query_info(struct taskdiag *td)
+{
+	const struct taskdiag_info *info = taskdiag_info(td);
+
+	if (!info)
+		query_fail(td);
+	return info;
+}
+
 struct taskdiag_request *query_new(enum task_diag_strategy strategy, uint32_t pid,
 				   uint64_t groups)
 {

@@ -7,6 +7,7 @@
 
 /* Says why the file is missing, if it is. @path may be NULL. */
 struct taskdiag *query_open(enum taskdiag_transport transport, const char *path);
+const struct taskdiag_info *query_info(struct taskdiag *td);
 struct taskdiag_request *query_new(enum task_diag_strategy strategy, uint32_t pid,
 				   uint64_t groups);
 void query_start(struct taskdiag *td, const struct taskdiag_request *req);

@@ -8,9 +8,7 @@ void session_open(struct session *session, enum taskdiag_transport transport, co
 
 	*session = (struct session){ .transport = transport, .view = view };
 	session->td = session_handle(session);
-	info = taskdiag_info(session->td);
-	if (!info)
-		query_fail(session->td);
+	info = query_info(session->td);
 	session->groups = info->groups & KNOWN_GROUPS;
 	session->flags = info->req_flags;
 }

@@ -78,6 +78,7 @@ struct race {
 
 	struct subjects subjects;
 	const char *missing;		/* why none can take part, or NULL */
+	const struct taskdiag_info *info;	/* of a contender's handle, or NULL */
 	unsigned int tasks;		/* all on the machine, or those of a small answer */
 	uint32_t next_sleeper;		/* the pid from which wake_some() goes on */
 	struct entry *entries;

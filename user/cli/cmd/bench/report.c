@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 
 #include "bench.h"
+#include "cli/core/checks.h"
 #include "cli/core/json.h"
 
 #define NAME_WIDTH	19
@@ -108,9 +109,12 @@ static void print_heading(const struct race *race)
 		out_printf(" of %u threads", crowd->threads);
 	for (size_t i = 0; i < race->nr_entries; i++)
 		runners += !race->entries[i].missing;
-	out_printf(", %u %s, %u round%s; %s\n\n", race->tasks, counted, race->rounds,
+	out_printf(", %u %s, %u round%s; %s\n", race->tasks, counted, race->rounds,
 		   race->rounds == 1 ? "" : "s",
 		   runners > 1 ? "the answers agree" : "nothing to compare with");
+	if (race->info)
+		out_printf("%s\n", describe_checks(race->info));
+	out_char('\n');
 }
 
 void report_table(const struct race *race)
@@ -174,6 +178,23 @@ static void put_machine(void)
 	put_string("unit", accel->counts_instructions ? "instructions" : "ns");
 }
 
+/* JSON goes to a file, so whoever runs the benchmark is told on standard error too. */
+static void put_checks(const struct taskdiag_info *info)
+{
+	json_key("checks");
+	if (!info || !info->advice) {
+		json_null();
+		return;
+	}
+	json_open('[');
+	for (unsigned int bit = 0; check_name(bit); bit++)
+		if (info->checks >> bit & 1)
+			json_name(check_name(bit));
+	json_close(']');
+	if (info->checks)
+		complain("%s", describe_checks(info));
+}
+
 void report_json(const struct race *race)
 {
 	json_open('{');
@@ -188,6 +209,7 @@ void report_json(const struct race *race)
 	json_bool(race->crowd->descriptors);
 	put_number("tasks", 0, race->tasks);
 	put_number("rounds", 0, race->rounds);
+	put_checks(race->info);
 
 	json_key("compared");
 	json_open('[');

@@ -38,15 +38,6 @@ static struct entry *next_runner(const struct race *race, struct entry *entry)
 	return NULL;
 }
 
-static bool module_has(struct taskdiag *td, uint64_t groups)
-{
-	const struct taskdiag_info *info = taskdiag_info(td);
-
-	if (!info)
-		fail("%s", taskdiag_error(td));
-	return (info->groups & groups) == groups;
-}
-
 static struct entry *enter(struct race *race, const struct contender *contender)
 {
 	struct entry *entry;
@@ -63,7 +54,8 @@ static struct entry *enter(struct race *race, const struct contender *contender)
 	};
 	if ((contender->task_diag || contender->groups) && !entry->missing) {
 		entry->td = query_open(contender->transport, race->subjects.view);
-		if (!module_has(entry->td, contender->groups))
+		race->info = query_info(entry->td);
+		if (contender->groups & ~race->info->groups)
 			entry->missing = "not in this kernel";
 	}
 	return entry;
@@ -316,7 +308,7 @@ const struct entry *race_time(struct race *race, const struct contender *contend
 		return entry;
 	/* If the module was reloaded, this reopens the handle before the clock starts. */
 	if (entry->td)
-		module_has(entry->td, 0);
+		query_info(entry->td);
 	*time = time_round(race, entry);
 	return entry;
 }
