@@ -1,17 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A final record shows what its reader could have read a moment earlier, and no more. */
 #include <errno.h>
+#include <linux/capability.h>
 #include <sched.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
 
 #include "kselftest_harness.h"
 #include "lib/exits.h"
+#include "lib/hooks.h"
+#include "lib/ids.h"
 #include "lib/sandbox.h"
 #include "lib/tasks.h"
 
 #define WHO	(GROUP(BASE) | GROUP(CRED))
 
 VALUES_FIXTURE(final, ONE_VARIANT)
+
+static pid_t hidden_pid;
 
 static struct taskdiag *subscriber(void)
 {
@@ -193,6 +199,139 @@ CASE(final, what_ended_while_it_was_refused_stays_hidden)
 	remount_proc("hidepid=0");
 	EXPECT_EQ(NULL, final_of(finals_of(td, TASK_DIAG_DUMP_ALL, WHO), hidden));
 	EXPECT_EQ(0, error_of(td));
+}
+
+/* The two tasks are the same but for when they end. No request comes while it is @hidden. */
+static void check_spell(struct __test_metadata *_metadata, void (*hide)(bool hidden))
+{
+	int *step = shared_memory(sizeof(*step));
+	pid_t *pids = shared_memory(2 * sizeof(*pids));
+	struct taskdiag *td;
+	struct finals got;
+
+	mount_proc(NULL);
+	if (!fork()) {
+		MUST(EVENTUALLY(*step == 1));
+		pids[0] = spawn_as(OTHER_USER_ID);
+		hidden_pid = pids[0];
+		hide(true);
+		reap(pids[0]);
+		hide(false);
+		*step = 2;
+		MUST(EVENTUALLY(*step == 3));
+		pids[1] = spawn_as(OTHER_USER_ID);
+		reap(pids[1]);
+		*step = 4;
+		_exit(EXIT_SUCCESS);
+	}
+	continue_as(USER_ID);
+	td = subscriber();
+	*step = 1;
+	MUST(EVENTUALLY(*step == 2));
+	got = finals_of(td, TASK_DIAG_DUMP_ALL, WHO);
+	EXPECT_EQ(0, got.error);
+	EXPECT_EQ(NULL, final_of(got, pids[0]));
+	EXPECT_LE(1, taskdiag_exits_lost(td));
+
+	*step = 3;
+	MUST(EVENTUALLY(*step == 4));
+	EXPECT_NE(NULL, final_of(finals_of(td, TASK_DIAG_DUMP_ALL, WHO), pids[1]));
+}
+
+static void hide_by_hidepid(bool hidden)
+{
+	remount_proc(hidden ? "hidepid=2" : "hidepid=0");
+}
+
+CASE(final, hidepid_between_two_requests_hides_what_ended)
+{
+	REQUIRE(need_exits());
+	check_spell(_metadata, hide_by_hidepid);
+}
+
+static void hide_by_strict(bool hidden)
+{
+	MUST(tune(STRICT_PARAMETER, hidden ? "1" : "auto"));
+}
+
+CASE(final, so_does_strict)
+{
+	REQUIRE(need_exits());
+	check_spell(_metadata, hide_by_strict);
+}
+
+/* The cover goes by itself, with its task. */
+static void hide_by_cover(bool hidden)
+{
+	MUST(!hidden || !mount("empty", text_of("/proc/%d", hidden_pid), "tmpfs", 0, NULL));
+}
+
+CASE(final, so_does_a_cover)
+{
+	REQUIRE(need_exits());
+	check_spell(_metadata, hide_by_cover);
+}
+
+static void hide_by_bpf(bool hidden)
+{
+	static int link;
+
+	if (hidden)
+		link = attach_hook("bpf_lsm_file_open", USER_ID, "stat");
+	else
+		close(link);
+}
+
+CASE(final, so_does_a_bpf_program)
+{
+	REQUIRE(need_exits() ?: need_bpf_hooks());
+	check_spell(_metadata, hide_by_bpf);
+}
+
+CASE(final, other_mounts_lose_no_task_that_procfs_never_showed)
+{
+	struct taskdiag *td;
+	pid_t pid;
+
+	REQUIRE(need_exits());
+	limit_caps(TASK_DIAG_BIT(CAP_SYS_ADMIN));
+	if (!fork()) {
+		MUST(EVENTUALLY(exists("ended")) && !mount("none", "ended", "tmpfs", 0, NULL));
+		_exit(mkdir("mounted", 0));
+	}
+	limit_caps(0);
+	td = subscriber();
+	pid = live_and_exit(NULL, NULL);
+	MUST(!mkdir("ended", 0) && EVENTUALLY(exists("mounted")));
+	EXPECT_NE(NULL, final_of(finals_of(td, TASK_DIAG_DUMP_ALL, WHO), pid));
+}
+
+static void run_container(void *unused)
+{
+	enter_pid_ns();
+	spawn_ready();
+	MUST(EVENTUALLY(exists("subscribed")));
+	live_and_exit(take_name, "contained");
+	MUST(!mkdir("ended", 0));
+	pause();
+}
+
+/* Its procfs is in no mount table of the caller's. */
+CASE(final, the_view_of_a_container_has_them)
+{
+	struct taskdiag *td;
+	struct finals got;
+	pid_t outer;
+
+	REQUIRE(need_exits() ?: need_namespace("pid"));
+	outer = spawn(run_container, NULL);
+	outer = dump_ids(handle(), TASK_DIAG_DUMP_CHILDREN, outer, 0).id[0];
+	td = taskdiag_open(TASKDIAG_FILE, text_of("/proc/%d/root" TASKDIAG_PATH, outer));
+	ASSERT_EQ(0, error_of(td));
+	MUST(!mkdir("subscribed", 0) && EVENTUALLY(exists("ended")));
+	got = finals_of(td, TASK_DIAG_DUMP_ALL, WHO);
+	ASSERT_EQ(1, got.count);
+	EXPECT_STREQ("contained", got.all[0]->base->comm);
 }
 
 CASE(final, strict_refuses_even_a_reply_that_has_begun)

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Under SELinux and Smack, each group and filter gets procfs's verdict, although procfs
- * is asked only once for each label. host/label_boot_test.sh provides the policy.
+ * is not asked about each task. host/label_boot_test.sh provides the policy.
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -17,6 +16,7 @@
 #include "lib/sandbox.h"
 #include "lib/target.h"
 #include "lib/tasks.h"
+#include "lib/verdicts.h"
 
 #define SELINUX_ENFORCE	"/sys/fs/selinux/enforce"
 #define SELINUX_BOOLEAN	"/sys/fs/selinux/booleans/opened"
@@ -105,75 +105,16 @@ static void add_two_of_each(void)
 		add_target(labels[i % ARRAY_SIZE(labels)]);
 }
 
-static bool is_refusal(int result)
-{
-	return result < 0 && (errno == EACCES || errno == EPERM);
-}
-
-static bool refuses_link(pid_t pid, const char *name)
-{
-	char text[64];
-
-	return is_refusal(readlink(text_of("/proc/%d/%s", pid, name), text, sizeof(text)));
-}
-
-static bool refuses_file(pid_t pid, const char *name)
-{
-	int fd = open(text_of("/proc/%d/%s", pid, name), O_RDONLY);
-	char text[64];
-	bool refused = is_refusal(fd) || is_refusal(read(fd, text, sizeof(text)));
-
-	close(fd);
-	return refused;
-}
-
-static bool procfs_refuses(pid_t pid, unsigned int group)
-{
-	const char *file = taskdiag_schema_groups[group].file;
-	struct stat st;
-
-	switch (group) {
-	case TASK_DIAG_NS:
-		return refuses_link(pid, "ns/mnt");
-	case TASK_DIAG_EXE:
-	case TASK_DIAG_FS:
-		return refuses_link(pid, file);
-	case TASK_DIAG_FD:
-		return refuses_file(pid, "fd") || refuses_link(pid, "fd/1") ||
-		       refuses_file(pid, "fdinfo/1");
-	case TASK_DIAG_FD_COUNT:
-		MUST(!stat("/proc/self/fd", &st));
-		if (st.st_size)
-			return is_refusal(stat(text_of("/proc/%d/fd", pid), &st));
-		return refuses_file(pid, "fd");
-	default:
-		return refuses_file(pid, file);
-	}
-}
-
 static void ask_procfs(uint64_t groups)
 {
-	for_each_target(target) {
-		target->denied = 0;
-		for (unsigned int group = 0; group < NR_GROUPS; group++)
-			if (groups & TASK_DIAG_BIT(group) && procfs_refuses(target->pid, group))
-				target->denied |= TASK_DIAG_BIT(group);
-	}
+	for_each_target(target)
+		target->denied = refused_groups(target->pid, groups);
 }
 
-static bool has_verdict(const struct taskdiag_task *task, const struct target *target,
-			uint64_t groups)
+static void end_targets(void)
 {
-	uint64_t got = arrived(task), denied;
-
-	if (groups & GROUP(VMA_STAT))
-		groups |= GROUP(VMA);
-	denied = groups & target->denied;
-	if (task->status->denied == denied && (got | task->status->absent) == (groups & ~denied))
-		return true;
-	printf("# %s, groups %#" PRIx64 ": denied %#" PRIx64 ", not %#" PRIx64 "\n", target->label,
-	       groups, (uint64_t)task->status->denied, denied);
-	return false;
+	for_each_target(target)
+		reap(target->pid);
 }
 
 /* The number of targets that get procfs's verdict in a dump. */
@@ -185,7 +126,8 @@ static size_t count_right(uint64_t groups)
 	MUST(!start_dump(handle(), TASK_DIAG_DUMP_ALL, 0, groups, 0));
 	while (taskdiag_next(handle(), &task) > 0)
 		for_each_target(target)
-			right += task->pid == target->pid && has_verdict(task, target, groups);
+			right += task->pid == target->pid &&
+				 has_verdict(task, groups, target->denied);
 	return right;
 }
 
@@ -200,7 +142,8 @@ static void check_matrix(struct __test_metadata *_metadata, uint64_t groups)
 	for (uint64_t bit = 1; bit <= groups; bit <<= 1)
 		for_each_target(target)
 			if (bit & groups)
-				EXPECT_TRUE(has_verdict(ask(target->pid, bit), target, bit));
+				EXPECT_TRUE(has_verdict(ask(target->pid, bit), bit,
+							target->denied));
 	for (int i = 0; i < ARRAY_SIZE(sets); i++)
 		EXPECT_EQ(nr_targets, count_right(sets[i]));
 }
@@ -210,7 +153,7 @@ VALUES_FIXTURE(label, TRANSPORT_VARIANTS);
 CASE(label, each_group_gets_the_verdict_of_procfs)
 {
 	REQUIRE(need_policy());
-	ASSERT_STREQ("labels\n", contents(STRICT_PARAMETER));
+	ASSERT_EQ(TASK_DIAG_CHECK_LABELS, own_checks()->checks);
 	add_two_of_each();
 	call_as("reader");
 	check_matrix(_metadata, EVERY_GROUP);
@@ -231,14 +174,13 @@ CASE(label, another_caller_gets_other_verdicts)
 	EXPECT_EQ(0, targets[1].denied);
 }
 
-/* It opens the two directories of FD, and not the file of each descriptor. */
 CASE(label, strict_1_gives_the_same_verdicts)
 {
 	REQUIRE(need_policy());
 	MUST(tune(STRICT_PARAMETER, "1"));
 	add_two_of_each();
 	call_as("reader");
-	check_matrix(_metadata, EVERY_GROUP & ~GROUP(FD));
+	check_matrix(_metadata, EVERY_GROUP);
 }
 
 CASE(label, mode_bits_and_the_ptrace_check_stay_with_each_task)
@@ -561,16 +503,58 @@ CASE(label, a_path_rule_for_one_task_closes_no_other)
 	EXPECT_EQ(nr_targets, count_right(GROUP(BASE)));
 }
 
-CASE(label, exits_are_refused_unless_strict_is_0)
+CASE(label, descendants_are_not_sought_through_a_closed_task)
 {
-	const struct taskdiag_request *req;
+	pid_t top, open, closed;
 
 	REQUIRE(need_policy());
-	req = taskdiag_request_new(TASK_DIAG_DUMP_ALL, 0, GROUP(BASE));
-	EXPECT_EQ(-1, taskdiag_start_exits(taskdiag_open(TASKDIAG_FILE, NULL), req));
-	EXPECT_EQ(EACCES, errno);
-	MUST(tune(STRICT_PARAMETER, "0"));
-	EXPECT_EQ(0, taskdiag_start_exits(taskdiag_open(TASKDIAG_FILE, NULL), req));
+	top = add_target("all");
+	open = add_child(top);
+	closed = add_child(top);
+	add_child(closed);
+	run_in(closed, take_label, "nothing");
+	call_as("reader");
+	EXPECT_IDS(IDS(top, open), dump_ids(handle(), TASK_DIAG_DUMP_DESCENDANTS, top, 0));
+}
+
+/* The tasks are gone by the time of the request, and procfs is asked while they live. */
+CASE(label, exit_records_come_where_procfs_gave_stat)
+{
+	struct finals got;
+
+	REQUIRE(need_policy());
+	add_two_of_each();
+	call_as("reader");
+	ask_procfs(GROUP(BASE));
+	ASSERT_EQ(0, finals_of(handle(), TASK_DIAG_DUMP_ALL, GROUP(BASE)).error);
+	end_targets();
+
+	got = finals_of(handle(), TASK_DIAG_DUMP_ALL, GROUP(BASE));
+	for_each_target(target) {
+		EXPECT_EQ(!target->denied, !!final_of(got, target->pid))
+			TH_LOG("%s", target->label);
+	}
+	EXPECT_TRUE(!targets[0].denied && targets[1].denied);
+	EXPECT_EQ(0, taskdiag_exits_lost(handle()));
+}
+
+/* The record of a thread has the name of its process. */
+CASE(label, a_thread_of_a_closed_process_has_no_exit_record)
+{
+	pid_t tids[2];
+	struct finals got;
+
+	REQUIRE(need_policy());
+	for (int i = 0; i < 2; i++) {
+		tids[i] = add_thread(add_target("all"));
+		run_in(targets[i].pid, take_label, (void *)labels[i]);
+	}
+	call_as("reader");
+	ASSERT_EQ(0, finals_of(handle(), TASK_DIAG_DUMP_ALL_THREAD, GROUP(BASE)).error);
+	end_targets();
+	got = finals_of(handle(), TASK_DIAG_DUMP_ALL_THREAD, GROUP(BASE));
+	EXPECT_NE(NULL, final_of(got, tids[0]));
+	EXPECT_EQ(NULL, final_of(got, tids[1]));
 }
 
 TEST_HARNESS_MAIN

@@ -28,6 +28,7 @@ static void confine(const char *closed)
 			landlock_allow(ruleset, path);
 	}
 	closedir(own);
+	landlock_allow(ruleset, "/proc/self/fdinfo");
 	landlock_enter(ruleset);
 }
 
@@ -146,7 +147,6 @@ CASE(strict, filters_need_their_files_too)
 	}
 }
 
-/* A documented limit of the model. */
 CASE(strict, path_rules_do_not_apply_without_it)
 {
 	ASSERT_EQ(0, write_file(STRICT_PARAMETER, "0"));

@@ -28,11 +28,24 @@ hidden()
 	clean unshare -m sh -c "mount -t proc -o hidepid=$1 proc /proc && as_user taskdiag verify"
 }
 
-# A mount over a task's files changes what procfs says, but not what the module does.
+covered()
+{
+	clean unshare -m sh -c "mount --bind /dev/null /proc/$STOPPED/environ &&
+		mount -t tmpfs none /proc/$OWNED && taskdiag verify" &&
+	has err "access checks: covers" && has err "unmount it"
+}
+
+# With strict=0, a mount over a task's files changes what procfs says, but not the module.
 # finds MOUNT COMMAND
 finds()
 {
+	strict=/sys/module/task_diag/parameters/strict
+	before=$(cat "$strict")
+	echo 0 > "$strict"
 	exits 1 unshare -m sh -c "mount $1 && $2"
+	set -- $?
+	echo "$before" > "$strict"
+	return "$1"
 }
 
 wrong_value()
@@ -122,6 +135,7 @@ bad_options()
 }
 
 check "clean as root" clean taskdiag verify
+check "clean beside covers, which it reports" covered
 check "clean as a user, by netlink" clean as_user taskdiag verify -t netlink
 for mode in 1 2 4; do
 	check "clean under hidepid=$mode" hidden $mode

@@ -32,7 +32,7 @@ const char *need_exits(void)
 
 	if (error == EOPNOTSUPP && !exists("/sys/kernel/tracing"))
 		return "the kernel has no tracepoints";
-	if (error == EACCES && *contents(STRICT_PARAMETER) != '0')
+	if (error == EACCES && *contents(STRICT_PARAMETER) == '1')
 		return "the module is strict";
 	errno = error;
 	MUST(!error);

@@ -45,8 +45,10 @@ bool is_child(int *exit_code)
 	pid_t child = fork();
 
 	MUST(child >= 0);
-	if (child && !succeeds(child))
+	if (child && !succeeds(child)) {
+		MUST(exit_code);
 		*exit_code = EXIT_FAILURE;
+	}
 	return !child;
 }
 
@@ -136,7 +138,7 @@ int landlock_new(void)
 	return ruleset;
 }
 
-void landlock_allow(int ruleset, const char *path)
+bool landlock_try_allow(int ruleset, const char *path)
 {
 	/* It stays open: a rule names an inode, and procfs makes new ones at will. */
 	struct landlock_path_beneath_attr rule = {
@@ -144,7 +146,12 @@ void landlock_allow(int ruleset, const char *path)
 		.parent_fd = open(path, O_PATH),
 	};
 
-	MUST(!syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0));
+	return !syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+}
+
+void landlock_allow(int ruleset, const char *path)
+{
+	MUST(landlock_try_allow(ruleset, path));
 }
 
 void landlock_enter(int ruleset)

@@ -24,7 +24,10 @@ bool succeeds(pid_t pid);
 #define IN_CHILD								\
 	for (; is_child(&_metadata->exit_code); _exit(_metadata->exit_code))
 
-/* Forks. The parent waits, and sets *@exit_code if the child fails. */
+/* The same for set-up, which the child's failure ends. */
+#define IN_CHILD_OR_DIE	for (; is_child(NULL); _exit(EXIT_SUCCESS))
+
+/* Forks. The parent waits, and if the child fails, it sets *@exit_code or without one ends. */
 bool is_child(int *exit_code);
 
 /* @kind is a name in /proc/self/ns. */
@@ -54,6 +57,8 @@ bool has_landlock(void);
 /* A ruleset that forbids opening files, other than those beneath an allowed path. */
 int landlock_new(void);
 void landlock_allow(int ruleset, const char *path);
+/* False if there is no such path. */
+bool landlock_try_allow(int ruleset, const char *path);
 void landlock_enter(int ruleset);
 /* Enters a domain that allows every file: only its limits on ptrace bite. */
 void landlock_ptrace(void);

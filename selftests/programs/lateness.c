@@ -51,6 +51,7 @@ static const struct row rows[] = {
 	{ "children", set_up_children, provoke_children, read_children },
 	{ "chains", set_up_chains, provoke_chains, read_stat },
 	{ "cgroup-filter", set_up_cgroup, provoke_cgroup_filter, read_cgroup_members },
+	{ "pollers", set_up_pollers, provoke_pollers },
 	/* procfs is no yardstick here: it takes the square of the depth, with interrupts off. */
 	{ "cgroup-path", set_up_cgroup, provoke_cgroup_path },
 };

@@ -118,6 +118,8 @@ static void start_reader(void *uid)
 
 static bool can_run(const struct storm *storm)
 {
+	if (storm->is_there)
+		return storm->is_there();
 	return !storm->needs || !access(storm->needs, F_OK);
 }
 

@@ -181,6 +181,14 @@ CASE(ring, threads_that_end_together_make_one_process)
 	}
 }
 
+/* The thread that frees the memory reaches the tracepoint long after the others. */
+static void have_threads_and_memory(void *unused)
+{
+	MUST(mmap(NULL, MIB, PROT_READ | PROT_WRITE,
+		  MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) != MAP_FAILED);
+	start_threads(12);
+}
+
 /* A table of claims by process id would confuse these two, if it had up to 4,096 slots. */
 CASE(ring, processes_that_end_together_have_one_record_each)
 {
@@ -191,7 +199,7 @@ CASE(ring, processes_that_end_together_have_one_record_each)
 		struct finals got;
 
 		for (int i = 0; i < ARRAY_SIZE(pids); i++)
-			spawn_at(pids[i], exit_with_threads, NULL);
+			spawn_at(pids[i], have_threads_and_memory, NULL);
 		kill(pids[0], SIGKILL);
 		reap(pids[1]);
 		reap(pids[0]);

@@ -47,6 +47,10 @@ void read_children(void);
 void set_up_chains(void);
 void provoke_chains(void);
 
+/* pollers.c */
+void set_up_pollers(void);
+void provoke_pollers(void);
+
 /* cgroups.c */
 void set_up_cgroup(void);
 void provoke_cgroup_filter(void);

@@ -6,7 +6,8 @@
 #include <sys/epoll.h>
 #include <sys/resource.h>
 
-#include "lib/exits.h"
+#include "../../lib/exits.h"
+#include "lateness.h"
 
 #define HANDLES		3000
 /* The most that the kernel lets watch one epoll of files. */

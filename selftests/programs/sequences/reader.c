@@ -213,7 +213,7 @@ static void write_strict(const char *value)
 
 static int change_strict(const struct step *step)
 {
-	static const char * const values[] = { "0", "1", "labels", "1" };
+	static const char * const values[] = { "0", "1", "labels", "1", "auto" };
 
 	write_strict(values[step->choice % ARRAY_SIZE(values)]);
 	changed_strict = true;

@@ -22,6 +22,7 @@
 
 #include "../../lib/memory.h"
 #include "../../lib/sandbox.h"
+#include "../../lib/values.h"
 #include "stress.h"
 
 #define PAGE		((size_t)getpagesize())
@@ -397,6 +398,39 @@ static void be_strict_briefly(void)
 	await_dumps(20);
 }
 
+/* The cover goes with its task. */
+static void cover_briefly(void)
+{
+	pid_t pid = spawn(NULL, NULL);
+
+	MUST(!mount("/dev/null", text_of("/proc/%d/environ", pid), NULL, MS_BIND, NULL));
+	await_dumps(3);
+	reap(pid);
+	await_dumps(20);
+}
+
+/* Landlock leaves it the files of process 1 alone, and so no other task's name. */
+static void read_confined(void)
+{
+	const struct taskdiag_task *task;
+	struct taskdiag *td;
+	int ruleset;
+
+	IN_CHILD_OR_DIE {
+		td = taskdiag_open(roll(2) ? TASKDIAG_FILE : TASKDIAG_NETLINK, NULL);
+		ruleset = landlock_new();
+		if (!td || !landlock_try_allow(ruleset, TASKDIAG_PATH))
+			continue;
+		landlock_allow(ruleset, "/proc/1");
+		landlock_enter(ruleset);
+		if (start_dump(td, TASK_DIAG_DUMP_ALL_THREAD, 0, roll64() & KNOWN_GROUPS, 0))
+			continue;
+		while (taskdiag_next(td, &task) > 0)
+			MUST(task->tgid == 1 || !task->groups);
+	}
+	await_dumps(5);
+}
+
 const struct storm storms[] = {
 	{ "execs from any thread", exec_from_any_thread, mark_execs },
 	{ "rounds of fork and exit", fork_and_exit },
@@ -413,6 +447,8 @@ const struct storm storms[] = {
 	{ "rounds of opening and closing", open_and_close },
 	{ "readers killed", kill_reader },
 	{ "spells of strict=1", be_strict_briefly },
+	{ "covers over a task's file", cover_briefly },
+	{ "confined readers", read_confined, .needs = "Landlock", .is_there = has_landlock },
 	{ "samples of a watch", check_watch },
 	{ "subscribers that came and went", subscribe_for_a_while, .needs = "/sys/kernel/tracing" },
 	{ "rounds of rmmod and insmod", reload_module },

@@ -66,12 +66,14 @@ struct world {
  * @round: does it once
  * @prepare: optional; runs before any reader starts
  * @needs: a path without which this kernel cannot take part
+ * @is_there: optional; looks for what @needs names, where that is no path
  */
 struct storm {
 	const char *name;
 	void (*round)(void);
 	void (*prepare)(void);
 	const char *needs;
+	bool (*is_there)(void);
 };
 
 extern struct world *world;

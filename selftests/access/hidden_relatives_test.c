@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A selection tells nothing of a task that the caller may not read. */
+#include <errno.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+
+#include "kselftest_harness.h"
+#include "lib/ids.h"
+#include "lib/sandbox.h"
+#include "lib/target.h"
+#include "lib/tasks.h"
+
+enum { SHELL, UPPER, LOWER, LAST, CHAIN };
+
+VALUES_FIXTURE(hidden, TRANSPORT_VARIANTS);
+
+static void set_dumpable(void *value)
+{
+	MUST(!prctl(PR_SET_DUMPABLE, (uintptr_t)value));
+}
+
+static void spawn_chain(pid_t *chain)
+{
+	chain[SHELL] = spawn_as(USER_ID);
+	for (int i = UPPER; i < CHAIN; i++)
+		chain[i] = add_child(chain[i - 1]);
+}
+
+static struct ids below(enum taskdiag_transport transport, pid_t pid)
+{
+	return dump_ids(taskdiag_open(transport, NULL), TASK_DIAG_DUMP_DESCENDANTS, pid, 0);
+}
+
+CASE(hidden, by_hidepid_is_not_descended_through)
+{
+	pid_t chain[CHAIN];
+
+	spawn_chain(chain);
+	run_in(chain[UPPER], set_dumpable, 0);
+	run_in(chain[LOWER], set_dumpable, 0);
+	mount_proc("hidepid=2");
+	continue_as(USER_ID);
+	ASSERT_TRUE(exists(text_of("/proc/%d", chain[LAST])));
+	ASSERT_FALSE(exists(text_of("/proc/%d", chain[LOWER])));
+	EXPECT_IDS(IDS(chain[SHELL]), below(variant->transport, chain[SHELL]));
+}
+
+CASE(hidden, by_a_cover_is_not_descended_through)
+{
+	pid_t chain[CHAIN];
+
+	spawn_chain(chain);
+	MUST(!mount("/dev/null", text_of("/proc/%d/stat", chain[LOWER]), NULL, MS_BIND, NULL));
+	EXPECT_IDS(IDS(chain[SHELL], chain[UPPER]), below(variant->transport, chain[SHELL]));
+	EXPECT_IDS(IDS(chain[LAST]), below(variant->transport, chain[LOWER]));
+}
+
+CASE(hidden, by_a_path_rule_is_not_descended_through)
+{
+	pid_t chain[CHAIN];
+	int ruleset;
+
+	REQUIRE(has_landlock() ? NULL : "this kernel has no Landlock");
+	spawn_chain(chain);
+	ruleset = landlock_new();
+	landlock_allow(ruleset, TASKDIAG_PATH);
+	for (int i = 0; i < CHAIN; i++)
+		if (i != LOWER)
+			landlock_allow(ruleset, text_of("/proc/%d", chain[i]));
+	landlock_enter(ruleset);
+	EXPECT_IDS(IDS(chain[SHELL], chain[UPPER]), below(variant->transport, chain[SHELL]));
+}
+
+static unsigned long cached_dentries(void)
+{
+	return strtoul(contents("/proc/sys/fs/dentry-state"), NULL, 10);
+}
+
+static void hide_as(void *name)
+{
+	become(USER_ID);
+	take_name(name);
+	set_dumpable(0);
+}
+
+/* The dentries that a request leaves in a new procfs show whom it asked procfs about. */
+static long work_of_seeking(enum taskdiag_transport transport, const char *name)
+{
+	struct taskdiag_request *req = taskdiag_request_new(TASK_DIAG_DUMP_ALL, 0, 0);
+	long *work = shared_memory(sizeof(*work));
+	struct taskdiag *td;
+
+	MUST(!taskdiag_request_set_comms(req, &name, 1));
+	IN_CHILD_OR_DIE {
+		mount_proc("hidepid=2");
+		become(USER_ID);
+		td = taskdiag_open(transport, NULL);
+		*work = -cached_dentries();
+		MUST(!request_ids(td, req).count);
+		*work += cached_dentries();
+	}
+	return *work;
+}
+
+CASE(hidden, costs_the_same_whether_or_not_it_matches_a_filter)
+{
+	const long count = 200;
+
+	for (int i = 0; i < count; i++)
+		spawn(hide_as, "secret");
+	EXPECT_GT(count / 2, labs(work_of_seeking(variant->transport, "secret") -
+				  work_of_seeking(variant->transport, "another")));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* BPF programs on the kernel's security hooks. Each stays until its descriptor is closed. */
+#ifndef HOOKS_H
+#define HOOKS_H
+
+#include <sys/types.h>
+
+/* NULL, or the reason to skip with. */
+const char *need_bpf_hooks(void);
+
+/*
+ * Attaches to @function, such as "bpf_lsm_file_open" or "security_file_open", whose first
+ * argument is a file or a dentry. The program refuses the user @uid whatever has the @name,
+ * which has 7 letters at most. One with a NULL @name allows everything, as systemd's does.
+ */
+int attach_hook(const char *function, uid_t uid, const char *name);
+
+#endif /* HOOKS_H */

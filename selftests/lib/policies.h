@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Real policies of AppArmor and TOMOYO, for the cases of a VALUES_FIXTURE(). */
+#ifndef POLICIES_H
+#define POLICIES_H
+
+#include <stdbool.h>
+
+/* Each returns NULL, or the reason to skip with. */
+const char *need_apparmor(void);
+const char *need_tomoyo(void);
+
+/* Loads a profile with @file_rules that allows all but files, and puts the caller under it. */
+void enter_apparmor(const char *file_rules);
+
+/* Moves the caller to a domain that may open any file of a task but "cmdline", if enforced. */
+void enter_tomoyo(void);
+void enforce_tomoyo(bool on);
+
+#endif /* POLICIES_H */
