@@ -33,7 +33,7 @@ static const char advice[][TD_ADVICE_SIZE] = {
 	[TASK_DIAG_CAUSE_TOMOYO] =
 		"TOMOYO checks the caller's files; give its domain a disabled profile, or set strict=0",
 	[TASK_DIAG_CAUSE_BPF] =
-		"a BPF program, such as systemd's, hooks file access; run as root, or set strict=0",
+		"a BPF program, such as systemd's, hooks files; run as full root, or set strict=0",
 	[TASK_DIAG_CAUSE_BPF_SAMPLE] =
 		"a BPF program hooks file access, and /proc/1 could not clear it; set strict=0",
 	[TASK_DIAG_CAUSE_POLICY] =
@@ -112,9 +112,10 @@ static int find_bpf_rules(struct td_view *view, struct td_wait_budget *budget)
 	return err ? TASK_DIAG_CAUSE_BPF_SAMPLE : TASK_DIAG_CAUSE_NONE;
 }
 
+/* Another thread can hold the lock for as long as a mount table takes to read. */
 static int lock_caller(struct td_caller *caller, const struct td_wait_budget *budget)
 {
-	if (budget->call == TD_CALL_NOWAIT)
+	if (budget->call != TD_CALL_BLOCK)
 		return mutex_trylock(&caller->lock) ? 0 : -EAGAIN;
 	return mutex_lock_killable(&caller->lock);
 }
@@ -158,15 +159,20 @@ int td_choose_checks(struct td_caller *caller, struct td_view *view, struct td_w
 	return 0;
 }
 
-/* A confined caller might be refused the table, and each refusal would be logged. */
-static bool may_read_table(const struct td_view *view)
+static bool may_read_table(const struct td_view *view, const struct td_wait_budget *budget)
 {
-	return view->seeks_covers && view->rules != TD_RULES_BY_TASK;
+	/* A confined caller might be refused the table, and each refusal would be logged. */
+	if (view->rules == TD_RULES_BY_TASK)
+		return false;
+	/* Whoever owns a user namespace can make one read take a minute, which netlink must not. */
+	return budget->call == TD_CALL_BLOCK || view->user_ns == &init_user_ns;
 }
 
-bool td_mount_table_is_due(const struct td_caller *caller, const struct td_view *view)
+bool td_mount_table_is_due(const struct td_caller *caller, const struct td_view *view,
+			   const struct td_wait_budget *budget)
 {
-	return may_read_table(view) && view->cover_checks >= FEWEST_COVER_CHECKS &&
+	return view->seeks_covers && view->cover_checks >= FEWEST_COVER_CHECKS &&
+	       may_read_table(view, budget) &&
 	       td_racy(caller->mount_table.covers) == TD_COVERS_UNREAD;
 }
 
@@ -178,10 +184,10 @@ int td_pay_for_mount_table(struct td_caller *caller, struct td_view *view,
 			   struct td_wait_budget *budget)
 {
 	size_t bytes = (size_t)view->cover_checks * BYTES_PER_COVER_CHECK;
-	int err = mutex_lock_killable(&caller->lock);
+	int err = lock_caller(caller, budget);
 
 	if (err)
-		return err;
+		return err == -EAGAIN ? 0 : err;
 	err = td_mount_table_read(&caller->mount_table, view, budget, bytes);
 	view->seeks_covers = caller->mount_table.covers != TD_COVERS_NONE;
 	view->cover_checks = 0;
@@ -195,7 +201,7 @@ static int settle_covers(struct td_caller *caller, struct td_view *view,
 {
 	struct td_mount_table *table = &caller->mount_table;
 	unsigned int tries = TABLE_TRIES;
-	int ret = mutex_lock_killable(&caller->lock);
+	int ret = lock_caller(caller, budget);
 
 	if (ret)
 		return ret;

@@ -25,7 +25,8 @@ int td_enter_view(struct td_view *view, struct td_refusal *refusal);
 int td_choose_checks(struct td_caller *caller, struct td_view *view, struct td_wait_budget *budget);
 
 /* Whether the search for covers has cost, or will cost, enough to pay for the mount table. */
-bool td_mount_table_is_due(const struct td_caller *caller, const struct td_view *view);
+bool td_mount_table_is_due(const struct td_caller *caller, const struct td_view *view,
+			   const struct td_wait_budget *budget);
 
 /* Reads as much of the table as that pays for, and ends the search if no task is covered. */
 int td_pay_for_mount_table(struct td_caller *caller, struct td_view *view,

@@ -65,7 +65,15 @@ static struct file *open_table_of(struct task_struct *task, struct td_view *view
 	return file;
 }
 
-/* The view of a container is in the table of the container's first process. */
+static bool is_in_callers_user_ns(struct task_struct *task)
+{
+	return task_cred_xxx(task, user_ns) == current_user_ns();
+}
+
+/*
+ * The view of a container is in the table of the container's first process. A container with
+ * a user namespace of its own could make that table take a minute to read, unkillably.
+ */
 static struct file *open_table(struct td_view *view, struct td_wait_budget *budget)
 {
 	struct file *file = open_table_of(current, view, budget);
@@ -74,10 +82,11 @@ static struct file *open_table(struct td_view *view, struct td_wait_budget *budg
 	if (file != ERR_PTR(-ESRCH))
 		return file;
 	init = td_get_first_process(view->pid_ns);
-	if (init) {
+	if (!init)
+		return file;
+	if (is_in_callers_user_ns(init))
 		file = open_table_of(init, view, budget);
-		put_task_struct(init);
-	}
+	put_task_struct(init);
 	return file;
 }
 

@@ -52,12 +52,13 @@ static int try_twin(struct td_path_rules *rules, const struct path *twin)
 {
 	int err = td_stand_in_open(twin);
 
-	if (err || was_named(twin->dentry))
-		return err;
-	if (!rules->may_list)
+	if (!err && !was_named(twin->dentry) && !rules->may_list) {
 		err = open_as_directory(twin);
-	rules->may_list = !err;
-	return err ?: td_check_getattr(twin);
+		rules->may_list = !err;
+	}
+	/* Only a ruleset of Landlock's is sure to last. SELinux can be told to change its mind. */
+	rules->refused = err == -EACCES && !td_tasks_have_labels();
+	return err || was_named(twin->dentry) ? err : td_check_getattr(twin);
 }
 
 static int ask_about_twin(struct td_path_rules *rules, struct vfsmount *mnt)
@@ -79,7 +80,6 @@ static int ask_about_twin(struct td_path_rules *rules, struct vfsmount *mnt)
 	/* A security module that logs its refusal asks for the name too. TOMOYO's is -EPERM. */
 	if (was_named(rules->twin) && err != -EACCES)
 		return TASK_DIAG_CAUSE_TOMOYO;
-	rules->refused = err;
 	return err ? TASK_DIAG_CAUSE_LANDLOCK : TASK_DIAG_CAUSE_NONE;
 }
 

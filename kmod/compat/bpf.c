@@ -57,10 +57,8 @@ static bool is_unpatched(const __le32 *code)
 	       le32_to_cpu(READ_ONCE(code[1])) == INSN_NOP;
 }
 #else
-static bool is_unpatched(const void *code)
-{
-	return false;
-}
+#define UNKNOWN_ARCH		1
+#define is_unpatched(code)	false
 #endif
 
 unsigned int td_bpf_attached(void)
@@ -69,7 +67,9 @@ unsigned int td_bpf_attached(void)
 	unsigned int attached = 0;
 
 	for (hook = hooks; CAN_ATTACH && hook < hooks + ARRAY_SIZE(hooks); hook++)
-		if (!hook->code || !is_unpatched(hook->code))
+		if (!hook->code)
+			attached |= TD_BPF_FILES;
+		else if (!is_unpatched(hook->code))
 			attached |= hook->decides;
 	return attached;
 }
@@ -86,8 +86,8 @@ void __init td_bpf_init(void)
 	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
 		probes[i].symbol_name = hooks[i].name;
 		probes[i].flags = KPROBE_FLAG_DISABLED;
-		if (register_kprobe(&probes[i])) {
-			pr_notice("cannot find %s, so callers count as confined\n", hooks[i].name);
+		if (__is_defined(UNKNOWN_ARCH) || register_kprobe(&probes[i])) {
+			pr_notice("cannot read %s, so callers count as confined\n", hooks[i].name);
 			continue;
 		}
 		hooks[i].code = probes[i].addr;

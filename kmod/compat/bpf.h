@@ -10,7 +10,7 @@
 
 void td_bpf_init(void);
 
-/* A mask of those. It takes no lock, and answers yes wherever it cannot tell. */
+/* A mask of those. It takes no lock, and gives TD_BPF_FILES where it cannot tell. */
 unsigned int td_bpf_attached(void);
 
 #endif /* TD_COMPAT_BPF_H */

@@ -3,6 +3,7 @@
 #ifndef TD_COMPAT_TASK_H
 #define TD_COMPAT_TASK_H
 
+#include <linux/bottom_half.h>
 #include <linux/capability.h>
 #include <linux/sched.h>
 #include <linux/sched/task.h>
@@ -113,6 +114,20 @@ static inline bool td_is_on_cpu(const struct task_struct *task)
 #else
 	return task == current;
 #endif
+}
+
+/*
+ * put_task_struct() where preemption is off. On older kernels the last put frees the task at
+ * once, and its vfree() of a large FPU state sleeps unless it seems to be in an interrupt.
+ * PREEMPT_RT defers all of that by itself, and there local_bh_disable() could sleep.
+ */
+static inline void td_put_task_atomic(struct task_struct *task)
+{
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		local_bh_disable();
+	put_task_struct(task);
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		local_bh_enable();
 }
 
 /* Whether a module can unwind a sleeping task, with the unwinder that procfs uses. */

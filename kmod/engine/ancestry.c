@@ -95,18 +95,24 @@ bool td_is_descendant(struct td_ancestry *ancestry, struct task_struct *task)
  * becomes NULL if it is, and also if either of the two has gone.
  */
 static enum place step_up_counted(struct td_ancestry *ancestry, struct climb *climb,
-				  struct task_struct **task)
+				  const struct pid_namespace *ns, struct task_struct **task)
 {
 	struct task_struct *parent, *child = *task;
 	enum place place = NOT_YET_KNOWN;
+	struct pid *process;
 
 	*task = NULL;
 	rcu_read_lock();
 	if (td_racy(pid_alive(child))) {
 		parent = rcu_dereference(child->real_parent);
-		place = step_up(ancestry, climb, parent);
+		process = td_shared_pid(parent, PIDTYPE_TGID);
+		/* procfs has no verdict on a parent outside @ns, and the target is inside. */
+		if (process && !td_pid_nr(process, ns))
+			place = NOT_BELOW;
+		else
+			place = step_up(ancestry, climb, parent);
 		if (place == NOT_YET_KNOWN)
-			*task = get_pid_task(td_shared_pid(parent, PIDTYPE_TGID), PIDTYPE_TGID);
+			*task = get_pid_task(process, PIDTYPE_TGID);
 	}
 	rcu_read_unlock();
 	put_task_struct(child);
@@ -123,7 +129,7 @@ int td_check_descent(struct td_ancestry *ancestry, struct td_view *view,
 
 	get_task_struct(task);
 	while (!err) {
-		place = step_up_counted(ancestry, &climb, &task);
+		place = step_up_counted(ancestry, &climb, view->pid_ns, &task);
 		if (place != NOT_YET_KNOWN)
 			return finish(ancestry, &climb, place == BELOW) ? 0 : -EACCES;
 		if (!task)

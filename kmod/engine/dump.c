@@ -161,10 +161,14 @@ bool td_dump_is_unbounded(const struct td_dump *dump)
 	return dump->budget.unbounded;
 }
 
+static bool has_opened_enough(const struct td_dump *dump)
+{
+	return dump->view.opens >= OPENS_PER_CALL;
+}
+
 bool td_dump_wants_break(const struct td_dump *dump)
 {
-	return dump->view.opens >= OPENS_PER_CALL || dump->budget.postponed ||
-	       td_call_is_long(&dump->budget);
+	return has_opened_enough(dump) || dump->budget.postponed || td_call_is_long(&dump->budget);
 }
 
 static bool is_between_batches(const struct td_dump *dump)
@@ -346,7 +350,7 @@ static int step(struct td_dump *dump)
  */
 static int see_to_mount_table(struct td_dump *dump, bool has_written)
 {
-	if (likely(!td_mount_table_is_due(dump->caller, &dump->view)))
+	if (likely(!td_mount_table_is_due(dump->caller, &dump->view, &dump->budget)))
 		return TD_GO_ON;
 	if (dump->budget.call != TD_CALL_NOWAIT)
 		return td_pay_for_mount_table(dump->caller, &dump->view, &dump->budget);
@@ -377,7 +381,7 @@ int td_dump_fill(struct td_dump *dump, struct td_buf *buf)
 	while (!ret && !(is_between_batches(dump) && td_select_done(&dump->sel))) {
 		if (fatal_signal_pending(current))
 			ret = -EINTR;
-		else if (has_written && td_dump_wants_break(dump))
+		else if (has_written ? td_dump_wants_break(dump) : has_opened_enough(dump))
 			ret = TD_NEXT_CALL;
 		else
 			ret = see_to_mount_table(dump, has_written) ?: step(dump);

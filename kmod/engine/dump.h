@@ -34,8 +34,8 @@ int td_dump_enter(struct td_dump *dump, enum td_call call);
 bool td_dump_is_unbounded(const struct td_dump *dump);
 
 /*
- * Appends whole messages. Returns 1 if there are more, 0 at the end, or an error. In
- * TD_CALL_NOWAIT, that is -EAGAIN if it may write none yet.
+ * Appends whole messages. Returns 1 if there are more, 0 at the end, or an error. That is
+ * -EAGAIN if the system call must end though it has written none.
  */
 int td_dump_fill(struct td_dump *dump, struct td_buf *buf);
 

@@ -23,6 +23,7 @@ static int check_subscriber(struct td_exit_reply *reply, struct td_refusal *refu
 int td_exit_reply_start(struct td_exit_reply *reply, struct td_refusal *refusal)
 {
 	const struct td_request *req = reply->req;
+	bool is_new = !reply->subscriber->active;
 	int err;
 
 	if (req->strategy > TASK_DIAG_DUMP_ALL_THREAD)
@@ -35,7 +36,7 @@ int td_exit_reply_start(struct td_exit_reply *reply, struct td_refusal *refusal)
 				 TD_EXIT_LEVELS - 1);
 
 	err = check_subscriber(reply, refusal) ?: td_subscribe(reply->subscriber, refusal);
-	reply->end = td_ring_head();
+	reply->end = is_new ? reply->subscriber->written : td_ring_head();
 	return err;
 }
 

@@ -148,7 +148,7 @@ static struct task_struct *collect_oldest(bool needs_room)
 	return remove_entry(oldest);
 }
 
-/* Takes the lock, with room for one exit. Exits collect too, so few dead tasks are kept. */
+/* Takes the lock, with room for one exit. It collects the oldest, if they have ended. */
 static void lock_with_room(void)
 	__acquires(&dying_lock)
 {
@@ -165,7 +165,7 @@ static void lock_with_room(void)
 		if (!task)
 			return;
 		raw_spin_unlock(&dying_lock);
-		put_task_struct(task);
+		td_put_task_atomic(task);
 	}
 }
 

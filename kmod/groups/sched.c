@@ -9,6 +9,8 @@
 
 /* A thread that exits while it is judged ends the walk, which then begins again. */
 #define SUMS_TRIES	4
+/* The walk cannot pause, and the files that it opens are freed only when the call returns. */
+#define SUMS_OPENS_MAX	8192
 
 static int put_wait(struct td_fill_ctx *ctx)
 {
@@ -100,6 +102,8 @@ static int sum_judged_threads(struct td_fill_ctx *ctx, struct sums *sums)
 
 		err = fatal_signal_pending(current) ? -EINTR : td_check_files(&dir, SUMS_FILES);
 		td_dir_release(&dir);
+		if (!err && ctx->view->opens > SUMS_OPENS_MAX)
+			err = -EACCES;
 		add_thread(sums, thread);
 		cond_resched();
 	}

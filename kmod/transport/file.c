@@ -3,6 +3,7 @@
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/proc_fs.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -171,8 +172,11 @@ static int take_request(struct handle *h, struct file *file, const char __user *
 	return err;
 }
 
-/* Runs no further ahead of a reader with room for @wanted bytes than it must. */
-static void refill(struct handle *h, size_t wanted)
+/*
+ * Runs no further ahead of a reader with room for @wanted bytes than it must. Fails only as
+ * td_dump_fill() does with -EAGAIN: any other error ends the reply.
+ */
+static int refill(struct handle *h, size_t wanted)
 {
 	size_t least = td_dump_min_room(h->dump);
 	bool small = h->first_fill && least + DONE_SIZE <= SMALL_BUFFER;
@@ -186,11 +190,12 @@ static void refill(struct handle *h, size_t wanted)
 		ret = td_dump_fill(h->dump, &buf);
 		h->filled = buf.pos;
 	}
-	if (ret > 0)
-		return;
+	if (ret > 0 || ret == -EAGAIN)
+		return min(ret, 0);
 	add_done(h, ret);
 	td_dump_free(h->dump);
 	h->dump = NULL;
+	return 0;
 }
 
 /* The length of the unread messages that fit whole in @room. */
@@ -217,7 +222,9 @@ static ssize_t deliver(struct handle *h, char __user *to, size_t count)
 		if (h->unread == h->filled) {
 			if (!h->dump || (copied && td_dump_wants_break(h->dump)))
 				break;
-			refill(h, count - copied);
+			/* A read of 0 bytes would end the reply, so the call is made again. */
+			if (refill(h, count - copied))
+				return copied ?: restart_syscall();
 		}
 
 		len = deliverable(h, count - copied);

@@ -666,7 +666,7 @@ struct task_diag_stamp {
 
 /**
  * struct task_diag_final - what is known of a task only at its end
- * @end_time: when its exit began, on the clock of task_diag_base.start_time
+ * @end_time: early in its exit, on the clock of task_diag_base.start_time
  * @process_comm: the short name of its process, padded with NULs
  */
 struct task_diag_final {
