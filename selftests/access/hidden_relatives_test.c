@@ -71,6 +71,53 @@ CASE(hidden, by_a_path_rule_is_not_descended_through)
 	EXPECT_IDS(IDS(chain[SHELL], chain[UPPER]), below(variant->transport, chain[SHELL]));
 }
 
+/* Process 1 is not below the target, and its parent has no directory in this procfs. */
+CASE(hidden, outside_the_pid_namespace_ends_the_climb)
+{
+	pid_t pid;
+
+	REQUIRE(need_namespace("pid"));
+	enter_pid_ns();
+	remount_proc("hidepid=4");
+	pid = spawn(NULL, NULL);
+	alarm(CASE_TIMEOUT / 10);
+	EXPECT_IDS(IDS(pid), below(variant->transport, pid));
+}
+
+static unsigned long open_files(void)
+{
+	return strtoul(contents("/proc/sys/fs/file-nr"), NULL, 10);
+}
+
+static void note_most_files(void *most)
+{
+	unsigned long *so_far = most, now;
+
+	spawn_ready();
+	for (;;) {
+		now = open_files();
+		*so_far = now > *so_far ? now : *so_far;
+		usleep(100);
+	}
+}
+
+/* Each task costs an open, and the kernel frees those files only when the call returns. */
+CASE(hidden, by_a_filter_does_not_pile_up_open_files)
+{
+	struct taskdiag_request *req = taskdiag_request_new(TASK_DIAG_DUMP_ALL_THREAD, 0, 0);
+	unsigned long before, *most = shared_memory(sizeof(*most));
+	const unsigned int threads = 1000;
+	const char *name = "nobody";
+
+	MUST(tune(STRICT_PARAMETER, "1") && !taskdiag_request_set_comms(req, &name, 1));
+	spawn(note_most_files, most);
+	start_threads(threads);
+	before = open_files();
+	for (int i = 0; i < 5; i++)
+		EXPECT_IDS(NO_IDS, request_ids(handle(), req));
+	EXPECT_GT(before + threads / 2, *most);
+}
+
 static unsigned long cached_dentries(void)
 {
 	return strtoul(contents("/proc/sys/fs/dentry-state"), NULL, 10);

@@ -41,15 +41,15 @@ run_queue_wait()
 	done
 }
 
-# With strict=1 the files of each thread would need a verdict of their own.
+without_threads()
+{
+	unshare -m sh -c "mount -t tmpfs none /proc/$threaded/task && taskdiag $*"
+}
+
 unknown_sums()
 {
-	strict=/sys/module/task_diag/parameters/strict
-	before=$(cat "$strict")
-	echo 1 > "$strict" || return
-	row=$(taskdiag ps --json -o rqwait,migrations -p "$threaded")
-	page=$(taskdiag show "$threaded")
-	echo "$before" > "$strict"
+	row=$(without_threads ps --json -o rqwait,migrations -p "$threaded")
+	page=$(without_threads show "$threaded")
 	has '"status":\{"rqwait":"absent","migrations":"absent"\}' "$row" &&
 		has 'for a CPU +\(absent\)' "$page"
 }

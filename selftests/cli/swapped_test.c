@@ -6,6 +6,7 @@
 
 #include "kselftest_harness.h"
 #include "lib/memory.h"
+#include "lib/sandbox.h"
 #include "lib/tasks.h"
 
 #define ARGUMENTS	"daemon\0--idle"
@@ -41,13 +42,16 @@ static pid_t spawn_swapped(void)
 	return pid;
 }
 
-/* Opening the file then waits for good, as reading it would on a dead disk. */
+/*
+ * Opening the file then waits for good, as reading it would on a dead disk. By default the
+ * module would take that for a cover, and deny the arguments.
+ */
 static pid_t spawn_unreadable(void)
 {
 	pid_t pid = spawn_swapped();
 	const char *fifo = text_of("fifo%d", pid);
 
-	MUST(!mkfifo(fifo, 0444));
+	MUST(tune(STRICT_PARAMETER, "0") && !mkfifo(fifo, 0444));
 	MUST(!mount(fifo, text_of("/proc/%d/cmdline", pid), NULL, MS_BIND, NULL));
 	return pid;
 }

@@ -115,16 +115,18 @@ CASE(sums, come_only_for_a_process_and_on_request)
 	EXPECT_EQ(NULL, ask(pid, GROUP(SCHED))->sched_sum);
 }
 
-CASE(sums_root, are_left_out_where_each_thread_needs_a_verdict)
+/* confined_test and cover_test have the threads that are refused. */
+CASE(sums_root, are_the_same_where_each_thread_needs_a_verdict)
 {
-	pid_t tids[THREADS], pid = spawn_threads(tids), alone = spawn(NULL, NULL);
+	pid_t tids[THREADS], pid = spawn_threads(tids);
+	struct task_diag_sched_sum unjudged = *ask_sums(pid, 0)->sched_sum;
 	const struct taskdiag_task *task;
 
 	MUST(tune(STRICT_PARAMETER, "1"));
 	task = ask_sums(pid, 0);
-	EXPECT_EQ(NULL, task->sched_sum);
-	EXPECT_EQ(NULL, task->sched_sum_wait);
-	EXPECT_NE(NULL, ask_sums(alone, 0)->sched_sum);
+	ASSERT_NE(NULL, task->sched_sum);
+	EXPECT_EQ(unjudged.runtime, task->sched_sum->runtime);
+	EXPECT_EQ(unjudged.migrations, task->sched_sum->migrations);
 }
 
 TEST_HARNESS_MAIN

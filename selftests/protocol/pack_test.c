@@ -59,14 +59,27 @@ static struct nlmsghdr *record_at(struct reply *reply, size_t index)
 }
 
 /* Every record of a dump of the caller's children or threads, with the packs taken apart. */
+/* A view that has read the mount table. Another would look for covers over each thread. */
+static int settled_view(struct raw *raw)
+{
+	struct raw *file = raw->transport == TASKDIAG_FILE ? raw : raw_open(TASKDIAG_FILE);
+
+	raw_begin(file, TASK_DIAG_CMD_INFO, NLM_F_REQUEST | NLM_F_DUMP);
+	MUST(!raw_exchange(file));
+	return file->fd;
+}
+
 static struct reply *fetch(struct raw *raw, uint32_t strategy, pid_t target, uint64_t groups,
 			   uint32_t flags)
 {
 	struct reply *reply = calloc(1, sizeof(*reply));
 	const struct nlmsghdr *message;
+	int view = flags & TASK_DIAG_F_SCHED_SUMS ? settled_view(raw) : raw->fd;
 	struct audit audit = {};
 
 	mnl_attr_put_u32(raw_get(raw, strategy, target, groups), TASK_DIAG_REQ_FLAGS, flags);
+	if (view != raw->fd)
+		mnl_attr_put_u32(raw->request, TASK_DIAG_REQ_VIEW_FD, view);
 	MUST(reply && !raw_send(raw));
 	while ((message = raw_next(raw))) {
 		const struct genlmsghdr *genl = mnl_nlmsg_get_payload(message);

@@ -297,7 +297,11 @@ CASE(stream, transports_carry_the_same_bytes)
 		info[i] = comparable_reply(raws[i]);
 	}
 	EXPECT_TRUE(same_reply(records[0], records[1]));
-	EXPECT_TRUE(same_reply(info[0], info[1]));
+	/* The file's answer goes on, with the checks that it gets. */
+	EXPECT_EQ(0, memcmp(info[0].bytes + sizeof(uint32_t), info[1].bytes + sizeof(uint32_t),
+			    ((struct nlmsghdr *)info[1].bytes)->nlmsg_len - sizeof(uint32_t)));
+	EXPECT_NE(NULL, raw_attr((struct nlmsghdr *)info[0].bytes, TASK_DIAG_INFO_CHECKS));
+	EXPECT_EQ(NULL, raw_attr((struct nlmsghdr *)info[1].bytes, TASK_DIAG_INFO_CHECKS));
 }
 
 CASE(stream, file_is_an_unseekable_stream_for_everyone)

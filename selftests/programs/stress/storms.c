@@ -426,7 +426,7 @@ static void read_confined(void)
 		if (start_dump(td, TASK_DIAG_DUMP_ALL_THREAD, 0, roll64() & KNOWN_GROUPS, 0))
 			continue;
 		while (taskdiag_next(td, &task) > 0)
-			MUST(task->tgid == 1 || !task->groups);
+			MUST(task->tgid == 1 || !task->base);
 	}
 	await_dumps(5);
 }
