@@ -12,13 +12,13 @@
 #include "verdict.h"
 #include "wait.h"
 
-/* Looking for one task's covers costs as much as this many bytes of the mount table. */
-#define BYTES_PER_COVER_CHECK	16
-/* Opening the table costs as much as this many checks. */
+/* One line of the mount table costs as much as looking for the covers of this many tasks. */
+#define COVER_CHECKS_PER_LINE	8
+/* Opening the table costs as much as this many. */
 #define FEWEST_COVER_CHECKS	128
 
 /* Each command of the client asks for a report, which must stay cheap beside many mounts. */
-#define BYTES_PER_REPORT	(16 * 1024)
+#define LINES_PER_REPORT	100
 
 /* A change of the mounts makes the table be read from its start again. */
 #define TABLE_TRIES		4
@@ -146,6 +146,7 @@ int td_choose_checks(struct td_caller *caller, struct td_view *view, struct td_w
 		return 0;
 	if (view->strict != TD_STRICT_LABELS) {
 		hooked = td_bpf_attached();
+		view->reads_hooked = hooked & TD_BPF_READS;
 		view->links_closed = (hooked & TD_BPF_LINKS) && !td_is_administrator();
 		cause = find_confinement(caller, view, budget, hooked);
 	}
@@ -159,19 +160,17 @@ int td_choose_checks(struct td_caller *caller, struct td_view *view, struct td_w
 	return 0;
 }
 
+/* Whoever owns a user namespace can make one read take a minute, which netlink must not. */
 static bool may_read_table(const struct td_view *view, const struct td_wait_budget *budget)
 {
-	/* A confined caller might be refused the table, and each refusal would be logged. */
-	if (view->rules == TD_RULES_BY_TASK)
-		return false;
-	/* Whoever owns a user namespace can make one read take a minute, which netlink must not. */
 	return budget->call == TD_CALL_BLOCK || view->user_ns == &init_user_ns;
 }
 
 bool td_mount_table_is_due(const struct td_caller *caller, const struct td_view *view,
 			   const struct td_wait_budget *budget)
 {
-	return view->seeks_covers && view->cover_checks >= FEWEST_COVER_CHECKS &&
+	return view->seeks_covers &&
+	       view->cover_checks + view->checks_to_come >= FEWEST_COVER_CHECKS &&
 	       may_read_table(view, budget) &&
 	       td_racy(caller->mount_table.covers) == TD_COVERS_UNREAD;
 }
@@ -183,21 +182,22 @@ bool td_mount_table_is_due(const struct td_caller *caller, const struct td_view 
 int td_pay_for_mount_table(struct td_caller *caller, struct td_view *view,
 			   struct td_wait_budget *budget)
 {
-	size_t bytes = (size_t)view->cover_checks * BYTES_PER_COVER_CHECK;
+	size_t lines = (view->cover_checks + view->checks_to_come) / COVER_CHECKS_PER_LINE;
 	int err = lock_caller(caller, budget);
 
 	if (err)
 		return err == -EAGAIN ? 0 : err;
-	err = td_mount_table_read(&caller->mount_table, view, budget, bytes);
+	err = td_mount_table_read(&caller->mount_table, view, budget, lines);
 	view->seeks_covers = caller->mount_table.covers != TD_COVERS_NONE;
-	view->cover_checks = 0;
+	view->cover_checks = -view->checks_to_come;
+	view->checks_to_come = 0;
 	mutex_unlock(&caller->lock);
 	return err;
 }
 
 /* Returns what the table says, or an errno. */
 static int settle_covers(struct td_caller *caller, struct td_view *view,
-			 struct td_wait_budget *budget, size_t bytes, u64 *uncovered_since)
+			 struct td_wait_budget *budget, size_t lines, u64 *uncovered_since)
 {
 	struct td_mount_table *table = &caller->mount_table;
 	unsigned int tries = TABLE_TRIES;
@@ -209,7 +209,7 @@ static int settle_covers(struct td_caller *caller, struct td_view *view,
 	if (table->covers == TD_COVERS_UNLISTED)
 		td_mount_table_reset(table);
 	do
-		ret = td_mount_table_read(table, view, budget, bytes);
+		ret = td_mount_table_read(table, view, budget, lines);
 	while (!ret && !table->covers && !table->file && --tries);
 
 	view->seeks_covers = table->covers != TD_COVERS_NONE;
@@ -248,13 +248,13 @@ static enum task_diag_cause cause_of_slowest(const struct td_view *view, enum td
 }
 
 int td_settle_checks(struct td_caller *caller, struct td_view *view, struct td_wait_budget *budget,
-		     size_t bytes, struct td_checks *checks)
+		     size_t lines, struct td_checks *checks)
 {
 	int ret = view->rules == TD_RULES_BY_LABEL ? settle_labels(view) : 0;
 
 	checks->uncovered_since = view->strict == TD_STRICT_AUTO ? U64_MAX : 0;
 	if (!ret && view->strict == TD_STRICT_AUTO && view->rules != TD_RULES_BY_TASK)
-		ret = settle_covers(caller, view, budget, bytes, &checks->uncovered_since);
+		ret = settle_covers(caller, view, budget, lines, &checks->uncovered_since);
 	if (ret < 0)
 		return ret;
 
@@ -277,7 +277,7 @@ int td_report_checks(struct td_caller *caller, struct td_checks *checks)
 	td_view_init(&view, caller->mnt);
 	err = td_enter_view(&view, NULL) ?: td_choose_checks(caller, &view, &budget);
 	if (!err)
-		err = td_settle_checks(caller, &view, &budget, BYTES_PER_REPORT, checks);
+		err = td_settle_checks(caller, &view, &budget, LINES_PER_REPORT, checks);
 	td_view_release(&view);
 	return err;
 }

@@ -32,9 +32,9 @@ bool td_mount_table_is_due(const struct td_caller *caller, const struct td_view 
 int td_pay_for_mount_table(struct td_caller *caller, struct td_view *view,
 			   struct td_wait_budget *budget);
 
-/* Completes td_choose_checks() with up to @bytes of the mount table, and sums it up. */
+/* Completes td_choose_checks() with up to @lines of the mount table, and sums it up. */
 int td_settle_checks(struct td_caller *caller, struct td_view *view, struct td_wait_budget *budget,
-		     size_t bytes, struct td_checks *checks);
+		     size_t lines, struct td_checks *checks);
 
 /* All the steps above, for a TASK_DIAG_CMD_INFO. */
 int td_report_checks(struct td_caller *caller, struct td_checks *checks);

@@ -16,7 +16,7 @@
 #include "mount_table.h"
 #include "proc_open.h"
 
-#define CHUNK_SIZE	1024
+#define CHUNK_SIZE	512
 
 /* A user can stack mounts until each line of their table takes a millisecond to write. */
 #define LONGEST_READ_NS	NSEC_PER_SEC
@@ -145,14 +145,16 @@ static void add_to_word(struct td_mount_table *table, char c)
 static void parse(struct td_mount_table *table, struct vfsmount *mnt, const char *text)
 {
 	for (; *text; text++) {
-		if (*text == '\n')
+		if (*text == '\n') {
 			table->field = 0;
-		else if (table->field > MOUNT_POINT_FIELD)
+			table->lines++;
+		} else if (table->field > MOUNT_POINT_FIELD) {
 			continue;
-		else if (*text == ' ')
+		} else if (*text == ' ') {
 			end_field(table, mnt);
-		else
+		} else {
 			add_to_word(table, *text);
+		}
 	}
 }
 
@@ -176,13 +178,15 @@ static int read_chunk(struct td_mount_table *table, struct vfsmount *mnt, char *
 	return 0;
 }
 
-static int read_chunks(struct td_mount_table *table, struct vfsmount *mnt, size_t count)
+static int read_chunks(struct td_mount_table *table, struct vfsmount *mnt, size_t lines)
 {
 	char *text = kmalloc(CHUNK_SIZE, GFP_KERNEL_ACCOUNT);
 	u64 deadline = ktime_get_ns() + LONGEST_READ_NS;
 	int err = text ? 0 : -ENOMEM;
+	size_t first = table->lines;
 
-	while (!err && count-- && td_mount_table_poll(table) == TD_COVERS_UNREAD && table->file) {
+	while (!err && td_mount_table_poll(table) == TD_COVERS_UNREAD && table->file &&
+	       table->lines - first <= lines) {
 		err = fatal_signal_pending(current) ? -EINTR : read_chunk(table, mnt, text);
 		if (ktime_get_ns() > deadline)
 			break;
@@ -205,7 +209,7 @@ static int start_reading(struct td_mount_table *table, struct td_view *view,
 }
 
 int td_mount_table_read(struct td_mount_table *table, struct td_view *view,
-			struct td_wait_budget *budget, size_t bytes)
+			struct td_wait_budget *budget, size_t lines)
 {
 	int err;
 
@@ -213,7 +217,7 @@ int td_mount_table_read(struct td_mount_table *table, struct td_view *view,
 		return 0;
 	err = table->file ? 0 : start_reading(table, view, budget);
 	if (!err)
-		err = read_chunks(table, view->mnt, bytes / CHUNK_SIZE + 1);
+		err = read_chunks(table, view->mnt, lines);
 	if (!err) {
 		/* A line may have been skipped for a change that came while it was read. */
 		td_mount_table_poll(table);

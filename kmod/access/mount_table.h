@@ -23,6 +23,7 @@ struct td_mount_table {
 
 	/* How far the file has been read. */
 	loff_t pos;
+	size_t lines;
 	bool lists_procfs;	/* a line was that of the procfs itself */
 	bool same_device;	/* this line has the device of the procfs */
 	unsigned int field;
@@ -33,9 +34,9 @@ struct td_mount_table {
 /* Forgets what a mount or an unmount has outdated, and returns the rest. It never sleeps. */
 enum td_covers td_mount_table_poll(struct td_mount_table *table);
 
-/* Reads about @bytes more of the table that lists the view's mount. Returns 0 or an errno. */
+/* Reads about @lines more of the table that lists the view's mount. Returns 0 or an errno. */
 int td_mount_table_read(struct td_mount_table *table, struct td_view *view,
-			struct td_wait_budget *budget, size_t bytes);
+			struct td_wait_budget *budget, size_t lines);
 
 /* Forgets everything, which also releases @table. */
 void td_mount_table_reset(struct td_mount_table *table);

@@ -203,7 +203,7 @@ static ssize_t read_text(struct td_dir *dir, enum td_file file, struct dentry *d
 static int check_open(struct td_dir *dir, enum td_file file, struct dentry *dentry)
 {
 	struct file *filp;
-	int err;
+	int err = 0;
 
 	/* readlink() opens nothing, and the lookup has made all of its checks that we can. */
 	if (d_is_symlink(dentry))
@@ -211,8 +211,8 @@ static int check_open(struct td_dir *dir, enum td_file file, struct dentry *dent
 	filp = try_open(dir, file, dentry);
 	if (IS_ERR(filp))
 		return filp == ERR_PTR(-ETXTBSY) ? 0 : PTR_ERR(filp);
-	/* A security module can also refuse at the end of open(), or in read(). */
-	err = td_security_post_open(filp) ?: rw_verify_area(READ, filp, NULL, 0);
+	if (dir->view->reads_hooked)
+		err = td_security_post_open(filp) ?: rw_verify_area(READ, filp, NULL, 0);
 	fput(filp);
 	return td_dir_verdict(dir, err);
 }

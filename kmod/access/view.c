@@ -42,6 +42,7 @@ int td_view_refresh(struct td_view *view)
 	view->rules = TD_RULES_IGNORED;
 	view->cause = TASK_DIAG_CAUSE_NONE;
 	view->seeks_covers = view->strict == TD_STRICT_AUTO || view->strict == TD_STRICT_ON;
+	view->reads_hooked = false;
 	view->links_closed = false;
 	return 0;
 }

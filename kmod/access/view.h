@@ -27,7 +27,10 @@ struct td_view {
 	struct vfsmount *mnt;		/* whoever owns the view holds it */
 	struct pid_namespace *pid_ns;	/* lives as long as the mount */
 	unsigned long files;		/* of /proc/PID, that the request mirrors or tests */
-	unsigned int cover_checks;	/* made since the mount table was last read */
+
+	/* These pay for reading the mount table, and each pays once. */
+	int cover_checks;		/* that have been made, less those that have paid */
+	int checks_to_come;		/* an estimate, which pays in advance */
 
 	/* The rest holds for one system call. td_view_refresh() sets these, */
 	struct user_namespace *user_ns;
@@ -43,6 +46,7 @@ struct td_view {
 	enum td_file_rules rules;
 	enum task_diag_cause cause;	/* of TD_RULES_BY_TASK */
 	bool seeks_covers;		/* a mount may cover an entry of some task */
+	bool reads_hooked;		/* a rule may refuse a file after its open */
 	bool links_closed;		/* a rule for readlink() exists that cannot be asked */
 };
 

@@ -31,9 +31,9 @@ static struct hook {
 	HOOK(inode_getattr, TD_BPF_FILES),
 	HOOK(file_open, TD_BPF_FILES),
 #ifdef HAVE_FILE_POST_OPEN
-	HOOK(file_post_open, TD_BPF_FILES),
+	HOOK(file_post_open, TD_BPF_READS),
 #endif
-	HOOK(file_permission, TD_BPF_FILES),
+	HOOK(file_permission, TD_BPF_READS),
 	HOOK(inode_readlink, TD_BPF_LINKS),
 };
 
@@ -68,7 +68,7 @@ unsigned int td_bpf_attached(void)
 
 	for (hook = hooks; CAN_ATTACH && hook < hooks + ARRAY_SIZE(hooks); hook++)
 		if (!hook->code)
-			attached |= TD_BPF_FILES;
+			attached |= TD_BPF_FILES | TD_BPF_READS;
 		else if (!is_unpatched(hook->code))
 			attached |= hook->decides;
 	return attached;

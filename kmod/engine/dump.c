@@ -19,7 +19,7 @@
  * fput() frees a file only on the way back to user space, so each call opens few. Asking
  * about a label is not counted, since the next call would have to ask again.
  */
-#define OPENS_PER_CALL	32
+#define OPENS_PER_CALL	128
 
 #define RETRY_US	20
 
@@ -362,8 +362,7 @@ static int plan(struct td_dump *dump)
 {
 	int err = td_select_plan(&dump->sel);
 
-	/* The search for covers that is yet to come can pay for the mount table at once. */
-	dump->view.cover_checks = td_select_estimate(&dump->sel);
+	dump->view.checks_to_come = td_select_estimate(&dump->sel);
 	return err;
 }
 
