@@ -11,9 +11,10 @@ SONAME	:= libtaskdiag.so.1
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)/*.c $(1)/*/*.c $(1)/*/*/*.c))
 lib_objects	:= $(call objects_in,user/lib) $(call objects_in,user/schema)
 procfs_objects	:= $(call objects_in,user/procfs)
-cli_objects	:= $(call objects_in,user/cli)
-procps_objects	:= $(call objects_in,user/procps) $(BUILD)/user/cli/core/proc_file.o \
-		   $(BUILD)/user/cli/core/tty.o
+common_objects	:= $(call objects_in,user/common)
+bench_objects	:= $(patsubst %.c,$(BUILD)/%.o,$(wildcard user/bench/*.c))
+cli_objects	:= $(call objects_in,user/cli) $(bench_objects) $(common_objects)
+procps_objects	:= $(call objects_in,user/procps) $(common_objects)
 
 # Empty without libproc2's header. The name of its file stands for its version.
 libproc2	:= $(shell $(CC) $(CPPFLAGS) -E -include libproc2/pids.h -xc /dev/null \

@@ -29,12 +29,12 @@ profile: ## show where a contender's native time goes; takes CONTENDER, ARGS and
 
 peers: $(BUILD)/peers/pin-iterators $(BUILD)/peers/iterators.bpf.o
 
-$(BUILD)/peers/pin-iterators: selftests/peers/pin-iterators.c user/cli/cmd/bench/bpf_records.h
+$(BUILD)/peers/pin-iterators: user/bench/peers/pin-iterators.c user/bench/bpf_records.h
 	@echo "  CC      $<"
 	@mkdir -p $(@D)
 	@$(CC) $(USER_CFLAGS) $(LDFLAGS) -o $@ $< -lbpf
 
-$(BUILD)/peers/iterators.bpf.o: selftests/peers/iterators.bpf.c user/cli/cmd/bench/bpf_records.h
+$(BUILD)/peers/iterators.bpf.o: user/bench/peers/iterators.bpf.c user/bench/bpf_records.h
 	@echo "  BPF     $<"
 	@mkdir -p $(@D)
 	@clang -target bpf -mcpu=v3 -O2 -g -Wall -Werror -Iuser \

@@ -22,7 +22,7 @@ EDGES = bytes([0x00, 0x1f, 0x22, 0x5c, 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf,
 
 with tempfile.TemporaryDirectory() as directory:
     subprocess.run(["cc", "-shared", "-fPIC", "-O2", "-D_GNU_SOURCE", f"-I{TOP}/user", "-o",
-                    f"{directory}/escape.so", TOP / "user/cli/core/escape.c"], check=True)
+                    f"{directory}/escape.so", TOP / "user/common/escape.c"], check=True)
     library = ctypes.CDLL(f"{directory}/escape.so")
 library.escape.argtypes = [ctypes.c_char_p, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_int]
 library.escape.restype = ctypes.c_void_p

@@ -10,8 +10,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/core/out.h"
-#include "cli/core/record_json.h"
+#include "cli/cmd/ps/task_columns.h"
+#include "cli/output/out.h"
+#include "cli/session/record_json.h"
 #include "cli/table/table.h"
 #include "schema/schema.h"
 
@@ -61,6 +62,7 @@ int main(int argc, char **argv)
 	record_printer_init(&printer, KNOWN_GROUPS);
 	if (argc > 2) {
 		table_init(&table, &session);
+		table.find_column = find_task_column;
 		table_add_list(&table, argv[2]);
 		table_start(&table);
 	}

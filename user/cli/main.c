@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "cli/cmd/commands.h"
-#include "cli/core/cli.h"
-#include "cli/core/out.h"
+#include "cli/options/args.h"
+#include "cli/output/message.h"
+#include "cli/output/out.h"
 
 static const struct command {
 	const char *name;

@@ -5,7 +5,7 @@
 
 #include <taskdiag.h>
 
-#include "cli/core/proc_file.h"
+#include "common/proc_file.h"
 #include "history.h"
 #include "name_cache.h"
 #include "rows.h"

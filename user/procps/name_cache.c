@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "cli/core/tty.h"
+#include "common/tty.h"
 #include "name_cache.h"
 
 /* libproc2 names only a terminal that has a node in this /dev. */

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "cli/core/names.h"
+#include "cli/output/names.h"
 
 enum name_kind { NAME_OF_USER, NAME_OF_GROUP, NAME_OF_TTY, NR_NAME_KINDS };
 

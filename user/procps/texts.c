@@ -7,9 +7,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "cli/core/escape.h"
-#include "cli/core/missing.h"
-#include "cli/core/session.h"
+#include "cli/session/session.h"
+#include "common/escape.h"
+#include "common/missing.h"
 #include "items.h"
 #include "real.h"
 

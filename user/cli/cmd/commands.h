@@ -3,7 +3,8 @@
 #ifndef COMMANDS_H
 #define COMMANDS_H
 
-int bench_main(int argc, char **argv);
+#include "bench/main.h"
+
 int dump_main(int argc, char **argv);
 int fds_main(int argc, char **argv);
 int maps_main(int argc, char **argv);

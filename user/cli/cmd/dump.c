@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* taskdiag dump: any request, as JSON Lines. */
 #include "cli/cmd/commands.h"
-#include "cli/core/extras.h"
-#include "cli/core/out.h"
-#include "cli/core/request.h"
+#include "cli/options/args.h"
+#include "cli/output/out.h"
+#include "cli/session/extras.h"
+#include "cli/session/request.h"
 
 enum { OPT_LIST_KEYS = OPT_OWN };
 

@@ -7,8 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/core/cli.h"
-#include "cli/core/out.h"
+#include "cli/options/args.h"
+#include "cli/output/message.h"
+#include "cli/output/out.h"
 #include "commands.h"
 
 #define LIBRARY			"taskdiag-procps.so"

@@ -4,10 +4,11 @@
 #include <libgen.h>
 #include <unistd.h>
 
-#include "cli/core/checks.h"
-#include "cli/core/masks.h"
-#include "cli/core/out.h"
-#include "cli/core/session.h"
+#include "cli/options/args.h"
+#include "cli/options/masks.h"
+#include "cli/output/out.h"
+#include "cli/session/checks.h"
+#include "cli/session/session.h"
 #include "commands.h"
 #include "procfs/procfs.h"
 

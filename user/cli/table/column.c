@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/core/host.h"
-#include "cli/core/out.h"
+#include "cli/output/out.h"
+#include "cli/session/host.h"
 #include "column.h"
 
 void context_init(struct context *context, struct session *session)

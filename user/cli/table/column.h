@@ -5,10 +5,10 @@
 
 #include <time.h>
 
-#include "cli/core/missing.h"
-#include "cli/core/names.h"
-#include "cli/core/scratch.h"
-#include "cli/core/session.h"
+#include "cli/output/names.h"
+#include "cli/output/scratch.h"
+#include "cli/session/session.h"
+#include "common/missing.h"
 
 /* Times are counted in the ticks of /proc/PID/stat, so that they round as in procps. */
 #define TICKS_PER_SEC	100
@@ -146,17 +146,6 @@ struct column {
 #define COLUMN(called, headed, cells, needs, getter, shown, ...)		\
 	{ .name = called, .header = headed, .width = cells, .groups = needs,	\
 	  .get = get_##getter, .style = &as_##shown, .help = __VA_ARGS__ }
-
-/* task_columns.c: those of ps, whose rows are records. */
-
-/* The column of that name, which may be an alias; refuses an unknown one. */
-const struct column *find_task_column(const char *name);
-void list_task_columns(void);
-
-enum variation { WITHOUT_ARGUMENTS, WITH_ENVIRONMENT, WITH_CHILDREN };
-
-/* @column itself if it does not vary in that way. */
-const struct column *vary_task_column(const struct column *column, enum variation variation);
 
 /* column.c */
 

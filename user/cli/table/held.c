@@ -2,7 +2,8 @@
 /* Holds rows back for --sort and --forest, with no more of a task than they show. */
 #include <sys/param.h>
 
-#include "cli/core/text.h"
+#include "cli/options/args.h"
+#include "cli/output/text.h"
 #include "sort.h"
 
 #define INIT_PID	1

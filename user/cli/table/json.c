@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A row as one line of JSON. */
-#include "cli/core/json.h"
+#include "cli/output/json.h"
 #include "table.h"
 
 static void put_value(const struct style *style, const struct value *value, struct context *context)

@@ -2,7 +2,7 @@
 /* Compares rows by a column. */
 #include <sys/param.h>
 
-#include "cli/core/text.h"
+#include "cli/output/text.h"
 #include "sort.h"
 
 struct keyed_row {

@@ -3,9 +3,9 @@
 #include <sys/param.h>
 #include <time.h>
 
-#include "cli/core/host.h"
-#include "cli/core/text.h"
-#include "cli/core/out.h"
+#include "cli/output/out.h"
+#include "cli/output/text.h"
+#include "cli/session/host.h"
 #include "column.h"
 
 #define MINUTE	60

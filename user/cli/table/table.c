@@ -3,13 +3,14 @@
 #include <limits.h>
 #include <sys/param.h>
 
-#include "cli/core/host.h"
+#include "cli/options/args.h"
+#include "cli/session/host.h"
 #include "table.h"
 
 void table_init(struct table *table, struct session *session)
 {
 	*table = (struct table){
-		.find_column = find_task_column, .width = INT_MAX, .longest_text = SIZE_MAX,
+		.width = INT_MAX, .longest_text = SIZE_MAX,
 	};
 	context_init(&table->context, session);
 }

@@ -39,7 +39,7 @@ struct table_field {
 
 struct table {
 	struct table_field *fields, *end;
-	const struct column *(*find_column)(const char *name);	/* at first, those of ps */
+	const struct column *(*find_column)(const char *name);	/* for lists of names */
 	uint64_t groups;	/* that the columns need */
 	int width;		/* of a line */
 	size_t longest_text;	/* in cells */

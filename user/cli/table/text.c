@@ -5,8 +5,8 @@
  */
 #include <sys/param.h>
 
-#include "cli/core/names.h"
-#include "cli/core/text.h"
+#include "cli/output/names.h"
+#include "cli/output/text.h"
 #include "table.h"
 
 #define SHORT_SIGNALS	9

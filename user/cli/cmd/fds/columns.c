@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "cli/core/text.h"
+#include "cli/options/args.h"
+#include "cli/output/text.h"
 #include "fds.h"
 #include "schema/schema.h"
 

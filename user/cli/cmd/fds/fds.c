@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* taskdiag fds: a row for each open descriptor. */
 #include "cli/cmd/commands.h"
-#include "cli/core/masks.h"
-#include "cli/core/out.h"
-#include "cli/core/paths.h"
+#include "cli/options/args.h"
+#include "cli/options/masks.h"
+#include "cli/options/paths.h"
+#include "cli/output/out.h"
 #include "fds.h"
 
 static const char help[] =

@@ -2,7 +2,7 @@
 #ifndef FDS_H
 #define FDS_H
 
-#include "cli/core/ids.h"
+#include "cli/options/ids.h"
 #include "cli/table/sort.h"
 #include "sockets.h"
 

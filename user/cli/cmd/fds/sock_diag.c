@@ -12,7 +12,7 @@
 #include <linux/sock_diag.h>
 #include <linux/unix_diag.h>
 
-#include "cli/core/number.h"
+#include "cli/output/number.h"
 #include "sockets.h"
 
 /* The most that the kernel puts in one read. */

@@ -3,7 +3,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
-#include "cli/core/number.h"
+#include "cli/output/number.h"
 #include "fds.h"
 
 static char *format_word(char *to, const char * const *words, size_t count, unsigned int number)

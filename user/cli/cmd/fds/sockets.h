@@ -3,8 +3,8 @@
 #ifndef FDS_SOCKETS_H
 #define FDS_SOCKETS_H
 
-#include "cli/core/cli.h"
-#include "cli/core/missing.h"
+#include "cli/output/message.h"
+#include "common/missing.h"
 
 struct endpoint {
 	uint32_t inode;			/* of the socket */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/param.h>
 
-#include "cli/core/out.h"
+#include "cli/output/out.h"
 #include "maps.h"
 #include "schema/schema.h"
 

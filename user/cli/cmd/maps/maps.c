@@ -5,9 +5,10 @@
 #include <unistd.h>
 
 #include "cli/cmd/commands.h"
-#include "cli/core/ids.h"
-#include "cli/core/out.h"
-#include "cli/core/record_json.h"
+#include "cli/options/args.h"
+#include "cli/options/ids.h"
+#include "cli/output/out.h"
+#include "cli/session/record_json.h"
 #include "maps.h"
 
 enum {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The columns of taskdiag maps --summary. */
-#include "cli/core/text.h"
+#include "cli/output/text.h"
 #include "maps.h"
 
 #define ROW	struct process

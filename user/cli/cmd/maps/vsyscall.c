@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/core/text.h"
+#include "cli/output/text.h"
 #include "maps.h"
 
 #define VSYSCALL_NAME	"[vsyscall]"

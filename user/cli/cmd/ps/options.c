@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "cli/options/args.h"
 #include "ps.h"
 
 #define ERROR_MAX	256

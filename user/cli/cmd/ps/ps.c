@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include "cli/cmd/commands.h"
-#include "cli/core/out.h"
-#include "cli/table/select.h"
+#include "cli/options/args.h"
+#include "cli/output/out.h"
 #include "cli/table/sort.h"
 #include "ps.h"
+#include "select.h"
 
 #define DEFAULT_WIDTH	80
 #define WIDE_WIDTH	132
@@ -286,6 +287,7 @@ int ps_main(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 	table_init(&ps.table, &session);
+	ps.table.find_column = find_task_column;
 	for (size_t i = 0; i < ps.line.count; i++)
 		apply_option(&ps, ps.line.options[i].option, ps.line.options[i].value);
 	prepare_table(&ps);

@@ -4,6 +4,8 @@
 #define PS_H
 
 #include "cli/table/table.h"
+#include "select.h"
+#include "task_columns.h"
 
 /* In the comments a letter without a dash is a BSD option. */
 enum ps_option {

@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "cli/core/units.h"
-#include "cli/core/out.h"
+#include "cli/output/out.h"
+#include "cli/output/units.h"
 #include "page.h"
 
 void section(const char *title)

@@ -3,8 +3,8 @@
 #ifndef SHOW_PAGE_H
 #define SHOW_PAGE_H
 
-#include "cli/core/extras.h"
-#include "cli/core/session.h"
+#include "cli/session/extras.h"
+#include "cli/session/session.h"
 
 #define LABEL_WIDTH	15
 

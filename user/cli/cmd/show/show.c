@@ -4,9 +4,10 @@
 #include <sys/wait.h>
 
 #include "cli/cmd/commands.h"
-#include "cli/core/host.h"
-#include "cli/core/names.h"
-#include "cli/core/text.h"
+#include "cli/options/args.h"
+#include "cli/output/names.h"
+#include "cli/output/text.h"
+#include "cli/session/host.h"
 #include "page.h"
 #include "schema/schema.h"
 
@@ -59,7 +60,7 @@ static void show_identity(struct session *session, const struct taskdiag_task *t
 	const struct task_diag_base *base = task->base;
 	time_t started = boot_time() + base->start_time / NSEC_PER_SEC;
 	struct taskdiag_bytes args;
-	bool whole = task_args(session, task, &args);
+	bool whole = task_args(&session->words, task, &args);
 	char date[64];
 
 	section("Identity");

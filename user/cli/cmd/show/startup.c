@@ -2,7 +2,7 @@
 /* What exec gave a program, beside its arguments. */
 #include <inttypes.h>
 
-#include "cli/core/out.h"
+#include "cli/output/out.h"
 #include "page.h"
 
 #define PAIRS_PER_LINE	3

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each thread of a process is waiting on. */
-#include "cli/core/text.h"
+#include "cli/output/text.h"
 #include "cli/table/table.h"
 #include "page.h"
 

@@ -2,7 +2,7 @@
 #include <elf.h>
 #include <sys/resource.h>
 
-#include "cli/core/out.h"
+#include "cli/output/out.h"
 #include "page.h"
 #include "schema/schema.h"
 

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <sys/param.h>
 
-#include "cli/core/host.h"
-#include "cli/core/json.h"
+#include "cli/output/json.h"
+#include "cli/session/host.h"
 #include "view.h"
 
 static void print_table(const struct view *view, size_t count)

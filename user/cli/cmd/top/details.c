@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/core/cli.h"
-#include "cli/core/number.h"
+#include "cli/output/message.h"
+#include "cli/output/number.h"
 #include "terminal.h"
 
 static const char hint[] = "Up, Down, PgUp and PgDn scroll; any other key goes back";

@@ -5,8 +5,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/core/host.h"
-#include "cli/core/text.h"
+#include "cli/output/text.h"
+#include "cli/session/host.h"
 #include "terminal.h"
 #include "view.h"
 

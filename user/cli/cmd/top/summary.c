@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/core/host.h"
-#include "cli/core/units.h"
+#include "cli/output/units.h"
+#include "cli/session/host.h"
 #include "view.h"
 
 static char *format_machine(char *to, const struct sample *sample)

@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <sys/param.h>
 
-#include "cli/core/cli.h"
-#include "cli/core/text.h"
+#include "cli/output/message.h"
+#include "cli/output/text.h"
 #include "terminal.h"
 
 #define ESCAPE_WAIT_MS	50

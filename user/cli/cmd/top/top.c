@@ -3,8 +3,9 @@
 #include <unistd.h>
 
 #include "cli/cmd/commands.h"
-#include "cli/core/filters.h"
-#include "cli/core/out.h"
+#include "cli/options/args.h"
+#include "cli/options/filters.h"
+#include "cli/output/out.h"
 #include "view.h"
 
 #define DEFAULT_DELAY	(2 * NSEC_PER_SEC)

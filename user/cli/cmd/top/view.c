@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/param.h>
 
-#include "cli/core/number.h"
+#include "cli/output/number.h"
 #include "cli/table/sort.h"
 #include "view.h"
 

@@ -3,9 +3,9 @@
 #ifndef VIEW_H
 #define VIEW_H
 
-#include "cli/core/ids.h"
-#include "cli/table/sample.h"
+#include "cli/options/ids.h"
 #include "cli/table/table.h"
+#include "sample.h"
 
 #define FILTER_MAX	64
 /* Room for a line of top's own. */

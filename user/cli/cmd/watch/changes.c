@@ -2,8 +2,8 @@
 /* A line for each change, as text or as JSON. */
 #include <stdio.h>
 
-#include "cli/core/host.h"
-#include "cli/core/json.h"
+#include "cli/output/json.h"
+#include "cli/session/host.h"
 #include "schema/schema.h"
 #include "watch.h"
 

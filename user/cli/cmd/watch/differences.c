@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is new in a record, under the keys of dump. The schema says what there is. */
-#include "cli/core/fields_json.h"
-#include "cli/core/json.h"
+#include "cli/output/fields_json.h"
+#include "cli/output/json.h"
 #include "watch.h"
 
 /* The head of the line has these already. */

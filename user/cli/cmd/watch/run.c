@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <libgen.h>
 
-#include "cli/core/host.h"
+#include "cli/session/host.h"
 #include "watch.h"
 
 volatile sig_atomic_t stop_signal;

@@ -11,9 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/core/host.h"
-#include "cli/core/json.h"
-#include "cli/core/units.h"
+#include "cli/output/json.h"
+#include "cli/output/units.h"
+#include "cli/session/host.h"
 #include "cli/table/sort.h"
 #include "watch.h"
 

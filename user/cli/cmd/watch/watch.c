@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* taskdiag watch: its command line. */
 #include "cli/cmd/commands.h"
-#include "cli/core/extras.h"
-#include "cli/core/out.h"
+#include "cli/options/args.h"
+#include "cli/output/out.h"
+#include "cli/session/extras.h"
 #include "watch.h"
 
 enum { OPT_JSON = OPT_OWN, OPT_INITIAL, OPT_PERIOD, OPT_SUMMARY };

@@ -2,8 +2,8 @@
 #ifndef WATCH_H
 #define WATCH_H
 
-#include "cli/core/request.h"
-#include "cli/core/watcher.h"
+#include "cli/session/request.h"
+#include "cli/session/watcher.h"
 
 struct watch_options {
 	struct request_options request;

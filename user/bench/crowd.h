@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The idle processes that the contenders read, and the room that they need. */
+#ifndef CROWD_H
+#define CROWD_H
+
+#include <limits.h>
+
+#include "cli/session/query.h"
+
+#define PID_LIMIT	(4U * 1024 * 1024)	/* the kernel's PID_MAX_LIMIT */
+#define CROWD_STOPPED	10U			/* so many are stopped; the rest sleep */
+
+struct crowd {
+	unsigned int processes;
+	unsigned int threads;		/* in each process */
+	bool shared;			/* they have one address space */
+	bool descriptors;		/* each has files of its own open */
+	bool *members;			/* indexed by pid; NULL until it is started */
+	pid_t keeper;			/* their parent */
+};
+
+/* crowd.c: one crowd at a time. It also goes when this process does, by any means. */
+void crowd_start(struct crowd *crowd);
+void crowd_stop(struct crowd *crowd);
+
+/* In place of crowd_start(): takes the children of another benchmark's @crowd->keeper. */
+void crowd_join(struct crowd *crowd);
+
+/* open_files.c */
+
+#define MEMBER_FILES	56		/* which makes 60 with those that it inherits */
+#define WANTED_FILE	"/etc/passwd"	/* only the stopped members have it open */
+
+/* Opens a member's mix of files, some of which are those of @other in /proc. Returns 0 or -1. */
+int open_member_files(int fds[MEMBER_FILES], bool stopped, pid_t other);
+void close_member_files(const int fds[MEMBER_FILES]);
+
+/* room.c: fails, naming the limit, unless @crowd fits once room_make() has run. */
+void room_check(const struct crowd *crowd);
+
+/* Where this process's v2 cgroup should be, or "". */
+void own_cgroup(char dir[PATH_MAX]);
+
+/* These raise and restore sysctls, and are async-signal-safe. They return 0 or -1. */
+int room_make(void);
+int room_restore(void);
+
+/* progress.c: a line on standard error, which a terminal overwrites with the next. */
+void progress(const char *format, ...) __printf(1, 2);
+void progress_clear(void);
+void progress_silence(void);
+
+#endif /* CROWD_H */

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which tasks ps shows. Its selectors add up, while the kernel's filters narrow
+ * down, so one request serves for one selector only. Otherwise a cheap dump
+ * picks the pids, and the columns' groups are asked of those alone.
+ */
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "select.h"
+
+#define COMM_MAX	(TASK_DIAG_COMM_LEN - 1)
+
+void select_name(struct scan *scan, const char *name)
+{
+	scan->names = xreallocarray(scan->names, scan->nr_names + 1, sizeof(*scan->names));
+	scan->names[scan->nr_names++] = name;
+}
+
+unsigned int count_selectors(const struct scan *scan)
+{
+	unsigned int count = scan->nr_names > 0;
+
+	for (int i = 0; i < NR_SELECTORS; i++)
+		count += scan->lists[i].count > 0;
+	return count;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(const char * const *)a, *(const char * const *)b);
+}
+
+/* A name that the kernel may have cut matches any that it is the start of. */
+static int match_name(const void *key, const void *entry)
+{
+	const struct taskdiag_bytes *name = key;
+	const char *wanted = *(const char * const *)entry;
+	int order = strncmp(name->data, wanted, name->len);
+
+	return order || name->len == COMM_MAX || !wanted[name->len] ? order : -1;
+}
+
+static bool is_named(const struct scan *scan, const struct taskdiag_task *task)
+{
+	struct taskdiag_bytes name = task_name(scan->session, task);
+
+	return bsearch(&name, scan->names, scan->nr_names, sizeof(*scan->names), match_name);
+}
+
+static bool is_in_scope(const struct scan *scan, const struct taskdiag_task *task)
+{
+	bool own = task->cred && task->cred->euid == scan->own_uid;
+	bool leads = task->base->sid == task->tgid;
+	dev_t tty;
+
+	if (!task->tty)
+		return false;
+	tty = makedev(task->tty->dev_major, task->tty->dev_minor);
+	switch (scan->scope) {
+	case SCOPE_OWN_HERE:
+		return own && tty == scan->own_tty;
+	case SCOPE_OWN_ON_TTY:
+		return own && tty;
+	case SCOPE_ON_TTY:
+		return tty;
+	case SCOPE_ON_TTY_NO_LEADERS:
+		return tty && !leads;
+	case SCOPE_NO_LEADERS:
+		return !leads;
+	case SCOPE_ON_TTY_OR_NO_LEADERS:
+		return tty || !leads;
+	default:
+		return false;
+	}
+}
+
+static inline bool matches(const struct scan *scan, const struct taskdiag_task *task)
+{
+	return scan->scope == SCOPE_ALL || is_in_scope(scan, task) ||
+	       ids_have(&scan->lists[BY_PID], task->tgid) ||
+	       ids_have(&scan->lists[BY_PPID], task->base->ppid) ||
+	       ids_have(&scan->lists[BY_SID], task->base->sid) ||
+	       (task->cred && (ids_have(&scan->lists[BY_EUID], task->cred->euid) ||
+			       ids_have(&scan->lists[BY_RUID], task->cred->uid))) ||
+	       (scan->nr_names && is_named(scan, task));
+}
+
+static inline bool is_selected(const struct scan *scan, const struct taskdiag_task *task)
+{
+	/* hidepid=1 shows a pid and nothing more. procps skips it too. */
+	if (!task->base)
+		return false;
+	if (unlikely(scan->whole_processes) && task->pid != task->tgid)
+		return true;
+	return matches(scan, task) != scan->negated;
+}
+
+static uint64_t selector_groups(const struct scan *scan)
+{
+	uint64_t groups = GROUP(BASE);
+
+	if (scan->scope == SCOPE_ALL)
+		return groups;
+	if (scan->scope != SCOPE_NONE)
+		groups |= GROUP(TTY) | GROUP(CRED);
+	if (scan->lists[BY_EUID].count || scan->lists[BY_RUID].count)
+		groups |= GROUP(CRED);
+	return groups;
+}
+
+static bool is_sole_selector(const struct scan *scan, size_t count)
+{
+	return count && scan->scope == SCOPE_NONE && !scan->negated && count_selectors(scan) == 1;
+}
+
+static bool filter_ids(const struct scan *scan, struct taskdiag_request *req,
+		       enum task_diag_req_attr attr, enum selector selector)
+{
+	const struct id_list *list = &scan->lists[selector];
+
+	/* A list that is too long for the kernel is matched here instead. */
+	return is_sole_selector(scan, list->count) &&
+	       !taskdiag_request_set_ids(req, attr, list->ids, list->count);
+}
+
+static bool filter_names(const struct scan *scan, struct taskdiag_request *req)
+{
+	/* The kernel matches a worker's name without the queue that ps shows in it. */
+	for (size_t i = 0; i < scan->nr_names; i++)
+		if (!strncmp(scan->names[i], "kworker/", strlen("kworker/")))
+			return false;
+	return is_sole_selector(scan, scan->nr_names) &&
+	       !taskdiag_request_set_comms(req, scan->names, scan->nr_names);
+}
+
+/* These two return whether they have left the selection to the kernel. */
+static bool filter_processes(const struct scan *scan, struct taskdiag_request *req)
+{
+	return filter_ids(scan, req, TASK_DIAG_REQ_PIDS, BY_PID) ||
+	       filter_ids(scan, req, TASK_DIAG_REQ_PPIDS, BY_PPID) ||
+	       filter_ids(scan, req, TASK_DIAG_REQ_SIDS, BY_SID);
+}
+
+/* The threads of one process can differ in user and name. */
+static bool filter_threads(const struct scan *scan, struct taskdiag_request *req)
+{
+	return filter_ids(scan, req, TASK_DIAG_REQ_UIDS, BY_EUID) || filter_names(scan, req);
+}
+
+static void narrow_down(const struct scan *scan, struct taskdiag_request *req)
+{
+	if (scan->filters && filters_apply(scan->filters, req))
+		fail("cannot build a request: %m");
+}
+
+static struct taskdiag_request *new_request(const struct scan *scan,
+					    enum task_diag_strategy strategy, uint32_t pid)
+{
+	bool of_threads = strategy == TASK_DIAG_DUMP_THREAD;
+	uint32_t flags = scan->flags | (of_threads ? TASK_DIAG_F_MM_PER_THREAD : 0);
+	struct taskdiag_request *req = session_request(scan->session, strategy, pid,
+						       scan->groups | selector_groups(scan), flags);
+
+	if (!of_threads || !scan->whole_processes)
+		narrow_down(scan, req);
+	return req;
+}
+
+static void visit_reply(struct scan *scan, uint32_t skipped_pid)
+{
+	struct taskdiag *td = scan->session->td;
+	const struct taskdiag_task *task;
+
+	while ((task = query_next(td))) {
+		if (task->pid != skipped_pid && is_selected(scan, task)) {
+			scan->visited++;
+			scan->visit(scan->arg, task);
+		}
+	}
+}
+
+static void visit_other_threads(struct scan *scan, uint32_t pid)
+{
+	struct taskdiag_request *req = new_request(scan, TASK_DIAG_DUMP_THREAD, pid);
+
+	if (!scan->whole_processes)
+		filter_threads(scan, req);
+	if (query_start_unless_gone(scan->session->td, req))
+		visit_reply(scan, pid);
+	taskdiag_request_free(req);
+}
+
+static void visit_batch(struct scan *scan, struct id_list *batch)
+{
+	struct taskdiag_request *req;
+
+	if (!batch->count)
+		return;
+	req = new_request(scan, TASK_DIAG_DUMP_ALL, 0);
+	query_start_for(scan->session->td, req, batch);
+	visit_reply(scan, 0);
+	taskdiag_request_free(req);
+	batch->count = 0;
+}
+
+/*
+ * A dump of all threads comes in order of thread id, which mixes processes. So
+ * threads are found through their processes too. As in procps, the leader's row
+ * is that of its process, with the totals.
+ */
+static void scan_in_two_steps(struct scan *scan)
+{
+	uint64_t groups = selector_groups(scan) | (scan->threads ? GROUP(STAT) : 0);
+	struct taskdiag_request *req = session_request(scan->session, TASK_DIAG_DUMP_ALL, 0,
+						       groups, 0);
+	struct taskdiag *picker = session_handle(scan->session);
+	const struct taskdiag_task *task;
+	struct id_list batch = {};
+
+	filter_processes(scan, req);
+	if (!scan->threads || scan->whole_processes)
+		narrow_down(scan, req);
+	query_start(picker, req);
+	while ((task = query_next(picker))) {
+		bool more_threads = scan->threads && task->stat && task->stat->threads > 1;
+
+		if (is_selected(scan, task))
+			ids_add(&batch, task->pid);
+		else if (scan->whole_processes)
+			continue;
+		if (more_threads || batch.count == TASK_DIAG_IDS_MAX)
+			visit_batch(scan, &batch);
+		if (more_threads)
+			visit_other_threads(scan, task->pid);
+	}
+	visit_batch(scan, &batch);
+	free(batch.ids);
+	taskdiag_request_free(req);
+	taskdiag_close(picker);
+}
+
+static void find_own_tty(struct scan *scan)
+{
+	int fd = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd >= 0) {
+		ioctl(fd, TIOCGDEV, &scan->own_tty);
+		close(fd);
+	}
+}
+
+size_t scan_tasks(struct scan *scan)
+{
+	struct taskdiag_request *req;
+
+	scan->own_uid = geteuid();
+	if (scan->scope == SCOPE_OWN_HERE)
+		find_own_tty(scan);
+	for (int i = 0; i < NR_SELECTORS; i++)
+		ids_sort(&scan->lists[i]);
+	if (scan->nr_names)
+		qsort(scan->names, scan->nr_names, sizeof(*scan->names), compare_names);
+
+	req = new_request(scan, TASK_DIAG_DUMP_ALL, 0);
+	if (!scan->threads && (scan->scope == SCOPE_ALL || filter_processes(scan, req) ||
+			       filter_threads(scan, req))) {
+		query_start(scan->session->td, req);
+		visit_reply(scan, 0);
+	} else {
+		scan_in_two_steps(scan);
+	}
+	taskdiag_request_free(req);
+	return scan->visited;
+}

@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/output/text.h"
+#include "cli/session/extras.h"
+#include "common/escape.h"
+#include "task_texts.h"
+
+#define FNAME_CELLS	8
+#define NAMED		":name="
+
+void get_comm(const void *row, struct value *value, struct context *context)
+{
+	value->text = task_name(context->session, row);
+}
+
+void get_fname(const void *row, struct value *value, struct context *context)
+{
+	struct taskdiag_bytes name = task_name(context->session, row);
+	char *start = scratch_room(&context->texts[TEXT_FNAME], name.len);
+	size_t room = FNAME_CELLS;
+	char *end = fit_text(start, name, &room, false);
+
+	value->text = context->json ? name : (struct taskdiag_bytes){ start, end - start };
+}
+
+static struct taskdiag_bytes surround(struct scratch *scratch, const char *before,
+				      struct taskdiag_bytes text, const char *after)
+{
+	size_t len = strlen(before) + text.len + strlen(after);
+	char *start = scratch_room(scratch, len + 1);
+
+	strcpy(mempcpy(stpcpy(start, before), text.data, text.len), after);
+	return (struct taskdiag_bytes){ start, len };
+}
+
+static struct taskdiag_bytes bracketed_name(const struct taskdiag_task *t, enum missing missing,
+					    struct context *context)
+{
+	const char *after = "]";
+
+	if (is_zombie(t))
+		after = "] <defunct>";
+	else if (missing == MISSING_BUSY)
+		after = "] <busy>";
+	else if (missing == MISSING_DENIED)
+		after = "] <denied>";
+	else if (missing == MISSING_CUT)
+		after = "] <cut>";
+	return surround(&context->texts[TEXT_ARGS], "[", task_name(context->session, t), after);
+}
+
+/* @words must not be empty. */
+static inline struct taskdiag_bytes trim_words(struct taskdiag_bytes words)
+{
+	char last = words.data[words.len - 1];
+
+	words = trim_cmdline(words);
+	words.len -= last == ' ' || last == '\n';
+	return words;
+}
+
+void get_args(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
+	struct taskdiag_bytes args;
+
+	if (unlikely(!task_args(&context->session->words, t, &args) ||
+		     (t->status->denied | t->status->busy) & GROUP(CMDLINE)))
+		value->missing = missing_reason(t, GROUP(CMDLINE));
+	if (is_zombie(t) || !args.len) {
+		value->text = bracketed_name(t, value->missing, context);
+		return;
+	}
+
+	value->text = trim_words(args);
+	if (!value->text.len)
+		value->text = bytes_of("?");
+	if (unlikely(value->missing))
+		value->text = surround(&context->texts[TEXT_ARGS], "", value->text, " <cut>");
+}
+
+void get_environ(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
+	struct taskdiag_bytes words;
+	bool whole;
+
+	if (is_zombie(t)) {
+		set_missing(value, MISSING_ABSENT);
+		return;
+	}
+	whole = task_environ(&context->session->words, t, &words);
+	value->text = words.len ? trim_words(words) : words;
+	if (!value->text.len) {
+		set_missing(value, missing_reason(t, GROUP(ENVIRON)));
+	} else if (!whole) {
+		value->missing = MISSING_CUT;
+		value->text = surround(&context->texts[TEXT_ENVIRON], "", value->text, " <cut>");
+	}
+}
+
+static char *copy_words(char *to, struct taskdiag_bytes words)
+{
+	for (size_t i = 0; i < words.len; i++)
+		copy_one(to++, words.data[i], PLAIN_WORDS);
+	return to;
+}
+
+/* As in procps, an environment that is denied or empty adds nothing. */
+static void add_environ(const void *row, struct value *value, struct context *context,
+			enum made_text made)
+{
+	struct taskdiag_bytes text = value->text;
+	struct value words = {};
+	char *start, *end;
+
+	get_environ(row, &words, context);
+	if (!value->missing && (words.missing == MISSING_BUSY || words.missing == MISSING_CUT)) {
+		value->missing = words.missing;
+		if (!words.text.len)
+			words.text = bytes_of(words.missing == MISSING_BUSY ? "<busy>" : "<cut>");
+	}
+	start = scratch_room(&context->texts[made], text.len + 1 + words.text.len);
+	end = made == TEXT_ARGS_ENVIRON ? copy_words(start, text) :
+					  mempcpy(start, text.data, text.len);
+	if (words.text.len) {
+		*end++ = ' ';
+		end = copy_words(end, words.text);
+	}
+	value->text = (struct taskdiag_bytes){ start, end - start };
+}
+
+void get_comm_environ(const void *row, struct value *value, struct context *context)
+{
+	get_comm(row, value, context);
+	add_environ(row, value, context, TEXT_COMM_ENVIRON);
+}
+
+void get_args_environ(const void *row, struct value *value, struct context *context)
+{
+	get_args(row, value, context);
+	add_environ(row, value, context, TEXT_ARGS_ENVIRON);
+}
+
+static void set_path(struct value *value, struct scratch *scratch, const char *prefix,
+		     const struct taskdiag_path *path)
+{
+	if (path->name.len)
+		value->text = surround(scratch, prefix, path->name,
+				       path->flags & TASK_DIAG_PATH_DELETED ? " (deleted)" : "");
+	else
+		set_missing(value, MISSING_CUT);
+}
+
+void get_exe(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
+
+	if (is_zombie(t))
+		set_missing(value, MISSING_ABSENT);
+	else
+		set_path(value, &context->texts[TEXT_EXE], "", t->exe);
+}
+
+void get_cwd(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
+
+	set_path(value, &context->texts[TEXT_CWD], "", t->cwd);
+}
+
+/* Every task is in every hierarchy, so the first that can be read tells for all. */
+static bool may_have_v1(const struct taskdiag_task *t, struct context *context)
+{
+	struct proc_file *file = &context->hierarchies.file;
+
+	if (unlikely(!context->looked_for_v1)) {
+		context->has_v1 = !read_extra(file, t->pid, EXTRA_CGROUP_V1);
+		context->looked_for_v1 = context->has_v1 || !proc_file_read(file, t->pid, "cgroup");
+	}
+	return context->has_v1;
+}
+
+/* Joins the lines of @file with commas, in place. */
+static struct value join_hierarchies(struct proc_file *file)
+{
+	char *rest = file->text, *end = file->text;
+
+	for (const char *line; (line = strsep(&rest, "\n"));) {
+		size_t len = strlen(line);
+
+		if (!len || line[len - 1] == '/')
+			continue;
+		end = (char *)memmove(end, line, len) + len;
+		*end++ = ',';
+	}
+	if (end == file->text)
+		return (struct value){ .missing = MISSING_ABSENT };
+	return (struct value){ .text = { file->text, end - 1 - file->text } };
+}
+
+static bool read_hierarchies(struct read_text *last, uint32_t pid)
+{
+	if (last->pid != pid) {
+		last->pid = proc_file_read(&last->file, pid, "cgroup") ? 0 : pid;
+		if (last->pid)
+			last->value = join_hierarchies(&last->file);
+	}
+	return last->pid;
+}
+
+/* procps leaves out each hierarchy in whose root the task is. */
+void get_cgroup(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
+
+	if (may_have_v1(t, context) && read_hierarchies(&context->hierarchies, t->pid))
+		*value = context->hierarchies.value;
+	else if (t->cgroup_path->name.len == strlen("/"))
+		set_missing(value, MISSING_ABSENT);
+	else
+		set_path(value, &context->texts[TEXT_CGROUP], "0::", t->cgroup_path);
+}
+
+/* What follows the first hierarchy's name, where one has a name. */
+void get_cgname(const void *row, struct value *value, struct context *context)
+{
+	struct taskdiag_bytes *text = &value->text;
+	const char *name;
+
+	get_cgroup(row, value, context);
+	name = value->missing ? NULL : memmem(text->data, text->len, NAMED, strlen(NAMED));
+	if (name && name + strlen(NAMED) < text->data + text->len) {
+		text->len -= name + strlen(NAMED) - text->data;
+		text->data = name + strlen(NAMED);
+	}
+}
+
+void get_wchan(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
+	struct taskdiag_bytes name = t->wchan;
+
+	for (; name.len && (*name.data == '_' || *name.data == '.'); name.len--)
+		name.data++;
+	value->text = name;
+	if (!name.len)
+		set_missing(value, MISSING_ABSENT);
+}
+
+void get_affinity(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
+	char *text = scratch_room(&context->texts[TEXT_CPUS], t->nr_affinity * CPU_LIST_PER_WORD);
+
+	value->text = (struct taskdiag_bytes){ text, format_cpu_list(text, t) - text };
+}
+
+static void set_groups(const struct taskdiag_task *t, struct value *value, struct scratch *scratch,
+		       bool by_name)
+{
+	size_t len = 0;
+
+	if (!t->nr_gids) {
+		set_missing(value, MISSING_ABSENT);
+		return;
+	}
+	for (size_t i = 0; i < t->nr_gids; i++) {
+		char *to;
+
+		if (len + CELL_MAX > scratch->size)
+			scratch_room(scratch, 2 * (len + CELL_MAX));
+		to = scratch->data + len;
+		if (i)
+			*to++ = ',';
+		to = (by_name ? print_group : print_number)(to, t->gids[i], NULL);
+		len = to - scratch->data;
+	}
+	value->text = (struct taskdiag_bytes){ scratch->data, len };
+}
+
+void get_supgid(const void *row, struct value *value, struct context *context)
+{
+	set_groups(row, value, &context->texts[TEXT_GIDS], false);
+}
+
+void get_supgrp(const void *row, struct value *value, struct context *context)
+{
+	set_groups(row, value, &context->texts[TEXT_GROUPS], true);
+}
+
+/* procps shows that of the process for each thread. */
+void get_label(const void *row, struct value *value, struct context *context)
+{
+	const struct taskdiag_task *t = row;
+	struct read_text *last = &context->label;
+	struct proc_file *file = &last->file;
+
+	if (last->pid != t->tgid) {
+		last->pid = t->tgid;
+		set_missing(&last->value, read_extra(file, t->tgid, EXTRA_LABEL));
+		if (!last->value.missing)
+			last->value.text = (struct taskdiag_bytes){ file->text, file->len };
+	}
+	*value = last->value;
+}

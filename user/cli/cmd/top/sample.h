@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Watches every thread, and works out what each did since the sample before. */
+#ifndef SAMPLE_H
+#define SAMPLE_H
+
+#include <stdbool.h>
+
+#include "cli/options/ids.h"
+#include "cli/session/host.h"
+#include "cli/session/watcher.h"
+#include "cli/table/column.h"
+
+/* Shares are in tenths of a percent, and the other rates in tenths per second. */
+enum figure {
+	CPU_SHARE,
+	VOLUNTARY_SWITCHES,
+	INVOLUNTARY_SWITCHES,
+	MINOR_FAULTS,
+	MAJOR_FAULTS,
+	CHILD_SHARE,		/* of the children that it has waited for */
+	RSS_GROWTH,
+	READ_BYTES,
+	WRITE_BYTES,
+	NR_COUNTERS,
+	WAIT_SHARE = NR_COUNTERS,
+	NR_FIGURES
+};
+
+/* Where figures come from. Each source is known or lacking as a whole. */
+enum source {
+	FROM_STAT,
+	FROM_IO,
+	NR_METERS,
+	FROM_SCHED = NR_METERS,
+	FROM_SCHED_WAIT,
+	FROM_MEM,
+	FROM_CRED,
+	FROM_CMDLINE,
+	NR_SOURCES
+};
+
+enum row_kind {
+	ROW_TASK,
+	ROW_ENDED,		/* tasks that ended during the frame */
+	ROW_CGROUP,
+};
+
+/* A thread. Unless rows are threads, a leader also carries the figures of its process. */
+struct task {
+	uint32_t pid, tgid, ppid, euid;
+	uint64_t start_time;
+	char comm[TASK_DIAG_COMM_LEN];
+	uint32_t members;	/* how many it stands for, unless it is a ROW_TASK */
+	uint8_t kind;		/* enum row_kind */
+	char own_state, state;
+	int8_t nice;
+	uint8_t policy;
+	uint8_t comm_len;
+	bool ran;		/* in this frame; for a leader, any thread of its process */
+	bool outlived;		/* a zombie leader, of a process that lives on */
+	bool stale[NR_METERS];	/* it has run since those counters were read */
+	uint8_t missing[NR_SOURCES];	/* enum missing */
+
+	const int64_t *figures;	/* no_figures, while it is idle */
+	uint64_t rss;
+	uint64_t cgroup;	/* in an extended sample, or once it has been fetched */
+	char *long_name;	/* of a kernel thread, or of a row that is no task */
+	char *cmdline;
+	size_t cmdline_len;
+
+	uint64_t counters[NR_COUNTERS];
+	uint64_t read_at[NR_METERS];	/* 0 if they never were, or not since it ran */
+
+	uint64_t starved;	/* how long the thread has been runnable without running */
+	uint64_t credited;	/* the part of that which was shown as wait */
+};
+
+struct task_list {
+	struct task **items;
+	size_t count, room;
+};
+
+struct totals {
+	size_t processes, running, blocked, zombies, ended;
+	uint64_t cpu_share, wait_share;
+	uint64_t lost;		/* exit records */
+	bool wait_known;
+};
+
+struct sample {
+	struct session *session;
+	bool threads;		/* rows are threads */
+	bool extended;		/* it keeps the tasks that ended, and the cgroup of each task */
+	uint64_t cgroup;	/* if not 0, only the tasks in it and below */
+
+	struct watcher watcher;
+	struct task_list tasks;	/* every thread, by id */
+	struct task_list active;	/* those that ran */
+	struct task_list ended;	/* a ROW_ENDED for each row that did */
+	uint64_t at, previous, interval;
+	uint64_t settled;	/* what started before this was there to be seen */
+	struct cpu_ticks ticks;
+	uint64_t lost;
+	struct totals totals;
+};
+
+extern const int64_t no_figures[NR_FIGURES];
+
+static inline bool is_row(const struct sample *sample, const struct task *task)
+{
+	return sample->threads || task->pid == task->tgid;
+}
+
+static inline void task_set_comm(struct task *task, const char comm[TASK_DIAG_COMM_LEN])
+{
+	memcpy(task->comm, comm, sizeof(task->comm));
+	task->comm_len = strnlen(comm, sizeof(task->comm));
+}
+
+static inline struct taskdiag_bytes sampled_name(const struct task *task)
+{
+	if (unlikely(task->long_name))
+		return (struct taskdiag_bytes){ task->long_name, strlen(task->long_name) };
+	return (struct taskdiag_bytes){ task->comm, task->comm_len };
+}
+
+static inline uint64_t growth(uint64_t before, uint64_t after)
+{
+	return after > before ? after - before : 0;
+}
+
+static inline enum missing missing_unless(bool known, const struct taskdiag_task *record,
+					  uint64_t group)
+{
+	return likely(known) ? NOT_MISSING : missing_reason(record, group);
+}
+
+static inline void task_take_sched(struct task *task, const struct taskdiag_task *record)
+{
+	if (likely(record->sched)) {
+		task->nice = record->sched->nice;
+		task->policy = record->sched->policy;
+	}
+	task->missing[FROM_SCHED] = missing_unless(record->sched, record, GROUP(SCHED));
+}
+
+/* sample_tasks.c */
+
+/* Nothing is known of it but its kind. */
+struct task *task_new(enum row_kind kind);
+void task_free(struct task *task);
+int64_t *task_edit_figures(struct task *task);
+void task_clear_figures(struct task *task);
+
+/* The rate or the share at which @figure grew by @amount. */
+int64_t rate_of(enum figure figure, int64_t amount, uint64_t interval);
+
+void list_reserve(struct task_list *list, size_t count);
+void list_add(struct task_list *list, struct task *task);
+/* Frees the tasks, and keeps the room. */
+void list_clear(struct task_list *list);
+
+/* For a list by id: the first place from @from on whose id is not below @pid, and that task. */
+size_t list_place(const struct task_list *list, size_t from, uint32_t pid);
+struct task *list_find(const struct task_list *list, uint32_t pid);
+
+/* sample.c */
+
+void sample_take(struct sample *sample);
+
+/* Forgets every task, as is needed when "threads" changes. */
+void sample_reset(struct sample *sample);
+
+/* Has the counters of @task read in this frame. */
+void sample_note_run(struct sample *sample, struct task *task);
+
+/* sample_rates.c */
+
+/* Reads the counters of the rows that have run. */
+void sample_read_rates(struct sample *sample);
+
+/* Brings @groups of @rows up to date: any of IO, MEM, SCHED, CGROUP and CMDLINE. */
+void sample_fetch(struct sample *sample, void *const *rows, size_t count, uint64_t groups);
+
+/* sample_ended.c */
+
+/* A thread that has left during this sample. */
+struct departure {
+	struct task *last;	/* what was known of it, or NULL */
+	struct task *final;	/* from its final record, or NULL */
+};
+
+/* Takes a ROW_ENDED from @final. @before is the last record of the watch, or NULL. */
+struct task *ended_thread(const struct sample *sample, const struct taskdiag_task *final,
+			  const struct taskdiag_task *before);
+
+/* Gives the time of @departures, which ascend by id, to rows. It frees their tasks. */
+void sample_settle(struct sample *sample, struct departure *departures, size_t count);
+
+/* sample_columns.c: those of top, whose rows are of struct task. */
+
+enum sample_column {
+	COL_PID,
+	COL_USER,
+	COL_NICE,
+	COL_STATE,
+	COL_CPU,
+	COL_CHILD,
+	COL_WAIT,
+	COL_VOLUNTARY,
+	COL_INVOLUNTARY,
+	COL_MINOR,
+	COL_MAJOR,
+	COL_READ,
+	COL_WRITE,
+	COL_RSS,
+	COL_GROWTH,
+	COL_COMMAND,
+	NR_SHOWN_COLUMNS,
+	/* This can take the place of the one before. The rest are for JSON, or for cgroups. */
+	COL_ARGS = NR_SHOWN_COLUMNS,
+	COL_TGID,
+	COL_START_TIME,
+	COL_EUID,
+	COL_POLICY,
+	COL_NICE_NUMBER,
+	COL_ENDED,
+	COL_CGROUP,
+	COL_CGROUP_ID,
+	COL_MEMBERS,
+	NR_SAMPLE_COLUMNS
+};
+
+extern const struct column sample_columns[NR_SAMPLE_COLUMNS];
+
+static inline bool is_figure(enum sample_column column)
+{
+	return column >= COL_CPU && column <= COL_GROWTH;
+}
+
+#endif /* SAMPLE_H */

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Diagnostics, and the exits that follow them. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/escape.h"
+#include "message.h"
+#include "out.h"
+
+#define MESSAGE_MAX	1024
+
+const char *subcommand;
+
+static void __printf(1, 0) print_message(const char *format, va_list args)
+{
+	char raw[MESSAGE_MAX], text[MESSAGE_MAX * ESCAPE_GROWTH];
+	char *end;
+
+	vsnprintf(raw, sizeof(raw), format, args);
+	end = escape(text, raw, strlen(raw), ESCAPE_TEXT);
+
+	/* Keeps the two streams in order where they share a destination. */
+	out_flush();
+	fprintf(stderr, "taskdiag%s%s: %.*s\n", subcommand ? " " : "", subcommand ?: "",
+		(int)(end - text), text);
+}
+
+void complain(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_message(format, args);
+	va_end(args);
+}
+
+void fail(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_message(format, args);
+	va_end(args);
+	exit(EXIT_FAILURE);
+}
+
+void usage_error(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_message(format, args);
+	va_end(args);
+	fprintf(stderr, "Try 'taskdiag %s%s--help'.\n", subcommand ?: "", subcommand ? " " : "");
+	exit(EXIT_USAGE);
+}
+
+void *xreallocarray(void *array, size_t count, size_t size)
+{
+	array = reallocarray(array, count ?: 1, size);
+	if (!array)
+		fail("out of memory");
+	return array;
+}
+
+char *xstrdup(const char *text)
+{
+	return strcpy(xreallocarray(NULL, strlen(text) + 1, 1), text);
+}

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "message.h"
+#include "out.h"
+
+char out_buffer[OUT_SIZE];
+char *out_pos = out_buffer;
+
+void out_flush(void)
+{
+	const char *from = out_buffer, *end = out_pos;
+
+	/* Emptied first, since fail() flushes too. */
+	out_pos = out_buffer;
+	while (from < end) {
+		ssize_t written = TEMP_FAILURE_RETRY(write(STDOUT_FILENO, from, end - from));
+
+		if (written < 0 && errno == EPIPE)
+			exit(EXIT_SUCCESS);
+		if (written < 0)
+			fail("cannot write the output: %s", strerror(errno));
+		from += written;
+	}
+}
+
+void out_long_bytes(const void *data, size_t len)
+{
+	while (len) {
+		size_t part = MIN(len, OUT_SIZE);
+
+		out_pos = mempcpy(out_room(part), data, part);
+		data += part;
+		len -= part;
+	}
+}
+
+void out_escaped(const char *data, size_t len, enum escape_style style)
+{
+	while (len) {
+		size_t part = escape_prefix(data, len, OUT_SIZE / ESCAPE_GROWTH);
+
+		out_pos = escape(out_room(part * ESCAPE_GROWTH), data, part, style);
+		data += part;
+		len -= part;
+	}
+}
+
+void out_spaces(size_t count)
+{
+	while (count--)
+		out_char(' ');
+}
+
+void out_u64(uint64_t value)
+{
+	out_pos = format_u64(out_room(U64_DIGITS), value);
+}
+
+void out_printf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int len;
+
+	va_start(args, format);
+	len = vasprintf(&text, format, args);
+	va_end(args);
+	if (len < 0)
+		fail("out of memory");
+	out_bytes(text, len);
+	free(text);
+}
+
+bool out_wants_color(void)
+{
+	const char *no_color = getenv("NO_COLOR");
+
+	return isatty(STDOUT_FILENO) && !(no_color && *no_color);
+}

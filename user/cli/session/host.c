@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+#include "cli/output/number.h"
+#include "host.h"
+#include "util.h"
+
+#define DEFAULT_PID_MAX	32768
+
+/* The number after @label at the start of a line of @path, or 0. */
+static uint64_t read_number(const char *path, const char *label)
+{
+	FILE *file = fopen(path, "re");
+	uint64_t number = 0;
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return 0;
+	while (!number && getline(&line, &size, file) > 0)
+		if (!strncmp(line, label, strlen(label)))
+			number = strtoull(line + strlen(label), NULL, 10);
+	free(line);
+	fclose(file);
+	return number;
+}
+
+uint64_t read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+uint64_t since_boot(void)
+{
+	return read_clock(CLOCK_BOOTTIME);
+}
+
+struct timespec timespec_of(uint64_t nanoseconds)
+{
+	return (struct timespec){ nanoseconds / NSEC_PER_SEC, nanoseconds % NSEC_PER_SEC };
+}
+
+/* The date is read last, so that a boot on a whole second is not rounded down. */
+time_t boot_time(void)
+{
+	uint64_t uptime = since_boot();
+
+	return (int64_t)(read_clock(CLOCK_REALTIME) - uptime) / (int64_t)NSEC_PER_SEC;
+}
+
+static uint64_t memory_figure(const char *label)
+{
+	return read_number("/proc/meminfo", label) * 1024;
+}
+
+/* meminfo comes first, since a container may give its own limit there. */
+uint64_t memory_total(void)
+{
+	uint64_t total = memory_figure("MemTotal:");
+	struct sysinfo system;
+
+	if (total)
+		return total;
+	sysinfo(&system);
+	return (uint64_t)system.totalram * system.mem_unit;
+}
+
+uint64_t memory_used(void)
+{
+	uint64_t total = memory_total(), unused = memory_figure("MemAvailable:");
+	struct sysinfo system;
+
+	if (!unused || unused > total)
+		unused = memory_figure("MemFree:");
+	if (unused && unused <= total)
+		return total - unused;
+	sysinfo(&system);
+	return MIN((uint64_t)(system.totalram - system.freeram) * system.mem_unit, total);
+}
+
+struct cpu_ticks read_cpu_ticks(void)
+{
+	enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, NR_KINDS };
+	FILE *file = fopen("/proc/stat", "re");
+	struct cpu_ticks sum = {};
+	uint64_t ticks;
+
+	if (!file)
+		return sum;
+	for (int kind = 0; kind < NR_KINDS; kind++) {
+		if (fscanf(file, kind ? "%" SCNu64 : "cpu %" SCNu64, &ticks) != 1)
+			break;
+		sum.all += ticks;
+		sum.busy += kind == IDLE || kind == IOWAIT || kind == STEAL ? 0 : ticks;
+	}
+	fclose(file);
+	return sum;
+}
+
+uint32_t own_pid(const char *mount)
+{
+	char path[PATH_MAX], digits[U64_DIGITS] = "";
+
+	snprintf(path, sizeof(path), "%s/self", mount ?: "/proc");
+	return readlink(path, digits, sizeof(digits) - 1) > 0 ? strtoul(digits, NULL, 10) : 0;
+}
+
+unsigned int pid_digits(void)
+{
+	return count_digits(read_number("/proc/sys/kernel/pid_max", "") ?: DEFAULT_PID_MAX);
+}

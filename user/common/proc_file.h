@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads one file of a task from procfs, for what the module cannot give. */
+#ifndef PROC_FILE_H
+#define PROC_FILE_H
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include <taskdiag.h>
+
+#include "util.h"
+
+struct proc_file {
+	const char *mount;		/* NULL for /proc */
+	char *text;			/* with a terminator */
+	size_t len, room;
+	unsigned int stuck_helpers;
+};
+
+/* Each returns 0 or a negative errno, and replaces the text. */
+int proc_file_read(struct proc_file *file, uint32_t pid, const char *name);
+
+/* For a read that can block for good. -ETIMEDOUT says that it did, or that too many have. */
+int proc_file_read_bounded(struct proc_file *file, uint32_t pid, const char *name);
+
+/* Replaces the cut @words with those in @file if it has more. False if they stay cut. */
+bool proc_file_complete(const struct proc_file *file, struct taskdiag_bytes *words);
+
+#endif /* PROC_FILE_H */
