@@ -8,6 +8,16 @@
 
 #define MAX_ERRNO	4095
 
+/* How every message of a record begins. */
+struct message {
+	struct nlmsghdr nlh;
+	struct genlmsghdr genl;
+	struct nlattr pid_attr;
+	uint32_t pid;
+	struct nlattr tgid_attr;
+	uint32_t tgid;
+};
+
 struct taskdiag_decoder *taskdiag_decoder_new(void)
 {
 	struct taskdiag_decoder *dec = malloc(sizeof(*dec));
@@ -50,7 +60,6 @@ void taskdiag_decoder_reset(struct taskdiag_decoder *dec)
 	dec->input.pos = dec->input.end;
 	dec->pack.rows = 0;
 	dec->continues = false;
-	dec->repeatable = false;
 	dec->parts.len = 0;
 }
 
@@ -104,7 +113,6 @@ static int begin_pack(struct taskdiag_decoder *dec, const struct message *msg)
 {
 	struct span attrs = { (const char *)msg + MESSAGE_HEADERS, dec->input.pos };
 
-	dec->repeatable = false;
 	if (dec->continues || taskdiag_pack_open(&dec->pack, &dec->record, attrs))
 		return taskdiag_decoder_fail(dec, EBADMSG);
 	return taskdiag_pack_next(&dec->pack, &dec->record);
@@ -132,6 +140,15 @@ static inline bool is_loss(const struct message *msg)
 {
 	return msg->nlh.nlmsg_len >= MESSAGE_HEADERS && msg->genl.cmd == TASK_DIAG_CMD_EXITS &&
 	       msg->nlh.nlmsg_type >= NLMSG_MIN_TYPE;
+}
+
+static inline bool has_ids(const struct message *msg)
+{
+	static const struct nlattr pid = { NLA_HDRLEN + sizeof(uint32_t), TASK_DIAG_PID };
+	static const struct nlattr tgid = { NLA_HDRLEN + sizeof(uint32_t), TASK_DIAG_TGID };
+
+	return !memcmp(&msg->pid_attr, &pid, sizeof(pid)) &&
+	       !memcmp(&msg->tgid_attr, &tgid, sizeof(tgid));
 }
 
 /* Parses one message into dec->record, and leaves its attributes in @attrs. */
@@ -162,14 +179,12 @@ static inline int next_message(struct taskdiag_decoder *dec, struct span *attrs)
 		     (dec->continues && msg->pid != task->pid)))
 		return taskdiag_decoder_fail(dec, EBADMSG);
 
-	dec->last = msg->nlh;
 	task->pid = msg->pid;
 	task->tgid = msg->tgid;
 	*attrs = (struct span){ (const char *)(msg + 1), dec->input.pos };
 	if (unlikely(taskdiag_record_parse(&dec->record, *attrs)))
 		return taskdiag_decoder_fail(dec, errno);
 	dec->continues = task->status->flags & TASK_DIAG_STATUS_CONTINUES;
-	dec->repeatable = dec->record.repeatable;
 	return 1;
 }
 
@@ -178,7 +193,7 @@ int taskdiag_decoder_next_part(struct taskdiag_decoder *dec, const struct taskdi
 	struct span attrs;
 
 	dec->parts.len = 0;
-	if (taskdiag_decoder_unpack(dec, task) || taskdiag_decoder_repeat(dec, task, false))
+	if (taskdiag_decoder_unpack(dec, task))
 		return 1;
 	return next_message(dec, &attrs);
 }
@@ -188,7 +203,6 @@ static int parse_parts(struct taskdiag_decoder *dec)
 {
 	dec->attrs = (struct span){ dec->parts.data, dec->parts.data + dec->parts.len };
 	dec->parts.len = 0;
-	dec->repeatable = false;
 	if (taskdiag_record_parse(&dec->record, dec->attrs))
 		return taskdiag_decoder_fail(dec, errno);
 	dec->record.head.status.flags &= ~TASK_DIAG_STATUS_CONTINUES;
@@ -217,7 +231,7 @@ int taskdiag_decoder_next_encoded(struct taskdiag_decoder *dec, const struct tas
 
 int taskdiag_decoder_next(struct taskdiag_decoder *dec, const struct taskdiag_task **task)
 {
-	if (taskdiag_decoder_unpack(dec, task) || taskdiag_decoder_repeat(dec, task, false))
+	if (taskdiag_decoder_unpack(dec, task))
 		return 1;
 	return next_record(dec);
 }

@@ -6,20 +6,8 @@
 
 #define ERROR_TEXT_MAX	256
 
-/* How every message of a record begins. */
-struct message {
-	struct nlmsghdr nlh;
-	struct genlmsghdr genl;
-	struct nlattr pid_attr;
-	uint32_t pid;
-	struct nlattr tgid_attr;
-	uint32_t tgid;
-};
-
 struct taskdiag_decoder {
 	struct span input;
-	struct nlmsghdr last;		/* the header of the last message */
-	bool repeatable;		/* and whether the record knows its shape */
 	bool continues;			/* the last message left its record open */
 	struct buffer parts;		/* the attributes of that record so far */
 	struct span attrs;		/* see taskdiag_decoder_next_encoded() */
@@ -28,35 +16,6 @@ struct taskdiag_decoder {
 	struct pack pack;
 	struct record record;
 };
-
-static inline bool has_ids(const struct message *msg)
-{
-	static const struct nlattr pid = { NLA_HDRLEN + sizeof(uint32_t), TASK_DIAG_PID };
-	static const struct nlattr tgid = { NLA_HDRLEN + sizeof(uint32_t), TASK_DIAG_TGID };
-
-	return !memcmp(&msg->pid_attr, &pid, sizeof(pid)) &&
-	       !memcmp(&msg->tgid_attr, &tgid, sizeof(tgid));
-}
-
-/* Takes the next message if it has the shape of the last, as nearly all have. */
-static __always_inline bool
-taskdiag_decoder_repeat(struct taskdiag_decoder *dec, const struct taskdiag_task **task,
-			bool in_place)
-{
-	const struct message *msg = (const struct message *)dec->input.pos;
-
-	*task = &dec->record.head.task;
-	if (unlikely(!dec->repeatable || dec->input.end - dec->input.pos < dec->last.nlmsg_len ||
-		     memcmp(msg, &dec->last, offsetof(struct nlmsghdr, nlmsg_seq)) ||
-		     msg->genl.cmd >= TASK_DIAG_CMD_PACK || !has_ids(msg) ||
-		     !taskdiag_record_repeat(&dec->record, (const char *)(msg + 1),
-					     msg->nlh.nlmsg_len - sizeof(*msg), in_place)))
-		return false;
-	dec->record.head.task.pid = msg->pid;
-	dec->record.head.task.tgid = msg->tgid;
-	dec->input.pos += msg->nlh.nlmsg_len;
-	return true;
-}
 
 /* Takes the next task of a packed message, if one is left. */
 static __always_inline bool

@@ -15,6 +15,9 @@
 #define SMALL_BUFFER	(48 * 1024)
 #define LARGE_BUFFER	(256 * 1024)
 
+/* The only release whose module does not send TASK_DIAG_INFO_VERSION. */
+#define UNSTATED_VERSION	TASKDIAG_VERSION_OF(0, 1, 0)
+
 _Static_assert(SMALL_BUFFER >= TASK_DIAG_REQUEST_MAX, "a request is built in the buffer");
 
 typedef int decode_fn(struct taskdiag_decoder *dec, const struct taskdiag_task **task);
@@ -25,7 +28,6 @@ struct taskdiag {
 	struct taskdiag_decoder *dec;
 	bool unfinished;		/* the end of a reply has not been read */
 	int outcome;			/* how the last dump ended: 0 or an errno */
-	uint32_t own_flags;		/* added to every request */
 	struct taskdiag_info info;
 	char advice[256];
 	char *buffer;
@@ -48,7 +50,6 @@ struct taskdiag *taskdiag_open(enum taskdiag_transport transport, const char *pa
 		return NULL;
 
 	td->channel = (struct channel){ .transport = transport, .file = -1, .socket = -1 };
-	td->own_flags = TASK_DIAG_F_PACKED;
 	td->size = SMALL_BUFFER;
 	td->buffer = malloc(td->size);
 	td->path = strdup(path ?: TASKDIAG_PATH);
@@ -136,7 +137,8 @@ static int check_refusal(struct taskdiag *td)
 	return taskdiag_decoder_next(td->dec, &none) < 0 ? -1 : 0;
 }
 
-static int try_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_request *req)
+static int try_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_request *req,
+		       uint32_t more_flags)
 {
 	struct nlmsghdr *nlh;
 	int err;
@@ -146,7 +148,7 @@ static int try_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_r
 
 	nlh = taskdiag_channel_begin(&td->channel, td->buffer, cmd);
 	if (req)
-		taskdiag_request_put(req, nlh, td->own_flags);
+		taskdiag_request_put(req, nlh, more_flags);
 	td->unfinished = true;
 	td->reads = 0;
 
@@ -167,7 +169,8 @@ static bool needs_reopening(struct taskdiag *td, int err)
 	return err == EIO || err == ENOENT;
 }
 
-static int send_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_request *req)
+static int send_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_request *req,
+			uint32_t more_flags)
 {
 	int ret;
 
@@ -177,52 +180,36 @@ static int send_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_
 		taskdiag_channel_close_socket(&td->channel);
 	taskdiag_decoder_reset(td->dec);
 
-	ret = try_command(td, cmd, req);
+	ret = try_command(td, cmd, req, more_flags);
 	if (ret && needs_reopening(td, errno)) {
 		if (taskdiag_channel_reopen(&td->channel, td->path))
 			ret = taskdiag_decoder_fail(td->dec, errno);
 		else
-			ret = try_command(td, cmd, req);
+			ret = try_command(td, cmd, req, more_flags);
 	} else if (ret && errno == EPERM && is_netlink(&td->channel)) {
 		/* Another thread may have opened the socket, and a new one loses nothing. */
 		taskdiag_channel_close_socket(&td->channel);
-		ret = try_command(td, cmd, req);
+		ret = try_command(td, cmd, req, more_flags);
 	}
 	td->outcome = ret ? errno : 0;
 	return ret;
 }
 
-/* A module from before packs refuses their flag. To ask it first would slow every newer one. */
 int taskdiag_start(struct taskdiag *td, const struct taskdiag_request *req)
 {
-	uint32_t own_flags = td->own_flags;
-	int ret = send_command(td, TASK_DIAG_CMD_GET, req);
-
-	if (!ret || errno != EINVAL || !own_flags)
-		return ret;
-	td->own_flags = 0;
-	ret = send_command(td, TASK_DIAG_CMD_GET, req);
-	if (ret)
-		td->own_flags = own_flags;
-	return ret;
+	return send_command(td, TASK_DIAG_CMD_GET, req, TASK_DIAG_F_PACKED);
 }
 
 int taskdiag_start_encoded(struct taskdiag *td, const struct taskdiag_request *req)
 {
-	uint32_t own_flags = td->own_flags;
-	int ret;
-
-	td->own_flags = 0;
-	ret = send_command(td, TASK_DIAG_CMD_GET, req);
-	td->own_flags = own_flags;
-	return ret;
+	return send_command(td, TASK_DIAG_CMD_GET, req, 0);
 }
 
 int taskdiag_start_exits(struct taskdiag *td, const struct taskdiag_request *req)
 {
 	unsigned int earlier = td->subscribed_file;
 
-	if (send_command(td, TASK_DIAG_CMD_EXITS, req)) {
+	if (send_command(td, TASK_DIAG_CMD_EXITS, req, TASK_DIAG_F_PACKED)) {
 		/* The module ends the subscription with that refusal. */
 		td->subscribed_file = errno == EACCES ? 0 : earlier;
 		return -1;
@@ -259,6 +246,8 @@ static void take_info(struct taskdiag *td, const struct attr *attr)
 		td->info.advice = td->advice;
 	} else if (attr->type == TASK_DIAG_INFO_CAUSE && attr->len == sizeof(td->info.cause)) {
 		memcpy(&td->info.cause, attr->data, attr->len);
+	} else if (attr->type == TASK_DIAG_INFO_VERSION && attr->len == sizeof(td->info.version)) {
+		memcpy(&td->info.version, attr->data, attr->len);
 	} else if (attr->type && attr->type < ARRAY_SIZE(masks) && attr->len == sizeof(uint64_t)) {
 		memcpy(masks[attr->type], attr->data, attr->len);
 	}
@@ -276,7 +265,7 @@ static int parse_info(struct taskdiag *td)
 		return taskdiag_decoder_fail(td->dec, EBADMSG);
 
 	span.pos += MESSAGE_HEADERS;
-	td->info = (struct taskdiag_info){};
+	td->info = (struct taskdiag_info){ .version = UNSTATED_VERSION };
 	while ((ret = take_attr(&span, &attr)) > 0)
 		take_info(td, &attr);
 	return ret ? taskdiag_decoder_fail(td->dec, EBADMSG) : 0;
@@ -286,7 +275,7 @@ const struct taskdiag_info *taskdiag_info(struct taskdiag *td)
 {
 	bool cancels = td->unfinished;
 
-	if (send_command(td, TASK_DIAG_CMD_INFO, NULL) || receive(td) || parse_info(td))
+	if (send_command(td, TASK_DIAG_CMD_INFO, NULL, 0) || receive(td) || parse_info(td))
 		return NULL;
 	/* The rest of that dump must not read as its end. */
 	td->outcome = cancels ? ECANCELED : 0;
@@ -319,8 +308,6 @@ static int decode_or_receive(struct taskdiag *td, decode_fn *decode,
 
 static noinline int next_unpacked(struct taskdiag *td, const struct taskdiag_task **task)
 {
-	if (td->dec->record.stays_aligned && likely(taskdiag_decoder_repeat(td->dec, task, true)))
-		return 1;
 	return decode_or_receive(td, taskdiag_decoder_next, task);
 }
 

@@ -166,7 +166,6 @@ void taskdiag_record_clear(struct record *record)
 	head->task.nr_fds = 0;
 	head->status = (struct task_diag_status){};
 	set_nests(head, (struct span){});
-	record->repeatable = false;
 }
 
 int taskdiag_record_reserve(struct record *record, unsigned int type, size_t *size, void **place)
@@ -190,35 +189,6 @@ int taskdiag_record_reserve(struct record *record, unsigned int type, size_t *si
 	if (type < TASK_DIAG_PID)
 		task->groups |= TASK_DIAG_BIT(type);
 	return 1;
-}
-
-/* Notes the shape of @attrs, which have been parsed, for taskdiag_record_repeat(). */
-static void learn_shape(struct record *record, struct span attrs)
-{
-	struct repeat *repeat = record->repeats;
-	const char *start = attrs.pos;
-	struct attr attr;
-
-	if (attrs.end - start > TASK_DIAG_MESSAGE_MAX)
-		return;
-	/* The headers and ids before them take 36 bytes. */
-	record->stays_aligned = (attrs.end - start) % sizeof(uint64_t);
-	for (; take_attr(&attrs, &attr) > 0; repeat++) {
-		const struct member *member;
-
-		if (attr.type >= NR_ATTRS || repeat == record->repeats + NR_ATTRS)
-			return;
-		member = &taskdiag_schema_task[attr.type];
-		if ((member->shape != SHAPE_STRUCT && member->shape != SHAPE_NUMBER) ||
-		    attr.len != member->size)
-			return;
-		memcpy(&repeat->header, attr.data - NLA_HDRLEN, NLA_HDRLEN);
-		repeat->offset = attr.data - start;
-		record->stays_aligned &= is_aligned(attr.data);
-		repeat->member = (void *)&record->head.task + member->offset;
-	}
-	record->repeats_end = repeat;
-	record->repeatable = true;
 }
 
 /* Takes a run of nests off @attrs, and counts them. take_attr() judges what stops it. */
@@ -265,11 +235,7 @@ int taskdiag_record_parse(struct record *record, struct span attrs)
 	if (ret)
 		return fail_with(EBADMSG);
 
-	if (head->task.groups & (GROUP(VMA) | GROUP(FD))) {
+	if (head->task.groups & (GROUP(VMA) | GROUP(FD)))
 		set_nests(head, all);
-	} else if (!head->task.cmdline.data) {
-		/* Command lines differ in length, so their messages would not repeat. */
-		learn_shape(record, all);
-	}
 	return 0;
 }

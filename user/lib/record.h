@@ -61,28 +61,15 @@ static inline void set_nests(struct record_head *head, struct span nests)
 	head->iter.unread = nests;
 }
 
-/* One attribute of the last message, which the next will most likely have too. */
-struct repeat {
-	uint32_t header;
-	uint32_t offset;		/* of the payload, from the first attribute */
-	any_pointer *member;
-};
-
 struct record {
 	/* The types that the last parse set, which the next one clears. */
 	uint8_t seen[NR_ATTRS];
 	unsigned int nr_seen;
-	/* Whether "repeats" has the whole of the last message: only structs and numbers. */
-	bool repeatable;
-	bool stays_aligned;		/* and in a run of such, none needs a copy */
-	struct repeat *repeats_end;
 	/* NULL, or one for each type: for its joined pieces, or its list of structs. */
 	struct buffer *buffers;
 	struct record_head head;
 
 	/* From the head's cells on, each byte is written before it is read. */
-	struct repeat repeats[NR_ATTRS];
-	char twin[NLA_ALIGNTO + TASK_DIAG_MESSAGE_MAX] __attribute__((__aligned__(8)));
 	struct cell cells[NR_ATTRS];
 };
 
@@ -132,32 +119,6 @@ static inline const struct nlattr *attr_at(const char *pos)
 static inline bool is_nest(const char *pos, unsigned int type)
 {
 	return attr_at(pos)->nla_type == (type | NLA_F_NESTED);
-}
-
-/*
- * The quick way through a message as long as the last: if its attributes have the
- * same types and lengths, all that was checked then holds again. With
- * @in_place it copies nothing, and so calls nothing.
- */
-static __always_inline bool
-taskdiag_record_repeat(struct record *record, const char *attrs, size_t len, bool in_place)
-{
-	const struct repeat *end = record->repeats_end;
-	char *twin = record->twin + (is_aligned(attrs) ? NLA_ALIGNTO : 0);
-
-	for (const struct repeat *r = record->repeats; r < end; r++) {
-		const char *payload = attrs + r->offset;
-
-		if (unlikely(memcmp(payload - NLA_HDRLEN, &r->header, NLA_HDRLEN)))
-			return false;
-		if (in_place && unlikely(!is_aligned(payload)))
-			return false;
-		*r->member = in_place || is_aligned(payload) ? payload : twin + r->offset;
-	}
-	/* One copy of them all, four bytes out of step, aligns each that is not. */
-	if (!in_place)
-		memcpy(twin, attrs, len);
-	return true;
 }
 
 /* For a record that is zero up to its head's cells. */
