@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # "make help" lists the targets. Everything is built under $(BUILD).
 
-VERSION := 0.1.0
+VERSION := $(shell scripts/build/version)
 
 # A path as a user types it, relative or from "~", made absolute.
 absolute = $(if $(1),$(shell realpath -ms -- "$(patsubst ~/%,$(HOME)/%,$(1))"))

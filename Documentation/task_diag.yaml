@@ -485,6 +485,7 @@ attribute-sets:
       - {name: checks, type: u64, enum: checks}
       - {name: cause, type: u32, enum: cause}
       - {name: advice, type: string}
+      - {name: version, type: u32, doc: 'The release, as major << 16 | minor << 8 | patch.'}
 
 operations:
   name-prefix: task-diag-cmd-
@@ -514,7 +515,7 @@ operations:
       attribute-set: info
       do: &info
         reply:
-          attributes: [groups, strategies, req-attrs, req-flags]
+          attributes: [groups, strategies, req-attrs, req-flags, version]
       dump: *info
     - name: pack
       doc: |

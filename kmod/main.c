@@ -3,6 +3,8 @@
 #include <linux/fs.h>
 #include <linux/module.h>
 #include <linux/mount.h>
+#include <linux/stringify.h>
+#include <linux/task_diag.h>
 #include <linux/workqueue.h>
 
 #include "access/probe.h"
@@ -97,3 +99,5 @@ module_exit(task_diag_exit);
 
 MODULE_DESCRIPTION("Binary, bulk reading of tasks through /proc/task-diag and generic netlink");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(__stringify(TASK_DIAG_VERSION_MAJOR) "." __stringify(TASK_DIAG_VERSION_MINOR) "."
+	       __stringify(TASK_DIAG_VERSION_PATCH));

@@ -10,6 +10,14 @@ host_arch=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
 # shellcheck disable=SC2034 # for the scripts that cross-build
 arm64_tools=aarch64-linux-gnu-
 
+# The commit that the tests of compatibility and the benchmark's figures compare with.
+last_release=1f637cb
+
+has_release()
+{
+	git -C "$top" cat-file -e "$last_release" 2> /dev/null
+}
+
 say()
 {
 	echo "${0##*/}: $*" >&2

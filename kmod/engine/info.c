@@ -34,6 +34,7 @@ size_t td_put_info(void *message, const struct td_address *to, bool multi,
 	td_put_u64(&buf, TASK_DIAG_INFO_STRATEGIES, GENMASK_ULL(TASK_DIAG_STRATEGY_MAX, 0));
 	td_put_u64(&buf, TASK_DIAG_INFO_REQ_ATTRS, request_attrs());
 	td_put_u64(&buf, TASK_DIAG_INFO_REQ_FLAGS, TD_KNOWN_FLAGS);
+	td_put_u32(&buf, TASK_DIAG_INFO_VERSION, TASK_DIAG_VERSION);
 	if (checks)
 		put_checks(&buf, checks);
 	headers->nlh.nlmsg_len = buf.pos - message;

@@ -18,7 +18,7 @@ fi
 kdir=$("$top/scripts/kernel" 6.12)/build || exit
 ksrc=${KSRC:-$("$top/scripts/kernel" tools)} || exit
 release=$(cut -d '"' -f 2 "$kdir/include/generated/utsrelease.h")
-version=$(sed -n 's/^VERSION := //p' "$top/Makefile")
+version=$("$top/scripts/build/version")
 work=$(mktemp -d "$build/install.XXXXXX") || exit
 trap 'rm -rf "$work"' EXIT
 clone=$work/clone tarball=$work/task_diag-$version guest=$work/guest
@@ -64,6 +64,15 @@ install_puts_each_file_in_place()
 	done
 	make_in "$tarball" install "${layout[@]}" "DESTDIR=../guest/tarball" &&
 	same "$(printf '%s\n' "${expected[@]}" | sort)" "$(files_in "$guest/tarball")"
+}
+
+all_state_one_version()
+{
+	local usr=$guest/tarball/usr
+
+	same "taskdiag $version" "$("$usr/bin/taskdiag" --version)" &&
+	same "$version" "$(pkg-config --modversion "$usr/lib64/pkgconfig/libtaskdiag.pc")" &&
+	same "$version" "$(modinfo -F version "$guest/tarball/lib/modules/$release"/updates/*)"
 }
 
 uninstall_removes_only_those()
@@ -118,7 +127,7 @@ run_guest()
 
 layout=("KDIR=$kdir" PREFIX=/usr LIBDIR=/usr/lib64)
 for case in dist_holds_the_commit make_skips_the_tests_without_kernel_source \
-	    install_puts_each_file_in_place uninstall_removes_only_those \
+	    install_puts_each_file_in_place all_state_one_version uninstall_removes_only_those \
 	    clean_leaves_the_source_as_it_came install_user_needs_no_kernel \
 	    dkms_builds_and_installs bundle_is_packed; do
 	check $case $case

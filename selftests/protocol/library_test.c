@@ -74,6 +74,8 @@ CASE(library, info_ends_a_dump)
 	begin_long_dump(self->td);
 	info = taskdiag_info(self->td);
 	ASSERT_NE(NULL, info);
+	EXPECT_EQ(TASKDIAG_VERSION, info->version);
+	EXPECT_EQ(TASKDIAG_VERSION, taskdiag_version());
 	EXPECT_EQ(KNOWN_GROUPS, info->groups);
 	EXPECT_TRUE(info->strategies & TASK_DIAG_BIT(TASK_DIAG_DUMP_DESCENDANTS));
 	EXPECT_TRUE(info->req_attrs & TASK_DIAG_BIT(TASK_DIAG_REQ_STATES));

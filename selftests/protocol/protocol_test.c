@@ -88,6 +88,8 @@ CASE(reply, info_gives_the_masks_of_the_header)
 	ASSERT_EQ(0, raw_send(self->raw));
 	info = raw_next(self->raw);
 	ASSERT_NE(NULL, info);
+	ASSERT_NE(NULL, raw_attr(info, TASK_DIAG_INFO_VERSION));
+	EXPECT_EQ(TASK_DIAG_VERSION, mnl_attr_get_u32(raw_attr(info, TASK_DIAG_INFO_VERSION)));
 	for (int type = TASK_DIAG_INFO_GROUPS; type < ARRAY_SIZE(masks); type++) {
 		const struct nlattr *mask = raw_attr(info, type);
 

@@ -11,6 +11,8 @@ from tap import BUILD, TOP, case, output, run, same
 
 LIBRARY = BUILD / "libtaskdiag.so.1"
 PINS = TOP / "selftests/unit/abi.txt"
+# These change with each release.
+RELEASE = r"TASK_?DIAG_VERSION(_MAJOR|_MINOR|_PATCH)?"
 PREAMBLE = """\
 # SPDX-License-Identifier: GPL-2.0
 # What programs that are already built rely on. Lines are added; none may change,
@@ -37,7 +39,7 @@ def describe():
     prototypes = wide.functions()
     for name, version in sorted(exports().items()):
         abi[f"{name}@{version}"] = prototypes.get(name)
-    return abi
+    return {name: value for name, value in abi.items() if not re.fullmatch(RELEASE, name)}
 
 
 @case

@@ -46,7 +46,9 @@ def every_number_agrees():
         elif "name-prefix" in item:
             for entry in spec.consts[item["name"]].entries.values():
                 numbers[c_name(item["name-prefix"], entry.name).upper()] = entry.user_value()
-    same(header.numbers, numbers)
+    # The header's release is no part of the protocol.
+    same({name: value for name, value in header.numbers.items()
+          if not name.startswith("TASK_DIAG_VERSION")}, numbers)
     same({name: text.strip('"') for name, text in header.macros.items() if "(" not in name},
          strings)
 

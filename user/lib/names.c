@@ -2,6 +2,11 @@
 /* What this build of the library knows. */
 #include "schema/schema.h"
 
+uint32_t taskdiag_version(void)
+{
+	return TASKDIAG_VERSION;
+}
+
 const char *taskdiag_group_name(unsigned int group)
 {
 	return group < NR_GROUPS ? taskdiag_schema_groups[group].name : NULL;

@@ -20,6 +20,15 @@ extern "C" {
 
 #define TASKDIAG_PATH	"/proc/" TASK_DIAG_PROC_NAME
 
+/* The release of these headers, as in "#if TASKDIAG_VERSION >= TASKDIAG_VERSION_OF(0, 2, 0)". */
+#define TASKDIAG_VERSION				TASK_DIAG_VERSION
+#define TASKDIAG_VERSION_OF(major, minor, patch)	TASK_DIAG_VERSION_OF(major, minor, patch)
+
+/* The parts of such a number. */
+#define TASKDIAG_MAJOR(version)	((version) >> 16)
+#define TASKDIAG_MINOR(version)	((version) >> 8 & 0xff)
+#define TASKDIAG_PATCH(version)	((version) & 0xff)
+
 struct taskdiag;
 struct taskdiag_request;
 struct taskdiag_decoder;
@@ -137,7 +146,11 @@ struct taskdiag_info {
 	uint64_t checks;		/* TASK_DIAG_CHECK_* */
 	enum task_diag_cause cause;	/* of the slowest */
 	const char *advice;		/* that cause and its remedy in words, or "" */
+	uint32_t version;		/* the module's release, to compare with TASKDIAG_VERSION */
 };
+
+/* The TASKDIAG_VERSION of the library at hand, which may differ from this header's. */
+uint32_t taskdiag_version(void);
 
 /**
  * taskdiag_open() - open a handle
