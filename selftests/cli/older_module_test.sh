@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Each command works with the groups that an older module has.
+# The client and the module have one version, and the client refuses an older module.
 # shellcheck disable=SC2317 # the cases run through "check"
 
 # shellcheck source=selftests/lib/tap.sh
@@ -8,43 +8,49 @@
 # shellcheck source=selftests/lib/commands.sh
 . "$(dirname "$0")/commands.sh"
 
-# older STATUS ARGUMENT...
-older()
+version=$(cat /sys/module/task_diag/version)
+
+versions_agree()
 {
-	status=$1
-	shift
-	exits "$status" with_module older taskdiag "$@"
+	has '^[0-9]+\.[0-9]+\.[0-9]+$' "$version" && same "taskdiag $version" "$(taskdiag --version)"
 }
 
-dump_all()
+# is_refused ARGUMENT...: with one line, and nothing else.
+is_refused()
 {
-	older 0 dump -g all -p $$ && has out '"layout":{' && ! grep '"io":' "$scratch/out"
+	exits 1 with_module older taskdiag "$@" && same "" "$(cat "$scratch/out")" &&
+	wrote -E err "version 0\.1\.0, but this program needs $version; .*reload it" &&
+	same 1 "$(wc -l < "$scratch/err")"
 }
 
-dump_by_name()
+# files_of_init MODULE: how many of those ps opens under "run".
+files_of_init()
 {
-	older 1 dump -g base,io && has err "too old for the group 'io'"
+	with_module "$1" strace -o "$scratch/trace" -e trace=openat \
+		taskdiag run ps -e -o pid= > "$scratch/out" &&
+	wrote -E out '^ *1$' && { grep -c '"/proc/1[/"]' "$scratch/trace" || true; }
 }
 
-verify()
+run_uses_procfs()
 {
-	older 0 verify && has out "26 groups: 0 mismatches"
+	same 0 "$(files_of_init newer)" && has '^[1-9]' "$(files_of_init older)"
 }
 
-tables()
+newer_is_accepted()
 {
-	older 0 ps --json -o pid,rchars -p $$ && has out '"status":{"rchars":"absent"}' &&
-	older 0 top --json -n 1 -d 0 -p $$ && has out '"read_bytes_per_second":"absent"'
+	exits 0 with_module newer taskdiag dump -p 1 && wrote out '"pid":1,'
 }
 
-show()
-{
-	older 0 show $$ && has out "read           (absent)" && has out "executable     /"
-}
-
-check "dump -g all" dump_all
-check "a group that it lacks is refused by name" dump_by_name
-check "verify" verify
-check "ps and top" tables
-check "show" show
+check "the versions agree" versions_agree
+for command in ps "top -b -n 1" "watch -n 1" "watch --summary -- true" "show 1" dump \
+	       "dump -t netlink" "maps 1" fds verify "bench -n 1"; do
+	# shellcheck disable=SC2086 # it is a list of words
+	check "$command refuses it" is_refused $command
+done
+if taskdiag run ps -V > /dev/null 2>&1 && command -v strace > /dev/null; then
+	check "run uses procfs" run_uses_procfs
+else
+	skip "run uses procfs" "no procps, strace or library to preload"
+fi
+check "a newer module is accepted" newer_is_accepted
 finish

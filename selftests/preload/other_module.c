@@ -2,7 +2,8 @@
 /*
  * Preloaded into a client, makes /proc/task-diag act as the module that OTHER_MODULE names:
  *
- *   older		lacks the groups from MEM_STAT on
+ *   older		states no version, as 0.1.0 did
+ *   newer		states a later version
  *   wrong_at_times	gives a wrong OOM for one task in four, by chance
  *   wrong_counter	gives no time on a CPU in every other message
  *   wrong_anywhere	gives a wrong offset for one mapping in each message, by chance
@@ -19,8 +20,6 @@
 #include <libmnl/libmnl.h>
 #include <linux/genetlink.h>
 #include <linux/task_diag.h>
-
-#define OLDER_GROUPS	(TASK_DIAG_BIT(TASK_DIAG_MEM_STAT) - 1)
 
 static bool is_module(const char *name)
 {
@@ -82,6 +81,17 @@ static void spoil_some(struct task_diag_oom *all)
 			all[i].score_adj = 1234;
 }
 
+static void change_version(uint32_t *version)
+{
+	struct nlattr *attr = (void *)version - NLA_HDRLEN;
+
+	/* No attribute has the type 0, so a reader skips it. */
+	if (is_module("older"))
+		attr->nla_type = 0;
+	if (is_module("newer"))
+		++*version;
+}
+
 static void change_reply(const struct nlmsghdr *message)
 {
 	const struct genlmsghdr *genl = mnl_nlmsg_get_payload(message);
@@ -92,8 +102,7 @@ static void change_reply(const struct nlmsghdr *message)
 	const struct nlattr *attr;
 
 	if (genl->cmd == TASK_DIAG_CMD_INFO) {
-		if (is_module("older"))
-			*(uint64_t *)pick(message, TASK_DIAG_INFO_GROUPS) &= OLDER_GROUPS;
+		change_version(pick(message, TASK_DIAG_INFO_VERSION));
 		return;
 	}
 	if (is_module("wrong_at_times") && oom)
@@ -117,14 +126,9 @@ ssize_t read(int fd, void *data, size_t size)
 	return len;
 }
 
-/* The real module then refuses a group that it lacks, as the older one would. */
 ssize_t write(int fd, const void *data, size_t len)
 {
-	uint64_t *groups = is_message(data, len) ? pick(data, TASK_DIAG_REQ_GROUPS) : NULL;
-
-	if (is_module("older") && groups && *groups & ~OLDER_GROUPS)
-		*groups |= TASK_DIAG_BIT(63);
-	if (is_module("wrong_pages") && groups)
+	if (is_module("wrong_pages") && is_message(data, len) && pick(data, TASK_DIAG_REQ_GROUPS))
 		toggle_own_page();
 	return syscall(SYS_write, fd, data, len);
 }

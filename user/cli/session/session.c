@@ -2,27 +2,35 @@
 #include "schema/schema.h"
 #include "session.h"
 
+#define PARTS_OF(version)	TASKDIAG_MAJOR(version), TASKDIAG_MINOR(version), \
+				TASKDIAG_PATCH(version)
+#define RELOAD_ADVICE \
+	"install that module, and reload it as root with 'rmmod task_diag && modprobe task_diag'"
+
+void require_current_module(struct taskdiag *td)
+{
+	uint32_t version = query_info(td)->version;
+
+	if (version < TASKDIAG_VERSION)
+		fail("the loaded module is version %u.%u.%u, but this program needs %u.%u.%u; %s",
+		     PARTS_OF(version), PARTS_OF(TASKDIAG_VERSION), RELOAD_ADVICE);
+}
+
 void session_open(struct session *session, enum taskdiag_transport transport, const char *view)
 {
-	const struct taskdiag_info *info;
-
 	*session = (struct session){ .transport = transport, .view = view };
 	session->td = session_handle(session);
-	info = query_info(session->td);
-	session->groups = info->groups & KNOWN_GROUPS;
-	session->flags = info->req_flags;
+	require_current_module(session->td);
 }
 
 void session_close(struct session *session)
 {
 	taskdiag_close(session->td);
-	taskdiag_close(session->kthreads.td);
 	words_free(&session->words);
 }
 
 void session_forget(struct session *session)
 {
-	session->kthreads.last = 0;
 	words_forget(&session->words);
 }
 
@@ -35,17 +43,10 @@ struct taskdiag_request *session_request(const struct session *session,
 					 enum task_diag_strategy strategy, uint32_t pid,
 					 uint64_t groups, uint32_t flags)
 {
-	struct taskdiag_request *req = query_new(strategy, pid, groups & session->groups);
+	struct taskdiag_request *req = query_new(strategy, pid, groups & KNOWN_GROUPS);
 
+	if (session->needs_names && groups & GROUP(BASE))
+		flags |= TASK_DIAG_F_KTHREAD_NAMES;
 	taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, flags);
 	return req;
-}
-
-void session_require(const struct session *session, uint64_t groups)
-{
-	uint64_t lacking = groups & KNOWN_GROUPS & ~session->groups;
-
-	if (lacking)
-		fail("the loaded module is too old for the group '%s'",
-		     taskdiag_group_name(__builtin_ctzll(lacking)));
 }

@@ -8,60 +8,44 @@
 #include "query.h"
 #include "words.h"
 
-/* A dump of kernel threads that runs alongside the command's own. */
-struct kthread_dump {
-	struct taskdiag *td;
-	const struct taskdiag_task *ahead;
-	uint32_t first, last;
-};
-
 struct session {
 	struct taskdiag *td;
 	enum taskdiag_transport transport;
 	const char *view;
-	uint64_t groups;		/* that both the module and this program know */
-	uint32_t flags;			/* that the module knows */
-
-	struct kthread_dump kthreads;
+	bool needs_names;		/* each record with BASE must serve task_name() */
 	struct swapped_texts words;
 };
 
-/* session.c */
+/* Ends the command if the module behind @td is older than this program. */
+void require_current_module(struct taskdiag *td);
 
 /* @view is a task-diag file, or NULL. */
 void session_open(struct session *session, enum taskdiag_transport transport, const char *view);
 void session_close(struct session *session);
 
-/* Drops what was read ahead or kept, for a command that is about to go over the tasks again. */
+/* Drops what was kept, for a command that is about to go over the tasks again. */
 void session_forget(struct session *session);
 
 /* One more handle, for a dump that runs while "td" is in use. */
 struct taskdiag *session_handle(const struct session *session);
 
-/* Leaves out the groups that an older module lacks, which then read as absent. */
+/* Leaves out the bits of @groups that stand for the facts of extras.h. */
 struct taskdiag_request *session_request(const struct session *session,
 					 enum task_diag_strategy strategy, uint32_t pid,
 					 uint64_t groups, uint32_t flags);
-
-/* For groups that the user named: refuses one that the module lacks. */
-void session_require(const struct session *session, uint64_t groups);
-
-/* kthread.c: the result lasts until the next call. */
-
-struct taskdiag_bytes kthread_name(struct session *session, const struct taskdiag_task *task);
 
 static inline struct taskdiag_bytes short_name(const struct task_diag_base *base)
 {
 	return (struct taskdiag_bytes){ base->comm, strnlen(base->comm, sizeof(base->comm)) };
 }
 
-/* The name in /proc/PID/stat, which for a kernel thread can be longer than BASE's. */
-static inline struct taskdiag_bytes task_name(struct session *session,
-					      const struct taskdiag_task *task)
+/*
+ * The name in /proc/PID/stat, which for a kernel thread can be longer than BASE's. The
+ * request must have had CMDLINE or TASK_DIAG_F_KTHREAD_NAMES: see "needs_names".
+ */
+static inline struct taskdiag_bytes task_name(const struct taskdiag_task *task)
 {
-	if (unlikely(task->base->flags & TASK_DIAG_BASE_KTHREAD))
-		return kthread_name(session, task);
-	return short_name(task->base);
+	return unlikely(task->kthread_name.data) ? task->kthread_name : short_name(task->base);
 }
 
 #endif /* SESSION_H */
