@@ -26,11 +26,12 @@ def refuse_repeats(pairs):
 @functools.cache
 def guest():
     """The zoo's pids by name, and the objects that ps and top print about it."""
-    script = f"""zoo > /tmp/zoo; cat /tmp/zoo; echo
+    script = f"""specimens zoo > /tmp/zoo; cat /tmp/zoo; echo
         taskdiag ps --wait --json -e -o {",".join(columns("ps"))},pid; echo
         taskdiag top --json -c -n 2 -d 0"""
     printed = subprocess.check_output(
-        [TOP / "scripts/vm", "-t", "600", "-f", BUILD / "kselftest/task_diag/zoo", "--", script])
+        [TOP / "scripts/vm", "-t", "600", "-f", BUILD / "kselftest/task_diag/specimens",
+         "--", script])
     zoo, *outputs = printed.decode("utf-8").split("\n\n")
     return ({name: int(pid) for name, pid in re.findall(r"(\w+)=(\d+)", zoo)},
             *([json.loads(line, object_pairs_hook=refuse_repeats)

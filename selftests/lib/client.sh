@@ -31,7 +31,7 @@ trap clean_up EXIT
 # open_zoo [COUNT]: sets $keeper, a variable for each animal, and $zoo to all their pids.
 open_zoo()
 {
-	zoo "$@" > "$tmp/zoo" 2>&1 || { cat "$tmp/zoo"; exit 1; }
+	specimens zoo "$@" > "$tmp/zoo" 2>&1 || { cat "$tmp/zoo"; exit 1; }
 	# shellcheck disable=SC1091
 	. "$tmp/zoo"
 	echo "${keeper:?}" >> "$tmp/started"
@@ -54,18 +54,11 @@ await()
 	done
 }
 
-# has PATTERN TEXT: whether a line of TEXT matches the extended PATTERN.
-has()
-{
-	printf '%s\n' "$2" | grep -qE -e "$1" && return
-	printf 'no match for %s in:\n%s\n' "$1" "$2"
-	return 1
-}
-
-# A watch says so when it has to do without them.
+# Only two causes excuse a watch from having them: a kernel without tracepoints, and a caller
+# whom the module must check task by task. Any other failure is left for the tests to find.
 has_exit_records()
 {
-	[ -z "$(taskdiag watch -n 1 -d 0 -p 1 2>&1 > /dev/null)" ]
+	! taskdiag watch -n 1 -d 0 -p 1 2>&1 > /dev/null | grep -qE "no exit records: |need CONFIG_TRACEPOINTS"
 }
 
 # member KEY LINE: the value of a key of a flat JSON object.

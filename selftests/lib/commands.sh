@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# For the tests of dump, maps and verify. Source it after tap.sh.
+# For the tests of bench, dump, maps and verify. Source it after tap.sh.
 
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
@@ -14,13 +14,11 @@ exits()
 	return 1
 }
 
-# has out|err TEXT: the last command wrote TEXT there.
-has()
+# wrote [-E] out|err TEXT: the last command wrote TEXT there, or with -E a match for it.
+wrote()
 {
-	grep -qF -- "$2" "$scratch/$1" && return
-	echo "'$2' is not in:"
-	head -n 20 "$scratch/$1"
-	return 1
+	[ $# = 3 ] || set -- -F "$@"
+	has "$1" "$3" "$(cat "$scratch/$2")"
 }
 
 # refuses TEXT ARGUMENT...: taskdiag prints nothing but a usage error with TEXT.
@@ -28,7 +26,7 @@ refuses()
 {
 	text=$1
 	shift
-	exits 2 taskdiag "$@" && has err "$text" && same "" "$(cat "$scratch/out")"
+	exits 2 taskdiag "$@" && wrote err "$text" && same "" "$(cat "$scratch/out")"
 }
 
 # with_module NAME COMMAND...: NAME is one of those in preload/other_module.c.

@@ -52,6 +52,15 @@ same()
 	return 1
 }
 
+# has [-F] PATTERN TEXT: whether a line of TEXT matches PATTERN, which is extended or else fixed.
+has()
+{
+	[ $# = 3 ] || set -- -E "$@"
+	printf '%s\n' "$3" | grep -q "$1" -e "$2" && return
+	printf 'no match for %s in:\n%s\n' "$2" "$3" | head -n 200
+	return 1
+}
+
 finish()
 {
 	echo "1..$cases"

@@ -1,25 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * usage: specimens NAME... -- COMMAND [ARGUMENT]...
+ *        specimens zoo [COUNT]
  *
- * Starts a process of each kind named, and runs COMMAND with each one's pid in
- * the environment variable NAME. They end when COMMAND does.
+ * Starts odd processes, which needs root. The first form starts one of each kind
+ * named, and runs COMMAND with each one's pid in the environment variable NAME. They
+ * end when COMMAND does.
+ *
+ * The second starts all of "zoo" below, or COUNT plain processes, under a keeper in a
+ * session of its own. It prints NAME=PID for each odd one, and exits when all are at
+ * rest. They end with the keeper.
  */
 #include <elf.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/fsuid.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "../lib/descriptors.h"
@@ -30,6 +40,88 @@
 #define LONG_ARGS	8
 #define LONG_ARG_CHARS	40000
 #define MAX_GIDS	65536
+#define ONE_ARG_BYTES	200000
+#define CHAIN_DEPTH	12
+#define STACK_SIZE	4096
+#define BEYOND_INT	4000000000U
+
+struct kind {
+	const char *name;
+	void (*setup)(void *unused);
+	char state;		/* to wait for, if spawn() does not */
+};
+
+static void set_name(const char *name)
+{
+	MUST(!prctl(PR_SET_NAME, name));
+}
+
+static char *copy_to_new_pages(const char *bytes, size_t len)
+{
+	char *copy = mmap(NULL, len + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
+
+	MUST(copy != MAP_FAILED);
+	return memcpy(copy, bytes, len);
+}
+
+static void set_args(const char *bytes, size_t len)
+{
+	char *copy = copy_to_new_pages(bytes, len);
+
+	MUST(!prctl(PR_SET_MM, PR_SET_MM_ARG_START, copy, 0, 0));
+	MUST(!prctl(PR_SET_MM, PR_SET_MM_ARG_END, copy + len, 0, 0));
+}
+
+#define SET_ARGS(literal)	set_args(literal, sizeof(literal))
+
+static void set_environment(const char *bytes, size_t len)
+{
+	char *copy = copy_to_new_pages(bytes, len);
+
+	MUST(!prctl(PR_SET_MM, PR_SET_MM_ENV_START, copy, 0, 0));
+	MUST(!prctl(PR_SET_MM, PR_SET_MM_ENV_END, copy + len, 0, 0));
+}
+
+#define SET_ENVIRONMENT(literal)	set_environment(literal, sizeof(literal))
+
+static void set_policy(int policy, int priority, int nice)
+{
+	MUST(!setpriority(PRIO_PROCESS, gettid(), nice));
+	MUST(!sched_setscheduler(0, policy, &(struct sched_param){ priority }));
+}
+
+static void block_signal(int signal)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, signal);
+	MUST(!sigprocmask(SIG_BLOCK, &set, NULL));
+}
+
+static pid_t start(const struct kind *kind, void (*setup)(void *kind))
+{
+	pid_t pid = spawn(setup, (void *)kind);
+
+	if (kind->state)
+		await_state(pid, kind->state);
+	return pid;
+}
+
+static void set_up_under_own_name(void *data)
+{
+	const struct kind *kind = data;
+
+	set_name(kind->name);
+	if (kind->setup)
+		kind->setup(NULL);
+}
+
+static void add_to_zoo(const struct kind *kind)
+{
+	dprintf(STDOUT_FILENO, "%s=%d\n", kind->name, start(kind, set_up_under_own_name));
+}
 
 static void *map(int prot, int flags, int fd)
 {
@@ -70,7 +162,7 @@ static void odd(void *unused)
 	/* Not every kernel can name a mapping. */
 	prctl(PR_SET_VMA, PR_SET_VMA_ANON_NAME, named, PAGE, "a name");
 	/* The kernel cuts this in the middle of its last character. */
-	MUST(!prctl(PR_SET_NAME, ") R\n\033[0m\"\\\xff€€"));
+	set_name(") R\n\033[0m\"\\\xff€€");
 	MUST(!mkdir("dir\n\xfe", 0755) && !chdir("dir\n\xfe"));
 }
 
@@ -88,7 +180,7 @@ static void profiled(void *unused)
 	/* These take huge pages, and the second a hugetlbfs, which the caller may lack. */
 	mmap(NULL, HUGE_SIZE, code, MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1, 0);
 	mmap(NULL, HUGE_SIZE, code, MAP_SHARED, huge, 0);
-	MUST(!prctl(PR_SET_NAME, "  jit"));
+	set_name("  jit");
 }
 
 /* Its second thread has a lower id than its leader, as after pids have wrapped around. */
@@ -109,7 +201,7 @@ static void lower_priority(void *unused)
 
 static void threaded(void *unused)
 {
-	MUST(!prctl(PR_SET_NAME, "three threads"));
+	set_name("three threads");
 	await_state(spawn_thread(NULL, NULL), 'S');
 	await_state(spawn_thread(lower_priority, NULL), 'S');
 }
@@ -248,11 +340,181 @@ static void fuse(void *unused)
 	serve_fuse(getenv("MOUNT"));
 }
 
-static const struct kind {
-	const char *name;
-	void (*setup)(void *unused);
-	char state;		/* to wait for, if spawn() does not */
-} kinds[] = {
+static void hostile(void *unused)
+{
+	set_name("a\033[31m\n) b\177\"\\");
+	SET_ARGS("\033]0;title\a\0two\nlines\0\0\ttab\0c1 \xc2\x9b\0stray \xff \xc3\xa9\1");
+}
+
+static void wide(void *unused)
+{
+	set_name("日本語é");
+	SET_ARGS("日本語のコマンドの名前はとても長いです\0e\xcc\x81\0naïve");
+	SET_ENVIRONMENT("LANG=日本語\0LINES=one\ntwo\0\0BELL=\a\xff ");
+}
+
+static void cut_name(void *unused)
+{
+	set_name("0123456789abcd€");
+}
+
+static void reordering(void *unused)
+{
+	SET_ARGS("abc\xe2\x80\xae xyz");
+}
+
+static void retitled(void *unused)
+{
+	static const char title[] = "server: idle in transaction\0\0\0\0\0\0";
+
+	set_name("fifteen-letters");
+	set_args(title, sizeof(title));
+}
+
+static void no_args(void *unused)
+{
+	set_args("", 0);
+}
+
+static void empty_args(void *unused)
+{
+	SET_ARGS("\0");
+	set_environment("", 0);
+}
+
+static void long_args(void *unused)
+{
+	static char args[ONE_ARG_BYTES];
+
+	memset(args, 'x', sizeof(args) - 1);
+	set_args(args, sizeof(args));
+}
+
+static void mixed_ids(void *unused)
+{
+	MUST(!setgroups(3, (gid_t[]){ 0, 7, 65534 }));
+	MUST(!setresgid(1, 65534, 3));
+	setfsgid(4);
+	MUST(!setresuid(65534, 0, 123456789));
+	setfsuid(BEYOND_INT);
+}
+
+static void stranger(void *unused)
+{
+	become(USER_ID);
+}
+
+static void favoured(void *unused)
+{
+	cpu_set_t first = {};
+
+	CPU_SET(0, &first);
+	MUST(!sched_setaffinity(0, sizeof(first), &first));
+	set_policy(SCHED_OTHER, 0, -5);
+	MUST(!write_file("/proc/self/oom_score_adj", "-1000"));
+}
+
+static void batch(void *unused)
+{
+	set_policy(SCHED_BATCH, 0, 10);
+}
+
+static void idler(void *unused)
+{
+	set_policy(SCHED_IDLE, 0, 3);
+}
+
+static void real_time(void *unused)
+{
+	set_policy(SCHED_RR, 42, 0);
+}
+
+static void large(void *unused)
+{
+	int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+
+	MUST(mmap(NULL, 1 << 30, PROT_NONE, flags | MAP_NORESERVE, -1, 0) != MAP_FAILED);
+	MUST(mmap(NULL, 8 << 20, PROT_READ | PROT_WRITE, flags | MAP_LOCKED, -1, 0) != MAP_FAILED);
+}
+
+static void ignore(int signal)
+{
+}
+
+static void signalled(void *unused)
+{
+	signal(SIGHUP, SIG_IGN);
+	signal(SIGTERM, ignore);
+	block_signal(SIGUSR1);
+	block_signal(SIGUSR2);
+	block_signal(SIGRTMAX);
+	MUST(!kill(getpid(), SIGUSR1) && !raise(SIGUSR2));
+}
+
+static void tired(void *unused)
+{
+	while (clock() < CLOCKS_PER_SEC * 11 / 10)
+		;
+}
+
+/* The kernel may lack either; the tests ask procfs what came of it. */
+static void confined(void *unused)
+{
+	struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+
+	unshare(CLONE_NEWUTS | CLONE_NEWIPC);
+	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 1, &allow });
+}
+
+static void odd_thread(void *unused)
+{
+	set_name("odd thread");
+	set_policy(SCHED_OTHER, 0, 7);
+	block_signal(SIGUSR2);
+	MUST(!raise(SIGUSR2));
+	MUST(!syscall(SYS_setresuid, -1, OTHER_USER_ID, -1));
+}
+
+/* A process between its threads makes the order of thread ids differ from ps's. */
+static void interleaved(void *unused)
+{
+	await_state(spawn_thread(odd_thread, NULL), 'S');
+	add_to_zoo(&(struct kind){ "between" });
+	await_state(spawn_thread(NULL, NULL), 'S');
+}
+
+static void background(void *unused)
+{
+	MUST(!setpgid(0, 0));
+}
+
+static void on_terminal(void *unused)
+{
+	int master = posix_openpt(O_RDWR | O_NOCTTY);
+
+	MUST(master >= 0 && !unlockpt(master) && setsid() > 0);
+	MUST(open(ptsname(master), O_RDWR) >= 0);
+	add_to_zoo(&(struct kind){ "foreground", stranger });
+	add_to_zoo(&(struct kind){ "background", background });
+}
+
+static void chain(void *unused)
+{
+	static int depth;
+
+	if (++depth < CHAIN_DEPTH)
+		add_to_zoo(&(struct kind){ "link", chain });
+	if (depth == 2)
+		add_to_zoo(&(struct kind){ "twig" });
+}
+
+static void killed(void *unused)
+{
+	spawn_ready();
+	raise(SIGTERM);
+}
+
+static const struct kind kinds[] = {
 	{ "ODD", odd },
 	{ "PROFILED", profiled },
 	{ "WRAPPED", wrapped },
@@ -271,7 +533,65 @@ static const struct kind {
 	{ "FUSE_SERVER", fuse },
 };
 
-static pid_t start(const char *name)
+static const struct kind zoo[] = {
+	{ "plain" }, { "hostile", hostile }, { "wide", wide },
+	{ "cut_name", cut_name }, { "reordering", reordering }, { "retitled", retitled },
+	{ "no_args", no_args }, { "empty_args", empty_args }, { "long_args", long_args },
+	{ "mixed_ids", mixed_ids }, { "stranger", stranger }, { "favoured", favoured },
+	{ "batch", batch }, { "idler", idler }, { "real_time", real_time },
+	{ "large", large }, { "signalled", signalled }, { "tired", tired },
+	{ "confined", confined }, { "threaded", interleaved }, { "chain", chain },
+	{ "on_terminal", on_terminal }, { "headless", headless, 'Z' },
+	{ "stopped", stopped, 'T' }, { "zombie", killed, 'Z' },
+};
+
+static int rest(void *unused)
+{
+	syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+	for (;;)
+		syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
+	return 0;
+}
+
+static void fill_crowd(unsigned int count)
+{
+	char *stacks = calloc(count + 1, STACK_SIZE);
+
+	MUST(stacks);
+	for (unsigned int i = 1; i <= count; i++)
+		MUST(clone(rest, stacks + i * STACK_SIZE, CLONE_VM | SIGCHLD, NULL) > 0);
+}
+
+static int open_zoo(const char *count)
+{
+	int ready[2];
+	pid_t keeper;
+	char word;
+
+	MUST(!pipe(ready));
+	keeper = fork();
+	MUST(keeper >= 0);
+	if (keeper) {
+		close(ready[1]);
+		MUST(read(ready[0], &word, 1) == 1);
+		await_state(keeper, 'S');
+		printf("keeper=%d\n", keeper);
+		return EXIT_SUCCESS;
+	}
+
+	MUST(setsid() > 0);
+	set_name("zoo");
+	if (count)
+		fill_crowd(atoi(count));
+	else
+		for (size_t i = 0; i < ARRAY_SIZE(zoo); i++)
+			add_to_zoo(&zoo[i]);
+	MUST(write(ready[1], "r", 1) == 1);
+	for (;;)
+		pause();
+}
+
+static pid_t start_by_name(const char *name)
 {
 	const struct kind *kind = kinds;
 	char number[16];
@@ -279,9 +599,7 @@ static pid_t start(const char *name)
 
 	while (strcmp(kind->name, name))
 		MUST(++kind < kinds + ARRAY_SIZE(kinds));
-	pid = spawn(kind->setup, NULL);
-	if (kind->state)
-		await_state(pid, kind->state);
+	pid = start(kind, kind->setup);
 	snprintf(number, sizeof(number), "%d", pid);
 	MUST(!setenv(name, number, 1));
 	return pid;
@@ -301,17 +619,20 @@ static int run(char **command)
 
 int main(int argc, char **argv)
 {
-	int home = open(".", O_PATH | O_CLOEXEC), count = 0, status;
+	int home, count = 0, status;
 	char dir[] = "/tmp/specimens.XXXXXX";
 	pid_t pids[argc];
 
 	MUST(argc > 1);
 	if (!strcmp(argv[1], "--stop"))
 		return raise(SIGSTOP);
+	if (!strcmp(argv[1], "zoo"))
+		return open_zoo(argv[2]);
 
+	home = open(".", O_PATH | O_CLOEXEC);
 	MUST(mkdtemp(dir) && !chdir(dir));
 	while (*++argv && strcmp(*argv, "--"))
-		pids[count++] = start(*argv);
+		pids[count++] = start_by_name(*argv);
 	MUST(*argv && argv[1] && !fchdir(home));
 
 	status = run(argv + 1);

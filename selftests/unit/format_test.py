@@ -12,7 +12,8 @@ from typing import Any
 sys.dont_write_bytecode = True
 from tap import BUILD, TOP, case, run, same
 
-SOURCES = "common/*.c cli/output/*.c cli/options/*.c cli/session/*.c cli/table/*.c cli/cmd/ps/task_*.c"
+SOURCES = ("common/*.c cli/output/*.c cli/options/*.c cli/session/*.c cli/table/*.c "
+           "cli/cmd/ps/task_*.c")
 BASE, CRED, STAT, VMA, CMDLINE, SCHED, LIMITS, NS, EXE, FD = 0, 1, 2, 3, 6, 7, 16, 21, 22, 29
 PID, TGID, SYSCALL_ARGS, NESTED = 64, 65, 75, 0x8000
 FAMILY, NLMSG_DONE = 30, 3

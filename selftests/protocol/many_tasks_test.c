@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Races both transports against /proc/PID/stat. The times are shown, never asserted. */
+/* Both transports against /proc/PID/stat, on 50,000 tasks. The times are shown, never asserted. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -15,7 +15,7 @@
 #define PROCESSES	50000
 #define SPARE_PIDS	1000
 #define STACK_SIZE	1024
-#define RACE_TIMEOUT	850	/* seconds: nearly all that the runner gives */
+#define TIMEOUT		850	/* seconds: nearly all that the runner gives */
 
 /* What the original, in-kernel task_diag needed for as many. */
 #define MAX_FILE_SYSCALLS	31
@@ -37,7 +37,7 @@ struct answer {
 	double milliseconds;
 };
 
-FIXTURE(race) {
+FIXTURE(many_tasks) {
 	unsigned int limits[ARRAY_SIZE(limits)];
 	pid_t *pids;
 	size_t count;
@@ -62,7 +62,7 @@ static int sleep_for_good(void *unused)
 	return 0;
 }
 
-FIXTURE_SETUP(race)
+FIXTURE_SETUP(many_tasks)
 {
 	size_t wanted = population(PROCESSES);
 	size_t needed = wanted + SPARE_PIDS + read_number("/proc/loadavg", "%*s %*s %*s %*u/%u");
@@ -89,7 +89,7 @@ FIXTURE_SETUP(race)
 	}
 }
 
-FIXTURE_TEARDOWN(race)
+FIXTURE_TEARDOWN(many_tasks)
 {
 	for (size_t i = 0; i < self->count; i++)
 		kill(self->pids[i], SIGKILL);
@@ -184,7 +184,7 @@ static struct answer measure(struct taskdiag *td)
 	return answer;
 }
 
-TEST_F_TIMEOUT(race, both_transports_agree_with_stat, RACE_TIMEOUT)
+TEST_F_TIMEOUT(many_tasks, both_transports_agree_with_stat, TIMEOUT)
 {
 	struct answer want;
 
