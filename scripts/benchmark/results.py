@@ -9,6 +9,8 @@ from typing import Iterator, NamedTuple, NoReturn, Optional
 
 TIME, INSTRUCTIONS = "ns", "instructions"
 NOT_OURS = "not the output of 'taskdiag bench --json'"
+# The only release whose results do not say their version.
+UNSTATED_VERSION = "0.1.0"
 
 
 class Ratio(NamedTuple):
@@ -29,6 +31,7 @@ class Host(NamedTuple):
 @dataclass
 class Contender:
     name: str
+    on_host: bool
     tasks: int
     median: float
     per_task: float
@@ -44,7 +47,7 @@ class Contender:
         return self.median / self.tasks
 
     def is_peer(self) -> bool:
-        return self.name.startswith(("procfs", "procps", "lsof", "fuser", "BPF"))
+        return self.name.startswith(("procfs", "procps", "lsof", "fuser", "pgrep", "BPF"))
 
 
 @dataclass
@@ -54,6 +57,7 @@ class Run:
     line: int
     scenario: str
     job: str
+    version: str
     kernel: str
     accel: str
     emulated: bool
@@ -150,7 +154,8 @@ def add_contender(run: Run, entry: Fields) -> None:
         run.missing[name] = "lost in the noise"
     else:
         run.contenders[name] = Contender(
-            name=name, tasks=entry.count("tasks") if entry.has("tasks") else run.tasks,
+            name=name, on_host=entry.has("on") and entry.text("on") == "host",
+            tasks=entry.count("tasks") if entry.has("tasks") else run.tasks,
             median=entry.number("median", 1), per_task=entry.number("per_task"),
             cold=entry.number_or_null("cold"), spread=entry.number_or_null("spread"),
             syscalls=entry.number_or_null("syscalls"), ratio=entry.number_or_null("ratio"),
@@ -159,6 +164,7 @@ def add_contender(run: Run, entry: Fields) -> None:
 
 def read_run(line: int, fields: Fields) -> Run:
     run = Run(line=line, scenario=fields.text("scenario"), job=fields.text("job"),
+              version=fields.text("version") if fields.has("version") else UNSTATED_VERSION,
               kernel=fields.text("kernel"), accel=fields.text("accel"),
               emulated=not fields.is_null("emulated") and fields.flag("emulated"),
               unit=fields.text("unit"), processes=fields.count("processes"),

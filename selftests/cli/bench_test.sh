@@ -5,12 +5,13 @@
 
 # shellcheck source=selftests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
+# shellcheck source=selftests/lib/commands.sh
+. "$(dirname "$0")/commands.sh"
 
 taskdiag=$(command -v taskdiag)
 sysctl=/proc/sys/kernel
 small="children descendants cgroup hidepid one"
-work=$(mktemp -d)
-chmod 755 "$work"
+chmod 755 "$scratch"
 pid_max=$(cat "$sysctl/pid_max") threads_max=$(cat "$sysctl/threads-max")
 
 set_limits()
@@ -19,7 +20,7 @@ set_limits()
 	echo "$2" > "$sysctl/threads-max"
 }
 
-trap 'set_limits "$pid_max" "$threads_max"; rm -rf "$work"' EXIT
+trap 'set_limits "$pid_max" "$threads_max"; rm -rf "$scratch"' EXIT
 
 limits()
 {
@@ -41,31 +42,13 @@ await()
 	done
 }
 
-# run STATUS COMMAND...: keeps what it prints in $work/out and $work/err.
-run()
-{
-	(shift; "$@") > "$work/out" 2> "$work/err"
-	same "$1" $? && return
-	cat "$work/out" "$work/err"
-	return 1
-}
-
-# has FILE PATTERN
-has()
-{
-	grep -qE -- "$2" "$work/$1" && return
-	echo "no '$2' in:"
-	cat "$work/$1"
-	return 1
-}
-
 # refused STATUS MESSAGE COMMAND...: before any process has started.
 refused()
 {
 	status=$1 message=$2
 	shift 2
-	run "$status" "$@" && has err "$message" && same "" "$(cat "$work/out")" &&
-		! grep started "$work/err"
+	exits "$status" "$@" && wrote -E err "$message" && same "" "$(cat "$scratch/out")" &&
+		! grep started "$scratch/err"
 }
 
 as_user()
@@ -75,47 +58,48 @@ as_user()
 
 scenarios_run()
 {
-	sed 's/^{"scenario":"\([a-z_]*\)".*/\1/' "$work/out" | xargs
+	sed 's/^{"scenario":"\([a-z_]*\)".*/\1/' "$scratch/out" | xargs
 }
 
 every_scenario_agrees()
 {
 	# In UML, procps 4.0.2 cannot make sense of /proc/cpuinfo.
 	if ps u -p $$ > /dev/null; then pgrep=" pgrep"; else set -- --no-peers; fi
-	run 0 taskdiag bench --json -n 12 -r 1 "$@" all &&
+	exits 0 taskdiag bench --json -n 12 -r 1 "$@" all &&
 	first="main stat stopped monitor vma vma_stat groups ps ps_aux top perf dump" &&
 	same "$first $small fd lsof fuser watch screen ps_e$pgrep" "$(scenarios_run)" &&
-	has out '"scenario":"perf".*"processes":12,"threads":5,"shared":false' &&
+	wrote -E out '"scenario":"perf".*"processes":12,"threads":5,"shared":false' &&
+	wrote out "\"version\":\"$(cat /sys/module/task_diag/version)\"" &&
 	same 0 "$(sleepers)"
 }
 
 threads_in_one_address_space_agree()
 {
-	run 0 taskdiag bench --json -n 12 -r 1 --shared --threads 3 'PERF, Vma-Stat' monitor &&
+	exits 0 taskdiag bench --json -n 12 -r 1 --shared --threads 3 'PERF, Vma-Stat' monitor &&
 	same "monitor vma_stat perf" "$(scenarios_run)" &&
-	same 3 "$(grep -c '"processes":12,"threads":3,"shared":true' "$work/out")"
+	same 3 "$(grep -c '"processes":12,"threads":3,"shared":true' "$scratch/out")"
 }
 
 table_has_every_column()
 {
 	time='[0-9.]+ (ns|us|ms|s )'
 
-	run 0 taskdiag bench -n 3 -r 2 &&
-	has out "^Linux $(uname -r | sed 's/+/[+]/g'), " &&
-	has out '^3 forked processes, [0-9]+ tasks in all, 2 rounds; the answers agree$' &&
-	has out "^procfs stat +$time +[0-9.]+% +[0-9]+ ns +[0-9]+ +1.00x #+$" &&
-	has out "^netlink BASE\+STAT +$time .*x #+$" &&
-	has err '^started 3 of 3 processes$' && has err '^main: round 2 of 2$'
+	exits 0 taskdiag bench -n 3 -r 2 &&
+	wrote -E out "^Linux $(uname -r | sed 's/+/[+]/g'), " &&
+	wrote -E out '^3 forked processes, [0-9]+ tasks in all, 2 rounds; the answers agree$' &&
+	wrote -E out "^procfs stat +$time +[0-9.]+% +[0-9]+ ns +[0-9]+ +1.00x #+$" &&
+	wrote -E out "^netlink BASE\+STAT +$time .*x #+$" &&
+	wrote -E err '^started 3 of 3 processes$' && wrote -E err '^main: round 2 of 2$'
 }
 
 contenders_run()
 {
-	grep -o '"name":"[^"]*"' "$work/out" | cut -d '"' -f 4 | tr '\n' ,
+	grep -o '"name":"[^"]*"' "$scratch/out" | cut -d '"' -f 4 | tr '\n' ,
 }
 
 only_the_named_run()
 {
-	run 0 taskdiag bench -j -n 3 -r 1 --only ' FILE  base-Plain;,' \
+	exits 0 taskdiag bench -j -n 3 -r 1 --only ' FILE  base-Plain;,' \
 		--only 'taskdiag_dump, procfs stat' main monitor dump &&
 	same "main dump" "$(scenarios_run)" &&
 	same "procfs stat,file BASE plain,procfs stat,taskdiag dump," "$(contenders_run)"
@@ -123,9 +107,9 @@ only_the_named_run()
 
 loop_is_marked()
 {
-	run 0 taskdiag bench -j -n 3 --loop 1 --only file stopped &&
-	same "looping done" "$(grep -xE 'looping|done' "$work/err" | xargs)" &&
-	has out '"name":"file","median":[0-9]+,' && ! grep round "$work/err"
+	exits 0 taskdiag bench -j -n 3 --loop 1 --only file stopped &&
+	same "looping done" "$(grep -xE 'looping|done' "$scratch/err" | xargs)" &&
+	wrote -E out '"name":"file","median":[0-9]+,' && ! grep round "$scratch/err"
 }
 
 # drive LINES OPTION...
@@ -136,19 +120,19 @@ drive()
 
 driven_runs_share_a_crowd()
 {
-	mkfifo "$work/orders"
-	taskdiag bench --driven -n 4 < "$work/orders" > "$work/first" &
+	mkfifo "$scratch/orders"
+	taskdiag bench --driven -n 4 < "$scratch/orders" > "$scratch/first" &
 	{
 		echo 'MAIN procfs stat' >&3
-		await grep -q keeper "$work/first"
-		keeper=$(sed 's/.*"keeper":\([0-9]*\).*/\1/' "$work/first")
-		run 0 drive 'main file base\r\n\n one netlink\n' -n 4 --keeper "$keeper" &&
+		await grep -q keeper "$scratch/first"
+		keeper=$(sed 's/.*"keeper":\([0-9]*\).*/\1/' "$scratch/first")
+		exits 0 drive 'main file base\r\n\n one netlink\n' -n 4 --keeper "$keeper" &&
 		same "file BASE,netlink," "$(contenders_run)" &&
-		has out "\"keeper\":$keeper,\"time\":[0-9]+,\"tasks\":1," &&
+		wrote -E out "\"keeper\":$keeper,\"time\":[0-9]+,\"tasks\":1," &&
 		refused 1 'has 4 children, not 5' \
 			drive 'main file base\n' -n 5 --keeper "$keeper" &&
 		same 5 "$(sleepers)"
-	} 3> "$work/orders"
+	} 3> "$scratch/orders"
 	result=$?
 	wait $! && same 0 "$(sleepers)" && return "$result"
 }
@@ -156,27 +140,27 @@ driven_runs_share_a_crowd()
 # A client whose dump passes through sed.
 wrong_dump_gets_no_time()
 {
-	printf '#!/bin/sh\n"%s" "$@" | sed "s/threads.:/&1/"\n' "$taskdiag" > "$work/client"
-	chmod +x "$work/client"
-	run 1 taskdiag bench -n 3 --client "$work/client" dump &&
-	has err "'procfs stat' and 'taskdiag dump' disagree on threads" &&
-	run 1 drive 'dump procfs stat\ndump taskdiag dump\n' -n 3 --client "$work/client" &&
-	has err "disagree on threads" && same "procfs stat," "$(contenders_run)"
+	printf '#!/bin/sh\n"%s" "$@" | sed "s/threads.:/&1/"\n' "$taskdiag" > "$scratch/client"
+	chmod +x "$scratch/client"
+	exits 1 taskdiag bench -n 3 --client "$scratch/client" dump &&
+	wrote -E err "'procfs stat' and 'taskdiag dump' disagree on threads" &&
+	exits 1 drive 'dump procfs stat\ndump taskdiag dump\n' -n 3 --client "$scratch/client" &&
+	wrote -E err "disagree on threads" && same "procfs stat," "$(contenders_run)"
 }
 
 # Any other process in an answer would be one too many for the benchmark's count.
 small_questions_are_answered()
 {
-	run 0 taskdiag bench -j -n 12 -r 1 --only file "$small" &&
-	same "3 4 10 200 1" "$(sed 's/.*"tasks":\([0-9]*\).*/\1/' "$work/out" | xargs)" &&
-	same 5 "$(grep -c '"median":[0-9]' "$work/out")" && no_subjects
+	exits 0 taskdiag bench -j -n 12 -r 1 --only file "$small" &&
+	same "3 4 10 200 1" "$(sed 's/.*"tasks":\([0-9]*\).*/\1/' "$scratch/out" | xargs)" &&
+	same 5 "$(grep -c '"median":[0-9]' "$scratch/out")" && no_subjects
 }
 
 user_is_told_what_takes_root()
 {
-	run 0 as_user "$taskdiag bench -n 3 -r 1 cgroup hidepid one" &&
-	has out '^procfs cgroup.procs +missing: (needs root|no cgroup2)' &&
-	has out '^procfs stat +missing: needs root$' && has out '^procfs stat .* 1.00x'
+	exits 0 as_user "$taskdiag bench -n 3 -r 1 cgroup hidepid one" &&
+	wrote -E out '^procfs cgroup.procs +missing: (needs root|no cgroup2)' &&
+	wrote -E out '^procfs stat +missing: needs root$' && wrote -E out '^procfs stat .* 1.00x'
 }
 
 no_subjects()
@@ -187,9 +171,9 @@ no_subjects()
 # subjects_go SCENARIO SLEEPERS
 subjects_go()
 {
-	: > "$work/err"
-	taskdiag bench -n 3 -r 1000 "$1" 2> "$work/err" &
-	await grep -q round "$work/err"
+	: > "$scratch/err"
+	taskdiag bench -n 3 -r 1000 "$1" 2> "$scratch/err" &
+	await grep -q round "$scratch/err"
 	during=$(sleepers)
 	kill -KILL $!
 	wait $!
@@ -199,39 +183,39 @@ subjects_go()
 # scripts/vm says how it runs the guest; the CPU has to tell the same story.
 emulation_is_named()
 {
-	run 0 env -u TASK_DIAG_ACCEL taskdiag bench -j -n 1 -r 1 stopped &&
-	has out "\"accel\":\"$TASK_DIAG_ACCEL\",.*\"unit\":\"ns\"" &&
-	run 0 env TASK_DIAG_ACCEL=icount taskdiag bench -j -n 1 -r 1 stopped &&
-	has out '"emulated":true,"unit":"instructions"'
+	exits 0 env -u TASK_DIAG_ACCEL taskdiag bench -j -n 1 -r 1 stopped &&
+	wrote -E out "\"accel\":\"$TASK_DIAG_ACCEL\",.*\"unit\":\"ns\"" &&
+	exits 0 env TASK_DIAG_ACCEL=icount taskdiag bench -j -n 1 -r 1 stopped &&
+	wrote -E out '"emulated":true,"unit":"instructions"'
 }
 
 emulated_time_is_explained()
 {
-	run 0 env TASK_DIAG_ACCEL=tcg taskdiag bench -n 1 -r 1 --only file stopped &&
-	has out '^Emulated times ' &&
-	run 0 env TASK_DIAG_ACCEL=uml taskdiag bench -n 1 -r 1 --only file stopped &&
-	has out '^Linux .*, User-Mode Linux' && ! grep Emulated "$work/out"
+	exits 0 env TASK_DIAG_ACCEL=tcg taskdiag bench -n 1 -r 1 --only file stopped &&
+	wrote -E out '^Emulated times ' &&
+	exits 0 env TASK_DIAG_ACCEL=uml taskdiag bench -n 1 -r 1 --only file stopped &&
+	wrote -E out '^Linux .*, User-Mode Linux' && ! grep Emulated "$scratch/out"
 }
 
 missing_peers_are_named()
 {
-	run 0 env PATH=/nowhere "$taskdiag" bench -n 3 -r 1 main ps &&
-	has out '^procps ps +missing: not installed$' &&
-	has out 'nothing to compare with$' && has out '^taskdiag ps .* - #+$' &&
-	{ [ -e /sys/fs/bpf/taskdiag-bench ] || has out '^BPF task +missing: not loaded$'; }
+	exits 0 env PATH=/nowhere "$taskdiag" bench -n 3 -r 1 main ps &&
+	wrote -E out '^procps ps +missing: not installed$' &&
+	wrote -E out 'nothing to compare with$' && wrote -E out '^taskdiag ps .* - #+$' &&
+	{ [ -e /sys/fs/bpf/taskdiag-bench ] || wrote -E out '^BPF task +missing: not loaded$'; }
 }
 
 # lie SED MESSAGE: a ps whose rows for the benchmark's processes pass through SED.
 lie()
 {
-	cat > "$work/ps" <<-EOF
+	cat > "$scratch/ps" <<-EOF
 	#!/bin/sh
 	[ "\$1" != -V ] || exec echo procps
 	"$taskdiag" ps "\$@" | sed -E '/sleeper/$1'
 	EOF
-	chmod +x "$work/ps"
-	run 1 env "PATH=$work:$PATH" taskdiag bench -n 3 && has err "$2" &&
-		same "" "$(cat "$work/out")" && same 0 "$(sleepers)"
+	chmod +x "$scratch/ps"
+	exits 1 env "PATH=$scratch:$PATH" taskdiag bench -n 3 && wrote -E err "$2" &&
+		same "" "$(cat "$scratch/out")" && same 0 "$(sleepers)"
 }
 
 wrong_answers_get_no_time()
@@ -249,23 +233,23 @@ all_gone()
 # send SIGNAL VICTIM: in the middle of the race.
 send()
 {
-	await grep -q round "$work/err"
-	echo "$(sleepers) $(limits)" > "$work/during"
-	grep -lE "^[0-9]+ \(sleeper\) . $(cat "$work/bench") " /proc/[0-9]*/stat |
-		cut -d / -f 3 > "$work/keeper"
-	kill "-$1" "$(cat "$work/$2")"
+	await grep -q round "$scratch/err"
+	echo "$(sleepers) $(limits)" > "$scratch/during"
+	grep -lE "^[0-9]+ \(sleeper\) . $(cat "$scratch/bench") " /proc/[0-9]*/stat |
+		cut -d / -f 3 > "$scratch/keeper"
+	kill "-$1" "$(cat "$scratch/$2")"
 }
 
 # interrupt SIGNAL VICTIM STATUS. A job in the background would ignore SIGINT.
 interrupt()
 {
 	set_limits 450 450
-	: > "$work/err"
+	: > "$scratch/err"
 	send "$1" "$2" &
 	# shellcheck disable=SC2016 # for the inner shell
-	run "$3" sh -c 'echo $$ > "$0"; exec taskdiag bench -n 30 -r 1000 stopped' "$work/bench" ||
-		return
-	read -r count pids threads < "$work/during"
+	exits "$3" sh -c 'echo $$ > "$0"; exec taskdiag bench -n 30 -r 1000 stopped' \
+		"$scratch/bench" || return
+	read -r count pids threads < "$scratch/during"
 	same 31 "$count" && [ "$pids" -gt 450 ] && [ "$threads" -gt 450 ] || return
 	if [ "$1" = KILL ]; then await all_gone; else all_gone; fi
 }
@@ -273,7 +257,7 @@ interrupt()
 limits_are_restored()
 {
 	set_limits 450 450
-	run 0 taskdiag bench -n 500 -r 1 --shared stopped && all_gone
+	exits 0 taskdiag bench -n 500 -r 1 --shared stopped && all_gone
 }
 
 user_is_told_which_limit()
@@ -288,8 +272,8 @@ user_is_told_which_limit()
 
 user_gets_no_cold_run()
 {
-	run 0 as_user "$taskdiag bench -j -n 3 -r 1 vma" &&
-	has out '"name":"file","median":[0-9]+,"spread":null,"per_task":[0-9.]+,"cold":null'
+	exits 0 as_user "$taskdiag bench -j -n 3 -r 1 vma" &&
+	wrote -E out '"name":"file","median":[0-9]+,"spread":null,"per_task":[0-9.]+,"cold":null'
 }
 
 cgroup_limit_is_named()
@@ -314,6 +298,20 @@ too_much_is_refused()
 	refused 1 "more than the kernel's 4194304 pids" taskdiag bench -n 4000000 -t 4000000
 }
 
+# What scripts/benchmark/native goes by.
+list_describes_without_running()
+{
+	exits 0 taskdiag bench --list -n 4000000 --only 'pgrep,taskdiag run,BPF task_vma' all &&
+	same "vma ps_aux top ps_e pgrep" "$(scenarios_run)" &&
+	wrote out '"mappings":true,"small":false,"follows":false,"privileged":false,' &&
+	wrote out '[{"name":"BPF task_vma","source":"bpf","command":false}]' &&
+	wrote out '{"name":"pgrep","source":"procfs","command":true},{"name":"taskdiag run"' &&
+	wrote out '"taskdiag run","source":"task_diag"' &&
+	exits 0 taskdiag bench --list hidepid watch &&
+	wrote -E out '"hidepid".*"small":true,"follows":false,"privileged":true' &&
+	wrote -E out '"watch".*"small":false,"follows":true,"privileged":false'
+}
+
 usage_is_checked()
 {
 	refused 2 "unknown scenario 'moniter'; did you mean 'monitor'" taskdiag bench moniter &&
@@ -325,7 +323,7 @@ usage_is_checked()
 	refused 2 'exclude each other' taskdiag bench --loop 1 -r 1 &&
 	refused 2 'standard input alone' taskdiag bench --driven main &&
 	refused 2 "one has no contender 'ps'" drive 'one ps\n' -n 1 &&
-	run 0 taskdiag bench --help && has out '^  vma_stat +10000 '
+	exits 0 taskdiag bench --help && wrote -E out '^  vma_stat +10000 '
 }
 
 check "every scenario agrees" every_scenario_agrees
@@ -353,6 +351,7 @@ check "SIGKILL leaves no other user's process" subjects_go hidepid 205
 check "missing peers are named" missing_peers_are_named
 check "wrong answers get no time" wrong_answers_get_no_time
 check "too much is refused" too_much_is_refused
+check "the list describes without running" list_describes_without_running
 check "usage is checked" usage_is_checked
 check "a user gets no cold run" user_gets_no_cold_run
 if grep -qsw pids /sys/fs/cgroup/cgroup.controllers; then

@@ -14,7 +14,7 @@ sys.dont_write_bytecode = True
 from tap import BUILD, TOP, case, output, run, same
 
 NATIVE = TOP / "scripts/benchmark/native"
-RELEASE = "a7f1935"
+RELEASE = "1f637cb"
 # With a baseline it takes UML even where there is KVM.
 SMALL_RUN = [NATIVE, "--baseline", RELEASE, "-n", "40"]
 
@@ -50,6 +50,7 @@ def both_kernels_and_the_baseline_take_part():
              [(entry["name"], entry["on"]) for entry in result["contenders"]])
         same(["uml", os.uname().release, 40, 40],
              [result[key] for key in ("accel", "host_kernel", "processes", "host_processes")])
+        same(output(TOP / "scripts/build/version").strip(), result["version"])
         # The host's namespace holds only the crowd, its keeper and the reader.
         same(42, procfs["tasks"])
         assert today["tasks"] > 42
@@ -71,6 +72,7 @@ def no_reload_ends_what_lasts_between_rounds():
 @case
 def mistakes_are_named():
     for arguments, message in ((["--baseline", "no-such"], "'no-such' is not a commit"),
+                               (["--baseline", "a7f1935"], "'a7f1935' is too old"),
                                (["-n", "0"], "must be a number from 1"),
                                ([*SMALL_RUN[1:], "moniter"], "did you mean 'monitor'")):
         result = subprocess.run([NATIVE, *arguments], capture_output=True, text=True)

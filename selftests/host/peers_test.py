@@ -30,7 +30,7 @@ def race(**costs):
              "spread": None, "syscalls": None, "ratio": None} for name, cost in costs.items()]})
 
 
-def native(baseline="a7f1935", gain=2.3):
+def native(baseline="1f637cb", gain=2.3):
     def entry(name, per_task, tasks, **more):
         return {"name": name, "median": per_task * tasks, "per_task": per_task, "tasks": tasks,
                 "cold": None, "spread": 0.1, "syscalls": None, "ratio": 1, **more}
@@ -39,7 +39,7 @@ def native(baseline="a7f1935", gain=2.3):
         **json.loads(race()), "scenario": "main", "kernel": "7.3", "accel": "uml", "unit": "ns",
         "emulated": False, "processes": 500, "tasks": 500, "shared": True, "baseline": baseline,
         "host_kernel": "6.1", "host_processes": 100, "contenders": [
-            entry("procfs stat", 8000, 100, ratio_range=[1, 1]),
+            entry("procfs stat", 8000, 100, on="host", ratio_range=[1, 1]),
             {"name": "procps ps", "missing": "not installed"},
             entry("file BASE", 200, 500, ratio=41, ratio_range=[30, 50], gain=gain,
                   gain_range=[2, 3]),
@@ -79,32 +79,6 @@ def two_kernels_are_compared():
 
 
 @case
-def targets_are_judged():
-    assert " 14.0×\n" in render("tables", race(procfs_stat=1400, file=100))
-    assert " 13.9×, **missed**\n" in render("tables", race(procfs_stat=1390, file=100))
-
-
-@case
-def a_ceiling_is_judged():
-    for cost, verdict in ((5000, "50,000"), (5001, "50,010, **missed**")):
-        line = json.dumps({**json.loads(race(file=cost)), "scenario": "one"})
-        assert ["one", "file", "at most", "instructions", "50,000", verdict] in \
-            rows(render("tables", line))
-
-
-@case
-def native_targets_take_native_runs_and_the_release():
-    def verdicts(line):
-        return [row[-1] for row in rows(render("tables", line))
-                if row[:2] == ["main", "file BASE"] and "native time" in row]
-
-    same(["41.0×", "2.30×"], verdicts(native()))
-    same(["41.0×", "2.29×, **missed**"], verdicts(native(gain=2.29)))
-    same(["41.0×", "not run"], verdicts(native(baseline="1234567")))
-    same(["not run", "not run"], verdicts(json.dumps({**json.loads(native()), "emulated": True})))
-
-
-@case
 def the_native_result_leads():
     lines = race(procfs_stat=1400, file=100) + "\n" + native()
     tables = render("tables", lines)
@@ -128,7 +102,7 @@ def the_axis_is_logarithmic():
 @case
 def the_published_figures_come_from_their_json():
     lines = (DOCS / "benchmark.jsonl").read_text()
-    assert render("figures", lines) in (DOCS / "benchmark.rst").read_text(encoding="utf-8")
+    assert render("tables", lines) in (DOCS / "benchmark.rst").read_text(encoding="utf-8")
     same(render("chart", lines), (DOCS / "benchmark.svg").read_text(encoding="utf-8"))
 
 

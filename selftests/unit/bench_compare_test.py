@@ -13,9 +13,11 @@ sys.dont_write_bytecode = True
 from tap import TOP, case, output, run, same
 
 COMPARE, RENDER = TOP / "scripts/benchmark/compare", TOP / "scripts/benchmark/render"
-# What version 0.1.0 printed: main in time, then main and stopped in instructions.
+# What commit a7f1935 printed: main in time, then main and stopped in instructions.
 RELEASED = Path(__file__).with_name("bench_0.1.0.jsonl")
 TIMED, COUNTED, STOPPED = LINES = RELEASED.read_text().splitlines(keepends=True)
+# What "make bench-native" of commit 1f637cb printed, with a baseline and without.
+NATIVE = Path(__file__).with_name("bench_native_0.1.0.jsonl")
 
 scratch = tempfile.TemporaryDirectory()
 
@@ -61,6 +63,21 @@ def a_change_is_marked_if_it_lies_within_the_noise():
     same(["1,467", "1,555", "+6.0%", "5.0%"], row(1.06, 0.01))
     same(["1,467", "1,555", "+6.0%", "7.0%", "~"], row(1.06, 0.07))
     same(["1,467", "1,467", "+0.0%", "?"], row(1, None))
+
+
+@case
+def stored_results_open_whole():
+    for path in RELEASED, NATIVE:
+        for line in path.read_text().splitlines(keepends=True):
+            result, table = json.loads(line), compare(line, changed(line, version="9.8.7"))
+            assert "task_diag: 0.1.0 before, 9.8.7 after" in table, table
+            tables, chart = (output(RENDER, what, saved(line)) for what in ("tables", "chart"))
+            ran = [entry for entry in result["contenders"] if "missing" not in entry]
+            same([len(ran)] * 2, [chart.count("<circle"), table.count(" +0.0% ")])
+            for entry in ran:
+                name, cost = entry["name"].split(" @")[0], entry["per_task"]
+                shown = f"{cost:,.1f}" if cost < 100 and path == NATIVE else f"{cost:,.0f}"
+                assert re.search(rf" {re.escape(name)}  .*\b{shown} ", tables), (entry, tables)
 
 
 @case
@@ -135,7 +152,6 @@ def two_kernels_in_one_file_are_kept_apart():
     tables, chart = (output(RENDER, what, path) for what in ("tables", "chart"))
     names = [release, "7.0", f"{release} (2)"]
     same(names, re.findall(r"^main +(.*?) +5,000 +BPF task", tables, re.M))
-    same(names, re.findall(r"BPF task +instructions +1.8× +(.*?) +2.06×", tables))
     same(names, re.findall(r"\(5,000\), on (.*?)<", chart))
     assert refusal(COMPARE, RELEASED, path).startswith(f"{path}:2: a second run of 'main'")
 

@@ -19,6 +19,7 @@ struct contender {
 	uint64_t (*read)(struct entry *entry, struct tally *tally);
 	uint64_t lacks;			/* fields of the scenario that its source does not have */
 	bool outside;			/* a peer that has to be installed */
+	bool bpf;			/* and is an iterator */
 
 	/* One of: a request, a file that must be readable, or a command. */
 	bool task_diag;
@@ -26,6 +27,7 @@ struct contender {
 	uint64_t groups;
 	const char *path;
 	const char *command;
+	bool client;			/* that command is taskdiag */
 	const char *minus;		/* a command whose cost is taken off */
 	const char *screen;		/* if set, what is timed is one refresh of this */
 	bool chatters;			/* it writes to standard error when all is well */
@@ -34,6 +36,11 @@ struct contender {
 	const char *version;
 	const char *signature;
 };
+
+static inline bool needs_module(const struct contender *contender)
+{
+	return contender->task_diag || contender->client;
+}
 
 struct scenario {
 	const char *name;
@@ -117,7 +124,7 @@ double start_timing(void);
 void settle(void);
 void settle_after_peer(void);
 
-/* race.c: race_run() and race_time() fail if the contenders disagree. */
+/* run.c: race_run() and race_time() fail if the contenders disagree. */
 void race_begin(struct race *race);
 void race_end(struct race *race);
 
@@ -133,6 +140,7 @@ void run_driven(const struct crowd *(*crowd_for)(const struct scenario *scenario
 /* report.c */
 void report_table(const struct race *race);
 void report_json(const struct race *race);
+void report_scenario(const struct scenario *scenario, const struct crowd *crowd);
 void report_run(const struct race *race, const struct entry *entry, double time);
 
 /* by_procfs.c */

@@ -6,6 +6,7 @@
 #include "bench.h"
 #include "cli/options/args.h"
 #include "cli/output/out.h"
+#include "cli/session/session.h"
 #include "main.h"
 
 #define DEFAULT_ROUNDS	5
@@ -18,6 +19,7 @@ static struct {
 	unsigned int loop_seconds;
 	bool chosen;			/* --only or --no-peers */
 	bool driven;
+	bool list;
 	bool json;
 } settings;
 
@@ -38,6 +40,7 @@ static _Noreturn void print_help(void)
 		   "      --client FILE  run FILE as taskdiag in the scenarios of whole commands\n"
 		   "      --driven       time one run for each line 'SCENARIO CONTENDER' of input\n"
 		   "      --keeper PID   start no processes: take those of another run\n"
+		   "      --list         run nothing: describe each scenario in a line of JSON\n"
 		   "  -j, --json         print one line of JSON for each scenario\n"
 		   "  -h, --help         print this\n\n"
 		   "SCENARIO is 'main' by default. 'all' runs every one:\n\n", DEFAULT_ROUNDS);
@@ -74,6 +77,8 @@ static void check_settings(void)
 {
 	if (settings.rounds && settings.loop_seconds)
 		usage_error("--rounds and --loop exclude each other");
+	if (settings.driven && settings.list)
+		usage_error("--driven and --list exclude each other");
 	if (settings.driven &&
 	    (settings.scenarios || settings.chosen || settings.rounds || settings.loop_seconds))
 		usage_error("with --driven, standard input alone says what to run");
@@ -87,7 +92,7 @@ static void check_settings(void)
 
 static void parse_settings(int argc, char **argv)
 {
-	enum { LOOP = 256, ONLY, NO_PEERS, CLIENT, DRIVEN, KEEPER };
+	enum { LOOP = 256, ONLY, NO_PEERS, CLIENT, DRIVEN, KEEPER, LIST };
 	static const struct option options[] = {
 		{ "processes", required_argument, NULL, 'n' },
 		{ "threads", required_argument, NULL, 't' },
@@ -99,6 +104,7 @@ static void parse_settings(int argc, char **argv)
 		{ "client", required_argument, NULL, CLIENT },
 		{ "driven", no_argument, NULL, DRIVEN },
 		{ "keeper", required_argument, NULL, KEEPER },
+		{ "list", no_argument, NULL, LIST },
 		{ "json", no_argument, NULL, 'j' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
@@ -140,6 +146,9 @@ static void parse_settings(int argc, char **argv)
 		case KEEPER:
 			sizes->keeper = parse_number("--keeper", optarg, 1, PID_LIMIT);
 			break;
+		case LIST:
+			settings.list = true;
+			break;
 		case 'j':
 			settings.json = true;
 			break;
@@ -179,24 +188,36 @@ static const struct crowd *crowd_for(const struct scenario *scenario)
 	return &crowd;
 }
 
-/* Refuses what cannot run. Returns false if none of its contenders was chosen. */
-static bool check_scenario(const struct scenario *scenario)
+static bool has_chosen(const struct scenario *scenario, bool of_module)
 {
-	struct crowd wanted = wanted_crowd(scenario);
-	bool any = false, needs_module = false;
 	struct contender contender;
 
-	for (unsigned int i = 0; contender_at(scenario, i, &contender); i++) {
-		if (!is_chosen(&contender))
-			continue;
-		any = true;
-		needs_module |= contender.task_diag || (contender.command && !contender.outside);
+	for (unsigned int i = 0; contender_at(scenario, i, &contender); i++)
+		if (is_chosen(&contender) && (!of_module || needs_module(&contender)))
+			return true;
+	return false;
+}
+
+/* Refuses what cannot run. */
+static void check_scenario(const struct scenario *scenario)
+{
+	struct crowd wanted = wanted_crowd(scenario);
+
+	if (has_chosen(scenario, true)) {
+		struct taskdiag *td = query_open(TASKDIAG_FILE, NULL);
+
+		require_current_module(td);
+		taskdiag_close(td);
 	}
-	if (needs_module)
-		taskdiag_close(query_open(TASKDIAG_FILE, NULL));
-	if (any && !wanted.keeper)
+	if (!wanted.keeper)
 		room_check(&wanted);
-	return any;
+}
+
+static void list_scenario(const struct scenario *scenario)
+{
+	struct crowd wanted = wanted_crowd(scenario);
+
+	report_scenario(scenario, &wanted);
 }
 
 static void run_scenario(const struct scenario *scenario)
@@ -218,16 +239,12 @@ static void run_scenario(const struct scenario *scenario)
 	race_end(&race);
 }
 
-static void run_scenarios(uint64_t scenarios)
+/* Leaves out a scenario if none of its contenders was chosen. */
+static void for_chosen_scenarios(void (*visit)(const struct scenario *scenario))
 {
-	/* Whatever will be refused is refused before the first fork. */
 	for (unsigned int i = 0; scenario_at(i); i++)
-		if (scenarios >> i & 1 && !check_scenario(scenario_at(i)))
-			scenarios &= ~(1ULL << i);
-
-	for (unsigned int i = 0; scenario_at(i); i++)
-		if (scenarios >> i & 1)
-			run_scenario(scenario_at(i));
+		if (settings.scenarios >> i & 1 && has_chosen(scenario_at(i), false))
+			visit(scenario_at(i));
 }
 
 int bench_main(int argc, char **argv)
@@ -237,10 +254,15 @@ int bench_main(int argc, char **argv)
 	/* An inherited SIG_IGN would discard the statuses of the commands. */
 	signal(SIGCHLD, SIG_DFL);
 
-	if (settings.driven)
+	if (settings.driven) {
 		run_driven(crowd_for);
-	else
-		run_scenarios(settings.scenarios);
+	} else if (settings.list) {
+		for_chosen_scenarios(list_scenario);
+	} else {
+		/* Whatever will be refused is refused before the first fork. */
+		for_chosen_scenarios(check_scenario);
+		for_chosen_scenarios(run_scenario);
+	}
 	crowd_stop(&crowd);
 	return EXIT_SUCCESS;
 }

@@ -146,6 +146,12 @@ static void put_string(const char *key, const char *value)
 	json_string(value);
 }
 
+static void put_flag(const char *key, bool value)
+{
+	json_key(key);
+	json_bool(value);
+}
+
 static void put_entry(const struct race *race, const struct entry *entry)
 {
 	put_string("name", entry->contender.name);
@@ -200,13 +206,12 @@ void report_json(const struct race *race)
 	json_open('{');
 	put_string("scenario", race->scenario->name);
 	put_string("job", race->scenario->job);
+	put_string("version", VERSION);
 	put_machine();
 	put_number("processes", 0, race->crowd->processes);
 	put_number("threads", 0, race->crowd->threads);
-	json_key("shared");
-	json_bool(race->crowd->shared);
-	json_key("descriptors");
-	json_bool(race->crowd->descriptors);
+	put_flag("shared", race->crowd->shared);
+	put_flag("descriptors", race->crowd->descriptors);
 	put_number("tasks", 0, race->tasks);
 	put_number("rounds", 0, race->rounds);
 	put_checks(race->info);
@@ -223,6 +228,43 @@ void report_json(const struct race *race)
 	for (size_t i = 0; i < race->nr_entries; i++) {
 		json_open('{');
 		put_entry(race, &race->entries[i]);
+		json_close('}');
+	}
+	json_close(']');
+	json_end_line();
+}
+
+static const char *source_name(const struct contender *contender)
+{
+	if (needs_module(contender))
+		return "task_diag";
+	return contender->bpf ? "bpf" : "procfs";
+}
+
+void report_scenario(const struct scenario *scenario, const struct crowd *crowd)
+{
+	struct contender contender;
+
+	json_open('{');
+	put_string("scenario", scenario->name);
+	put_string("job", scenario->job);
+	put_number("processes", 0, crowd->processes);
+	put_number("threads", 0, crowd->threads);
+	put_flag("descriptors", scenario->descriptors);
+	put_flag("mappings", scenario->each_group || scenario->fields & FIELD(RANGE));
+	put_flag("small", scenario->answer);
+	put_flag("follows", scenario->active);
+	put_flag("privileged", scenario->subjects.cgroup || scenario->subjects.hidepid);
+
+	json_key("contenders");
+	json_open('[');
+	for (unsigned int i = 0; contender_at(scenario, i, &contender); i++) {
+		if (!is_chosen(&contender))
+			continue;
+		json_open('{');
+		put_string("name", contender.name);
+		put_string("source", source_name(&contender));
+		put_flag("command", contender.command);
 		json_close('}');
 	}
 	json_close(']');

@@ -7,7 +7,7 @@
 	{ .name = "procfs " label, .read = reader, __VA_ARGS__ }
 
 #define BPF(label, reader, program, ...)					\
-	{ .name = "BPF " label, .read = reader, .outside = true,		\
+	{ .name = "BPF " label, .read = reader, .outside = true, .bpf = true,	\
 	  .path = BPF_PIN_DIR "/" program, __VA_ARGS__ }
 
 #define PROCPS(label, line, ...)						\
@@ -19,11 +19,11 @@
 	  .chatters = true, .version = label " " version_option, .signature = word }
 
 #define CLIENT(label, reader, line, ...)					\
-	{ .name = "taskdiag " label, .read = reader,				\
+	{ .name = "taskdiag " label, .read = reader, .client = true,		\
 	  .command = "taskdiag " line, __VA_ARGS__ }
 
 #define PRELOADED(label, reader, line, ...)					\
-	{ .name = "taskdiag run", .read = reader, .outside = true,		\
+	{ .name = "taskdiag run", .read = reader, .outside = true, .client = true,	\
 	  .command = "taskdiag run " line, .version = "taskdiag run " label " -V",	\
 	  .signature = "procps", __VA_ARGS__ }
 
