@@ -39,12 +39,16 @@ passes_under()
 	[ "$status" = 0 ] && echo "$log" | grep -q "Totals: .* skip:$2 "
 }
 
-check "the policy compiles" compile_policy
-# The kernel takes a policy in one write.
-check "SELinux" passes_under selinux 0 '
-	mount -t selinuxfs selinux /sys/fs/selinux &&
-	dd if=/policy/policy of=/sys/fs/selinux/load bs=1M status=none &&
-	echo 1 > /sys/fs/selinux/enforce'
+if command -v checkpolicy > /dev/null; then
+	check "the policy compiles" compile_policy
+	# The kernel takes a policy in one write.
+	check "SELinux" passes_under selinux 0 '
+		mount -t selinuxfs selinux /sys/fs/selinux &&
+		dd if=/policy/policy of=/sys/fs/selinux/load bs=1M status=none &&
+		echo 1 > /sys/fs/selinux/enforce'
+else
+	skip "SELinux" "no checkpolicy to compile the policy with"
+fi
 if grep -qx CONFIG_SECURITY_SMACK=y "$("$top/scripts/kernel" "$kernel")/build/.config"; then
 	check "Smack" passes_under smack 2 'mount -t smackfs smack /sys/fs/smackfs'
 fi

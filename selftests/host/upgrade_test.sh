@@ -56,7 +56,8 @@ verdict_on()
 {
 	local tree=$work/kernel
 
-	mkdir -p "$tree/include" && grep -v "^CONFIG_${2:-}=" "$kdir/.config" > "$tree/.config" || return
+	mkdir -p "$tree/include" &&
+	grep -v "^CONFIG_${2:-}=" "$kdir/.config" > "$tree/.config" || return
 	dkms_build "$version" "$1" "$tree" >&2
 	# That is how DKMS tells its autoinstall to go on. Any build fails in this tree.
 	(($? == 77)) && echo skipped || echo tried

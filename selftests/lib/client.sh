@@ -58,7 +58,8 @@ await()
 # whom the module must check task by task. Any other failure is left for the tests to find.
 has_exit_records()
 {
-	! taskdiag watch -n 1 -d 0 -p 1 2>&1 > /dev/null | grep -qE "no exit records: |need CONFIG_TRACEPOINTS"
+	! taskdiag watch -n 1 -d 0 -p 1 2>&1 > /dev/null |
+		grep -qE "no exit records: |need CONFIG_TRACEPOINTS"
 }
 
 # member KEY LINE: the value of a key of a flat JSON object.
