@@ -37,10 +37,14 @@ echo "== old client verifies"
 old_client new verify | tail -n 5
 echo "== example"
 LD_LIBRARY_PATH=/release/new /release/old/list_tasks | head -n 1 | cut -d ' ' -f 1-3
+echo "== procps"
+# The second number counts the files of init that it has opened.
+LD_LIBRARY_PATH=/release/new strace -o /tmp/trace -e trace=openat \
+	/release/old/taskdiag run ps -e -o pid= > /tmp/pids
+echo "$(head -n 1 /tmp/pids | xargs) $(grep -c '"/proc/1[/"]' /tmp/trace)"
 
 rmmod task_diag
 insmod /release/old/task_diag.ko
 report release old_client old
-report "old module" taskdiag
-echo "== old module verified"
-taskdiag verify | tail -n 5
+echo "== refusal"
+! taskdiag ps 2>&1

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The released programs on today's module and library, and today's client on the released module.
+# The released programs on today's module and library.
 # shellcheck disable=SC2317 # "check" calls the functions
 
 # shellcheck source=scripts/lib.sh
@@ -8,11 +8,10 @@
 # shellcheck source=selftests/lib/tap.sh
 . "$top/selftests/lib/tap.sh"
 
-readonly release=a7f1935
-readonly work=$build/release/$release
+readonly work=$build/release/$last_release
 readonly tree=$work/tree files=$work/files
 
-if ! git -C "$top" cat-file -e "$release" 2> /dev/null; then
+if ! has_release; then
 	echo "1..0 # SKIP no history that holds the release"
 	exit 4
 fi
@@ -23,14 +22,15 @@ build_release()
 	local kdir objects
 
 	kdir=$("$top/scripts/kernel" 6.12)/build && mkdir -p "$tree" "$files"/{old,new} &&
-	{ [[ -e $tree/Makefile ]] || git -C "$top" archive "$release" | tar -xm -C "$tree"; } &&
+	{ [[ -e $tree/Makefile ]] || git -C "$top" archive "$last_release" | tar -xm -C "$tree"; } &&
 	MAKEFLAGS='' make -sC "$tree" "-j$(nproc)" "BUILD=$work/build" user &&
-	objects=$(BUILD=$work/build MAKEFLAGS='' "$tree/scripts/build-module" "$kdir") &&
+	objects=$(BUILD=$work/build MAKEFLAGS='' "$tree/scripts/build/module" "$kdir") &&
 	strip --strip-debug -o "$files/old/task_diag.ko" "$objects/kmod/task_diag.ko" &&
-	cp "$work/build/libtaskdiag.so.1" "$files/old" &&
+	cp "$work/build"/{libtaskdiag.so.1,taskdiag-procps.so} "$files/old" &&
 	make -sC "$top" user && cp "$build/libtaskdiag.so.1" "$files/new" &&
 	find "$work/build/user/cli" -name '*.o' -exec cc -o "$files/old/taskdiag" \
-		-Wl,--no-as-needed "$files/old/libtaskdiag.so.1" -lncursesw -ltinfo \
+		-Wl,--no-as-needed "$files/old/libtaskdiag.so.1" -lmnl -lncursesw -ltinfo \
+		"$work/build/user/schema/schema.o" \
 		-Wl,--whole-archive "$work/build/libprocfs.a" -Wl,--no-whole-archive {} + &&
 	cc "-I$tree/uapi" "-I$tree/user/lib" -o "$files/old/list_tasks" \
 		"$tree/Documentation/examples/list_tasks.c" "$files/old/libtaskdiag.so.1" &&
@@ -70,9 +70,9 @@ verifies()
 check "the release builds" build_release
 check "the guest runs" run_guest
 check "the released client prints the same on today's module and library" agrees "old client"
-check "today's client prints the same on the released module" agrees "old module"
 check "today's client prints the same on today's module" agrees today
 check "the released client verifies today's module" verifies "old client verifies"
-check "today's client verifies the released module" verifies "old module verified"
 check "the released example runs on today's library" same "1 0 S" "$(said example)"
+check "the released library for procps reads today's module" same "1 0" "$(said procps)"
+check "today's client refuses the released module" has 'version 0\.1\.0, but' "$(said refusal)"
 finish
