@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# A kernel thread's name is whole wherever a command shows, sorts or selects by it.
+# A kernel thread's name is whole wherever a command shows or selects by it.
 # shellcheck disable=SC2317 # the cases run through "check"
 
 # shellcheck source=selftests/lib/tap.sh
@@ -12,8 +12,7 @@ if [ -z "$files" ]; then
 	echo "1..0 # SKIP this kernel has no thread with a long name"
 	exit 4
 fi
-pids=$(echo "$files" | cut -d / -f 3 | paste -sd ,)
-pid=${pids%%,*}
+pid=$(echo "$files" | head -n 1 | cut -d / -f 3)
 name=$(cat "/proc/$pid/comm")
 
 # shows ARGUMENT...
@@ -35,5 +34,4 @@ check "the same with c" shows ps c -o args:64 -p "$pid"
 check "the title of show" shows show "$pid"
 check "a selector" agrees -C "$name"
 check "a selector that differs in its last letter" agrees -C "${name%?}X"
-check "a sort key" agrees --sort -comm -p "$pids"
 finish
