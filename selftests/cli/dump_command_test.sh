@@ -30,9 +30,9 @@ keeps()
 by_default()
 {
 	exits 0 taskdiag dump &&
-	has out "{\"pid\":$STOPPED,\"tgid\":$STOPPED,\"base\":{\"start_time\":" &&
-	has out "\"ppid\":$PPID,\"tracer\":0," &&
-	has out '"comm":"specimens","state":"T","flags":[]}}'
+	wrote out "{\"pid\":$STOPPED,\"tgid\":$STOPPED,\"base\":{\"start_time\":" &&
+	wrote out "\"ppid\":$PPID,\"tracer\":0," &&
+	wrote out '"comm":"specimens","state":"T","flags":[]}}'
 }
 
 strategies()
@@ -106,7 +106,7 @@ mapping_filters()
 	mappings ' /' --vma-file &&
 	mappings exec-only --vma-start "${range%-*}" --vma-end "0x${range#*-}" &&
 	mappings '^[^ ]* .wx' --vma-set wr,ex &&
-	mappings '^$' --vma-set sh,gd && has out '"vmas":[]'
+	mappings '^$' --vma-set sh,gd && wrote out '"vmas":[]'
 }
 
 address_space_per_thread()
@@ -152,7 +152,7 @@ bad_options()
 
 no_such_target()
 {
-	exits 1 taskdiag dump -p 2147483647 && has err "taskdiag dump: "
+	exits 1 taskdiag dump -p 2147483647 && wrote err "taskdiag dump: "
 }
 
 # The output is larger than a pipe, so the reader is sure to leave first.
@@ -160,12 +160,12 @@ reader_leaves()
 {
 	[ "$1" = fatal ] || trap '' PIPE
 	taskdiag dump -w -g cmdline 2> "$scratch/err" | head -n 1 > "$scratch/out"
-	has out '{"pid":1,' && same "" "$(cat "$scratch/err")"
+	wrote out '{"pid":1,' && same "" "$(cat "$scratch/err")"
 }
 
 disk_is_full()
 {
-	exits 1 sh -c 'taskdiag dump > /dev/full' && has err "No space left on device"
+	exits 1 sh -c 'taskdiag dump > /dev/full' && wrote err "No space left on device"
 }
 
 check "the default is every process's identity" by_default

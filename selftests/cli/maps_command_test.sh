@@ -29,7 +29,7 @@ steady_smaps()
 smaps_format()
 {
 	grep -av '^SwapPss\|^THPeligible' "/proc/$ODD/smaps" | steady_smaps > "$scratch/expected"
-	exits 0 taskdiag maps -w --smaps "$ODD" && has out "Private_Hugetlb:" &&
+	exits 0 taskdiag maps -w --smaps "$ODD" && wrote out "Private_Hugetlb:" &&
 	steady_smaps < "$scratch/out" | diff -a "$scratch/expected" -
 }
 
@@ -42,7 +42,7 @@ flags_only()
 executable_only()
 {
 	grep -aE '^[^ ]* ..x' "/proc/$ODD/maps" > "$scratch/exec"
-	prints "$scratch/exec" --exec "$ODD" && has out exec-only
+	prints "$scratch/exec" --exec "$ODD" && wrote out exec-only
 }
 
 leader_has_exited()
@@ -67,8 +67,8 @@ several()
 
 every_process()
 {
-	exits 0 taskdiag maps -w --all && has out "$HEADLESS: specimens" &&
-	has out "$ODD: ) R\\x0a\\x1b[0m\"\\\\xff€\\xe2" &&
+	exits 0 taskdiag maps -w --all && wrote out "$HEADLESS: specimens" &&
+	wrote out "$ODD: ) R\\x0a\\x1b[0m\"\\\\xff€\\xe2" &&
 	same "$(with_heading "$OWNED")" \
 	     "$(grep -a -A "$(wc -l < "/proc/$OWNED/maps")" "^$OWNED: " "$scratch/out")" &&
 	! grep -aE "^(2|$ZOMBIE): " "$scratch/out"
@@ -83,7 +83,7 @@ nothing_to_print()
 terminal()
 {
 	exits 0 on_terminal taskdiag maps -w "$ODD" &&
-	has out 'esc\x1b[31m' && has out 'bad\xff\xc3' && has out 'new\012line' &&
+	wrote out 'esc\x1b[31m' && wrote out 'bad\xff\xc3' && wrote out 'new\012line' &&
 	same "$(wc -l < "/proc/$ODD/maps")" "$(wc -l < "$scratch/out")" &&
 	same "" "$(tr -d '\n -~' < "$scratch/out")"
 }
@@ -100,21 +100,21 @@ summary()
 {
 	expected="$ODD $(total Size "$1") $(total Rss "$1" | cut -d ' ' -f 2)"
 	shift
-	exits 0 taskdiag maps -w --summary "$@" "$ODD" && has out "PID MAPPINGS" &&
+	exits 0 taskdiag maps -w --summary "$@" "$ODD" && wrote out "PID MAPPINGS" &&
 	same "$expected" "$(awk 'NR == 2 { print $1, $2, $3, $4 }' "$scratch/out")"
 }
 
 the_rest_still_print()
 {
 	exits 1 as_user taskdiag maps -w "$SECRET" 2147483647 "$OWNED" &&
-	has err "$SECRET: permission denied" && has err "2147483647: no such process" &&
+	wrote err "$SECRET: permission denied" && wrote err "2147483647: no such process" &&
 	same "$(with_heading "$OWNED")" "$(cat "$scratch/out")"
 }
 
 busy()
 {
 	exits 1 with_lock mmap "$SECRET" taskdiag maps "$SECRET" "$OWNED" &&
-	has err "$SECRET: busy" && same "$(with_heading "$OWNED")" "$(cat "$scratch/out")"
+	wrote err "$SECRET: busy" && same "$(with_heading "$OWNED")" "$(cat "$scratch/out")"
 }
 
 at_the_limit()

@@ -101,7 +101,7 @@ with_age()
 	awk -v age="$1" '{ printf "%d.00 0\n", $1 + age }' /proc/uptime > "$tmp/uptime"
 	awk -v age="$1" '$1 == "btime" { $2 = sprintf("%d", $2 - age) } 1' /proc/stat > "$tmp/stat"
 	# procps reads those files, and taskdiag the clock.
-	clock="env LD_PRELOAD=$(dirname "$(command -v zoo)")/stopped_clock.so
+	clock="env LD_PRELOAD=$(dirname "$(command -v specimens)")/stopped_clock.so
 	       UPTIME=$(cut -d . -f 1 "$tmp/uptime") BTIME=$(sed -n 's/^btime //p' "$tmp/stat")"
 	shift
 	mount --bind "$tmp/uptime" /proc/uptime && mount --bind "$tmp/stat" /proc/stat && "$@"

@@ -12,7 +12,7 @@
 
 clean()
 {
-	exits 0 "$@" && has out "$(taskdiag verify --help | sed '1,/^Groups:/d' | wc -w) groups: 0 mismatches"
+	exits 0 "$@" && wrote out "$(taskdiag verify --help | sed '1,/^Groups:/d' | wc -w) groups: 0 mismatches"
 }
 
 counts()
@@ -20,7 +20,7 @@ counts()
 	exits 0 taskdiag verify -g base,vma || return
 	read -r processes _ threads _ mappings _ < "$scratch/out"
 	[ "$processes" -ge 10 ] && [ "$threads" -gt 14 ] &&
-	[ "$mappings" -gt "$(wc -l < "/proc/$ODD/maps")" ] && has out "2 groups"
+	[ "$mappings" -gt "$(wc -l < "/proc/$ODD/maps")" ] && wrote out "2 groups"
 }
 
 hidden()
@@ -32,7 +32,7 @@ covered()
 {
 	clean unshare -m sh -c "mount --bind /dev/null /proc/$STOPPED/environ &&
 		mount -t tmpfs none /proc/$OWNED && taskdiag verify" &&
-	has err "access checks: covers" && has err "unmount it"
+	wrote err "access checks: covers" && wrote err "unmount it"
 }
 
 # With strict=0, a mount over a task's files changes what procfs says, but not the module.
@@ -52,34 +52,34 @@ wrong_value()
 {
 	echo 77 > "$scratch/adj"
 	finds "--bind $scratch/adj /proc/$STOPPED/oom_score_adj" "taskdiag verify -g oom" &&
-	has out "process $STOPPED: oom.score_adj: task_diag has '$(cat "/proc/$STOPPED/oom_score_adj")', procfs '77'" &&
-	has out ": 1 mismatch"
+	wrote out "process $STOPPED: oom.score_adj: task_diag has '$(cat "/proc/$STOPPED/oom_score_adj")', procfs '77'" &&
+	wrote out ": 1 mismatch"
 }
 
 wrong_bytes_in_a_thread()
 {
 	printf 'evil\033[2J' > "$scratch/wchan"
 	finds "--bind $scratch/wchan /proc/$STOPPED/task/$STOPPED/wchan" "taskdiag verify -g wchan" &&
-	has out "thread $STOPPED: wchan: " && has out "procfs 'evil\\x1b[2J'"
+	wrote out "thread $STOPPED: wchan: " && wrote out "procfs 'evil\\x1b[2J'"
 }
 
 missing_task()
 {
 	finds "-t tmpfs none /proc/$STOPPED" "taskdiag verify -g base" &&
-	has out "process $STOPPED: task: task_diag has 'present', procfs 'missing'"
+	wrote out "process $STOPPED: task: task_diag has 'present', procfs 'missing'"
 }
 
 wrong_permission()
 {
 	touch "$scratch/closed" && chmod 400 "$scratch/closed"
 	finds "--bind $scratch/closed /proc/$OWNED/limits" "as_user taskdiag verify -g limits" &&
-	has out "process $OWNED: limits.status: task_diag has 'present', procfs 'denied'"
+	wrote out "process $OWNED: limits.status: task_diag has 'present', procfs 'denied'"
 }
 
 # Its pid in the host's procfs is not the one that it has for itself.
 in_a_sidecar()
 {
-	exits 0 unshare -pf taskdiag verify -g syscall && has out ": 0 mismatches"
+	exits 0 unshare -pf taskdiag verify -g syscall && wrote out ": 0 mismatches"
 }
 
 # The shares of every page that a forking process maps go up and down.
@@ -99,7 +99,7 @@ beside_forks()
 wrong_at_times()
 {
 	exits 1 with_module wrong_at_times taskdiag verify -g oom &&
-	has out "oom.score_adj: task_diag has '1234'"
+	wrote out "oom.score_adj: task_diag has '1234'"
 }
 
 # Its own time on a CPU moves between any two readings. The mount shows no other task.
@@ -110,13 +110,13 @@ wrong_counter()
 	exits 1 with_module wrong_counter unshare -pf --mount-proc sh -c '
 		while read -r ran rest < /proc/1/schedstat && [ "$ran" = 0 ]; do :; done
 		exec taskdiag verify -g sched' &&
-	has out "1: sched.runtime: task_diag has '0'"
+	wrote out "1: sched.runtime: task_diag has '0'"
 }
 
 wrong_anywhere()
 {
 	exits 1 with_module wrong_anywhere taskdiag verify -g vma_stat &&
-	has out "].info.offset: task_diag has"
+	wrote out "].info.offset: task_diag has"
 }
 
 # The pages of the stopped process stay put. Those of the client move, but not in every mapping.

@@ -225,11 +225,10 @@ static bool is_record(const struct nlmsghdr *record, const struct taskdiag_task 
 	       taskdiag_length(task->base) == sizeof(*task->base);
 }
 
-/* The flags of the last request that went to the file, and whether to act as an older module. */
+/* The flags of the last request that went to the file. */
 static uint32_t sent_flags;
-static bool refuse_packs;
 
-/* Stands in for libc's. The module refuses a flag that it does not know, as older ones do. */
+/* Stands in for libc's. */
 ssize_t write(int fd, const void *data, size_t len)
 {
 	const struct nlmsghdr *request = data;
@@ -237,13 +236,8 @@ ssize_t write(int fd, const void *data, size_t len)
 
 	if (mnl_nlmsg_ok(request, len) && request->nlmsg_len == len)
 		attr = raw_attr(request, TASK_DIAG_REQ_FLAGS);
-	if (attr) {
-		uint32_t *flags = mnl_attr_get_payload(attr);
-
-		sent_flags = *flags;
-		if (refuse_packs && (*flags & TASK_DIAG_F_PACKED))
-			*flags |= 1U << 31;
-	}
+	if (attr)
+		sent_flags = mnl_attr_get_u32(attr);
 	return syscall(SYS_write, fd, data, len);
 }
 
@@ -272,22 +266,15 @@ CASE(pack, library_hands_out_the_same_records)
 	EXPECT_IDS(IDS(getpid()), dump_ids(self->td, TASK_DIAG_DUMP_ONE, getpid(), 0));
 }
 
-TEST(library_asks_for_packs_unless_the_module_refuses)
+TEST(library_asks_for_packs)
 {
 	struct taskdiag *td = taskdiag_open(TASKDIAG_FILE, NULL);
 	const uint32_t both_kinds = TASK_DIAG_F_USER | TASK_DIAG_F_KERNEL;
-	uint64_t calls;
 
 	ASSERT_NE(NULL, td);
 	EXPECT_IDS(REFUSED(EINVAL), dump_ids(td, TASK_DIAG_DUMP_ALL, 0, both_kinds));
 	EXPECT_IDS(IDS(1), dump_ids(td, TASK_DIAG_DUMP_ONE, 1, TASK_DIAG_F_WAIT));
 	EXPECT_EQ(TASK_DIAG_F_PACKED | TASK_DIAG_F_WAIT, sent_flags);
-
-	refuse_packs = true;
-	EXPECT_IDS(IDS(1), dump_ids(td, TASK_DIAG_DUMP_ONE, 1, 0));
-	calls = taskdiag_syscalls(td);
-	EXPECT_IDS(IDS(1), dump_ids(td, TASK_DIAG_DUMP_ONE, 1, 0));
-	EXPECT_EQ(calls + 2, taskdiag_syscalls(td));
 	taskdiag_close(td);
 }
 

@@ -21,6 +21,17 @@
 
 #include <linux/types.h>
 
+/* The release of this header. The module, the library and the packages all take it from here. */
+#define TASK_DIAG_VERSION_MAJOR	0
+#define TASK_DIAG_VERSION_MINOR	2
+#define TASK_DIAG_VERSION_PATCH	0
+
+/* A release as one number, which is greater for a later release. */
+#define TASK_DIAG_VERSION_OF(major, minor, patch)	((major) << 16 | (minor) << 8 | (patch))
+#define TASK_DIAG_VERSION	TASK_DIAG_VERSION_OF(TASK_DIAG_VERSION_MAJOR,	\
+						     TASK_DIAG_VERSION_MINOR,	\
+						     TASK_DIAG_VERSION_PATCH)
+
 #define TASK_DIAG_GENL_NAME	"task_diag"
 #define TASK_DIAG_GENL_VERSION	1
 #define TASK_DIAG_PROC_NAME	"task-diag"
@@ -57,9 +68,11 @@ enum task_diag_info_attr {
 	TASK_DIAG_INFO_CHECKS = 5,	/* u64, TASK_DIAG_CHECK_* */
 	TASK_DIAG_INFO_CAUSE = 6,	/* u32, enum task_diag_cause; of the slowest check */
 	TASK_DIAG_INFO_ADVICE = 7,	/* string, with a NUL; that cause and its remedy */
+
+	TASK_DIAG_INFO_VERSION = 8,	/* u32, the module's TASK_DIAG_VERSION */
 };
 
-#define TASK_DIAG_INFO_ATTR_MAX		TASK_DIAG_INFO_ADVICE
+#define TASK_DIAG_INFO_ATTR_MAX		TASK_DIAG_INFO_VERSION
 
 /* The checks beyond the ptrace check and the mode bits, from the slowest down. */
 #define TASK_DIAG_CHECK_FILES		(1U << 0)	/* each file of each task is opened */

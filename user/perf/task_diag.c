@@ -106,6 +106,10 @@ static bool open_scan(struct scan *scan)
 		pr_debug("task_diag is not available: %s\n", strerror(errno));
 		return false;
 	}
+	if (info->version < TASKDIAG_VERSION) {
+		pr_debug("the task_diag module is older than this perf\n");
+		return false;
+	}
 	scan->vmas = taskdiag_vma_iter_new();
 	scan->event = zalloc(sizeof(*scan->event) + scan->machine->id_hdr_size);
 	scan->hugetlbfs = hugetlbfs__mountpoint();

@@ -8,7 +8,6 @@
 #include "reader.h"
 
 #define KTHREADD_PID	2
-#define NEEDED_FLAGS	TASK_DIAG_F_KTHREAD_NAMES
 
 /* Every task has these, until it is reaped. */
 #define CERTAIN_GROUPS	(GROUP(BASE) | GROUP(CRED) | GROUP(STAT) | GROUP(SCHED) | GROUP(TTY) | \
@@ -99,7 +98,7 @@ static int start(const struct fetch *fetch, struct taskdiag *td, enum task_diag_
 {
 	struct taskdiag_request *req = taskdiag_request_new(strategy, pid, fetch->groups);
 	const struct question *question = fetch->question;
-	uint32_t flags = NEEDED_FLAGS;
+	uint32_t flags = TASK_DIAG_F_KTHREAD_NAMES;
 	int ret = -1;
 
 	if (!req)
@@ -183,14 +182,14 @@ static int add_tasks(struct fetch *fetch)
 }
 
 /* It is tried for each fetch, so that top takes up a module that is loaded while it runs. */
-static bool module_can_serve(struct reader *reader, uint64_t groups)
+static bool module_can_serve(struct reader *reader)
 {
 	const struct taskdiag_info *info;
 
 	if (!reader->td)
 		reader->td = taskdiag_open(TASKDIAG_FILE, NULL);
 	info = reader->td ? taskdiag_info(reader->td) : NULL;
-	return info && !(groups & ~info->groups) && !(NEEDED_FLAGS & ~info->req_flags);
+	return info && info->version >= TASKDIAG_VERSION;
 }
 
 static void close_handles(struct reader *reader)
@@ -230,7 +229,7 @@ int fetch(struct reader *reader, const struct question *question, struct rows *r
 
 	if (question->with_growth)
 		history_turn(&reader->history);
-	if (!reader->nr_items || !module_can_serve(reader, fetch.groups))
+	if (!reader->nr_items || !module_can_serve(reader))
 		goto fail;
 	begin(&reader->source, rows);
 	if (add_tasks(&fetch) || rows_finish(rows) || add_delegated(reader, question, rows))

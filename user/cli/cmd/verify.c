@@ -102,8 +102,7 @@ int verify_main(int argc, char **argv)
 		usage_error("unexpected argument '%s'", argv[optind]);
 
 	session_open(&session, transport, view);
-	session_require(&session, choice.named);
-	groups = choice.all || !choice.given ? session.groups : choice.named;
+	groups = choice.all || !choice.given ? KNOWN_GROUPS : choice.named;
 	info = query_info(session.td);
 	complain("%s", describe_checks(info));
 	if (info->checks & TASK_DIAG_CHECK_COVERS)

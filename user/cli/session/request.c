@@ -106,7 +106,7 @@ static bool has_filter(const struct request_options *opts, unsigned int first, u
 	       opts->filters.given & (TASK_DIAG_BIT(last + 1) - TASK_DIAG_BIT(first));
 }
 
-static void choose_groups(struct request_options *opts, const struct session *session)
+static void choose_groups(struct request_options *opts)
 {
 	uint64_t groups = opts->choice.named;
 
@@ -122,9 +122,8 @@ static void choose_groups(struct request_options *opts, const struct session *se
 	if (has_filter(opts, TASK_DIAG_REQ_FD_KINDS, TASK_DIAG_REQ_FD_FILES,
 		       TASK_DIAG_F_FD_DELETED))
 		groups |= GROUP(FD);
-	session_require(session, groups);
 	/* Environments hold secrets. */
-	opts->groups = groups | (opts->choice.all ? session->groups & ~GROUP(ENVIRON) : 0);
+	opts->groups = groups | (opts->choice.all ? KNOWN_GROUPS & ~GROUP(ENVIRON) : 0);
 }
 
 struct taskdiag_request *request_open(struct request_options *opts, struct session *session)
@@ -133,7 +132,7 @@ struct taskdiag_request *request_open(struct request_options *opts, struct sessi
 
 	choose_strategy(opts);
 	session_open(session, opts->transport, opts->view);
-	choose_groups(opts, session);
+	choose_groups(opts);
 	req = session_request(session, opts->strategy, opts->pid, opts->groups, opts->flags);
 	if (!filters_apply(&opts->filters, req))
 		return req;

@@ -167,7 +167,6 @@ int fds_main(int argc, char **argv)
 		add_default_columns(&fds.table);
 
 	session_open(&session, TASKDIAG_FILE, NULL);
-	session_require(&session, GROUP(FD));
 	table_start(&fds.table);
 	if (!fds.no_headers)
 		table_print_headings(&fds.table);

@@ -243,7 +243,6 @@ int maps_main(int argc, char **argv)
 		return EXIT_SUCCESS;
 	session_open(&maps.session, maps.transport, maps.view);
 	maps.groups = choose_groups(&maps);
-	session_require(&maps.session, maps.groups);
 	record_printer_init(&maps.printer, maps.groups);
 	if (maps.summary)
 		summary_start(&maps.table, &maps.session, maps.json);

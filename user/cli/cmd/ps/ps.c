@@ -207,14 +207,23 @@ static uint32_t flags_needed(const struct ps *ps)
 {
 	uint32_t flags = 0;
 
-	for_each_table_field(field, &ps->table) {
+	for_each_table_field(field, &ps->table)
 		flags |= field->column->flags;
-		if (field->shape == CELL_COMM)
-			flags |= TASK_DIAG_F_KTHREAD_NAMES;
-	}
 	for (size_t i = 0; i < ps->held.nr_keys; i++)
 		flags |= ps->held.keys[i].column->flags;
 	return flags;
+}
+
+/* Whether a column, a sort key or a selector takes the name of a task. */
+static bool needs_names(const struct ps *ps)
+{
+	bool needed = ps->scan.nr_names;
+
+	for_each_table_field(field, &ps->table)
+		needed |= field->shape == CELL_COMM;
+	for (size_t i = 0; i < ps->held.nr_keys; i++)
+		needed |= ps->held.keys[i].column->style->shape == CELL_COMM;
+	return needed;
 }
 
 static void prepare_table(struct ps *ps)
@@ -240,7 +249,8 @@ static void prepare_scan(struct ps *ps)
 	scan->whole_processes = given & OPT(THREADS_BELOW);
 	scan->groups = ps->table.groups | held_groups(&ps->held);
 	scan->flags = given & OPT(WAIT) ? TASK_DIAG_F_WAIT : 0;
-	scan->flags |= scan->session->flags & flags_needed(ps);
+	scan->flags |= flags_needed(ps);
+	scan->session->needs_names = needs_names(ps);
 
 	if (scan->whole_processes) {
 		below_start(&ps->below, &ps->table);

@@ -45,7 +45,7 @@ static int match_name(const void *key, const void *entry)
 
 static bool is_named(const struct scan *scan, const struct taskdiag_task *task)
 {
-	struct taskdiag_bytes name = task_name(scan->session, task);
+	struct taskdiag_bytes name = task_name(task);
 
 	return bsearch(&name, scan->names, scan->nr_names, sizeof(*scan->names), match_name);
 }

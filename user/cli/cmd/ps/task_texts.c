@@ -9,12 +9,12 @@
 
 void get_comm(const void *row, struct value *value, struct context *context)
 {
-	value->text = task_name(context->session, row);
+	value->text = task_name(row);
 }
 
 void get_fname(const void *row, struct value *value, struct context *context)
 {
-	struct taskdiag_bytes name = task_name(context->session, row);
+	struct taskdiag_bytes name = task_name(row);
 	char *start = scratch_room(&context->texts[TEXT_FNAME], name.len);
 	size_t room = FNAME_CELLS;
 	char *end = fit_text(start, name, &room, false);
@@ -45,7 +45,7 @@ static struct taskdiag_bytes bracketed_name(const struct taskdiag_task *t, enum 
 		after = "] <denied>";
 	else if (missing == MISSING_CUT)
 		after = "] <cut>";
-	return surround(&context->texts[TEXT_ARGS], "[", task_name(context->session, t), after);
+	return surround(&context->texts[TEXT_ARGS], "[", task_name(t), after);
 }
 
 /* @words must not be empty. */

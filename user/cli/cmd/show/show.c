@@ -43,7 +43,7 @@ static void show_path(const char *name, const struct taskdiag_task *task, unsign
 	out_str(path->flags & TASK_DIAG_PATH_DELETED ? " (deleted)\n" : "\n");
 }
 
-static void show_title(struct session *session, const struct taskdiag_task *task)
+static void show_title(const struct taskdiag_task *task)
 {
 	if (task->base->flags & TASK_DIAG_BASE_KTHREAD)
 		out_printf("kernel thread %u: ", task->pid);
@@ -51,7 +51,7 @@ static void show_title(struct session *session, const struct taskdiag_task *task
 		out_printf("thread %u of process %u: ", task->pid, task->tgid);
 	else
 		out_printf("process %u: ", task->pid);
-	put_bytes(task_name(session, task));
+	put_bytes(task_name(task));
 	out_char('\n');
 }
 
@@ -470,13 +470,13 @@ static void show(struct session *session, uint32_t pid, uint32_t flags, bool wit
 	struct counts counts;
 
 	if (is_process)
-		flags |= session->flags & TASK_DIAG_F_SCHED_SUMS;
+		flags |= TASK_DIAG_F_SCHED_SUMS;
 	else
 		flags |= TASK_DIAG_F_THREADS | TASK_DIAG_F_MM_PER_THREAD;
 	counts = count_items(session, pid, flags);
 	task = read_task(session, pid, with_environ ? groups : groups & ~GROUP(ENVIRON), flags);
 
-	show_title(session, task);
+	show_title(task);
 	show_identity(session, task);
 	show_waiting(task);
 	show_cpu(task);

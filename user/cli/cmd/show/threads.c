@@ -51,7 +51,7 @@ static void get_wchan(const void *row, struct value *value, struct context *cont
 
 static void get_name(const void *row, struct value *value, struct context *context)
 {
-	value->text = task_name(context->session, row);
+	value->text = task_name(row);
 }
 
 static char *print_seconds(char *to, int64_t nanoseconds, struct context *context)

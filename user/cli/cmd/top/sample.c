@@ -29,7 +29,7 @@ static void start_watch(struct sample *sample)
 	if (sample->extended)
 		groups |= GROUP(CGROUP);
 	req = session_request(session, TASK_DIAG_DUMP_ALL_THREAD, 0, groups,
-			      session->flags & TASK_DIAG_F_KTHREAD_NAMES);
+			      TASK_DIAG_F_KTHREAD_NAMES);
 	if (sample->cgroup)
 		taskdiag_request_set(req, TASK_DIAG_REQ_CGROUP, sample->cgroup);
 	watcher_open(&sample->watcher, session->td, req);
@@ -121,10 +121,9 @@ static uint64_t time_waited(const struct sample *sample, struct task *task,
 }
 
 /* A worker's name says what it works on, which changes only when it runs. */
-static void update_kthread_name(struct sample *sample, struct task *task,
-				const struct taskdiag_task *record)
+static void update_kthread_name(struct task *task, const struct taskdiag_task *record)
 {
-	struct taskdiag_bytes name = kthread_name(sample->session, record);
+	struct taskdiag_bytes name = task_name(record);
 
 	task->long_name = xreallocarray(task->long_name, name.len + 1, 1);
 	*(char *)mempcpy(task->long_name, name.data, name.len) = '\0';
@@ -143,7 +142,7 @@ static void update_thread(struct sample *sample, struct task *task,
 		task->cgroup = record->cgroup->id;
 	task_set_comm(task, record->base->comm);
 	if (record->base->flags & TASK_DIAG_BASE_KTHREAD)
-		update_kthread_name(sample, task, record);
+		update_kthread_name(task, record);
 	task_take_sched(task, record);
 	task->missing[FROM_SCHED_WAIT] = missing_unless(record->sched_wait, record, GROUP(SCHED));
 	sample->totals.wait_known |= !!record->sched_wait;
