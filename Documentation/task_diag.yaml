@@ -399,6 +399,7 @@ attribute-sets:
       - {name: req-fd-kinds, type: u32, enum: fd-kind, enum-as-flags: true}
       - {name: req-fd-devices, type: binary, sub-type: u32}
       - {name: req-fd-files, type: binary, sub-type: u32}
+      - {name: req-text-max, type: u64}
 
       - {name: base, value: 0, type: binary, struct: base}
       - {name: cred, type: binary, struct: cred}
@@ -500,7 +501,8 @@ operations:
           attributes: [req-groups, req-strategy, req-pid, req-flags, req-view-fd, req-vma-set,
                        req-vma-clear, req-vma-start, req-vma-end, req-pids, req-ppids, req-uids,
                        req-sids, req-comms, req-pid-min, req-pid-max, req-states, req-cgroup,
-                       req-pid-ns, req-tgids, req-fd-kinds, req-fd-devices, req-fd-files]
+                       req-pid-ns, req-tgids, req-fd-kinds, req-fd-devices, req-fd-files,
+                       req-text-max]
         reply:
           attributes: [base, cred, stat, vma, mem, cmdline, sched, tty, affinity, groups, signal,
                        nspid, cgroup, cgroup-path, seccomp, limits, oom, umask, delay, wchan, ns,

@@ -106,7 +106,7 @@ static int fill_from_program(struct td_writer *w, struct mm_struct *mm, u64 grou
 		return TD_SLOW_BATCH;
 	smp_rmb();	/* the facts are read after the last exec has ended */
 	err = fill_in_batch(w, groups & ~TD_GROUP(CMDLINE)) ?: td_try_cmdline(&w->ctx, mm);
-	if (err)
+	if (err && td_note_failure(w, TASK_DIAG_CMDLINE, err))
 		return err;
 	smp_rmb();	/* and before the next has begun */
 	return READ_ONCE(w->ctx.task->mm) == mm ? 0 : TD_SLOW_BATCH;

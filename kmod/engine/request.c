@@ -145,6 +145,7 @@ static const struct rule rules[NR_ATTRS] = {
 	NUMBER(FD_KINDS, fd.kinds),
 	RULE(FD_DEVICES, fd.devices, sizeof(u32), parse_ids),
 	RULE(FD_FILES, fd.files, sizeof(u32), parse_files),
+	NUMBER(TEXT_MAX, text_max),
 };
 
 int td_request_command(const struct nlmsghdr *nlh, struct td_refusal *refusal)
@@ -266,6 +267,7 @@ int td_request_parse(struct td_request *req, const struct nlmsghdr *nlh,
 {
 	int err;
 
+	req->text_max = U64_MAX;
 	req->vma.end = U64_MAX;
 	req->fd.kinds = TD_KNOWN_FD_KINDS;
 	req->filter.pid_max = U32_MAX;

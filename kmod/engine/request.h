@@ -21,6 +21,7 @@ struct td_request {
 	u32 pid;
 	u32 flags;
 	u32 view_fd;
+	u64 text_max;
 	struct td_vma_filter vma;
 	struct td_fd_filter fd;
 	struct td_filter filter;

@@ -24,6 +24,7 @@ int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *v
 		w->sleeping |= TD_GROUP(CMDLINE);
 	}
 
+	w->ctx.text_max = req->text_max;
 	w->ctx.fd = &req->fd;
 	w->ctx.vma = req->vma;
 	w->ctx.vma_stat = req->groups & TD_GROUP(VMA_STAT);

@@ -71,6 +71,13 @@ static void find_environment(struct mm_struct *mm, struct td_resume *resume)
 	}
 }
 
+static void apply_limit(struct td_resume *resume, u64 max)
+{
+	resume->over_limit = resume->end - resume->pos > max;
+	if (resume->over_limit)
+		resume->end = resume->pos + max;
+}
+
 static int put_pieces(struct td_buf *buf, u16 type, struct mm_struct *mm, struct td_resume *resume)
 {
 	if (resume->pos == resume->end)
@@ -94,25 +101,31 @@ static int put_pieces(struct td_buf *buf, u16 type, struct mm_struct *mm, struct
 		if (resume->one_string && strnlen(copy, len) < len) {
 			len = strlen(copy) + 1;
 			resume->end = resume->pos + len;
+			resume->over_limit = false;
 			td_trim(buf, copy, len);
 		}
 		resume->pos += len;
 	}
-	return resume->cut ? -ESTALE : 0;
+	return 0;
 }
 
 static int fill_strings(struct td_fill_ctx *ctx, u16 type,
 			void (*find)(struct mm_struct *mm, struct td_resume *resume))
 {
+	struct td_resume *resume = &ctx->resume;
 	int err = td_lock_mmap(ctx->budget, ctx->mm);
 
 	if (err)
 		return err;
-	if (!ctx->resume.end)
-		find(ctx->mm, &ctx->resume);
-	err = put_pieces(&ctx->buf, type, ctx->mm, &ctx->resume);
+	if (!resume->end) {
+		find(ctx->mm, resume);
+		apply_limit(resume, ctx->text_max);
+	}
+	err = put_pieces(&ctx->buf, type, ctx->mm, resume);
 	mmap_read_unlock(ctx->mm);
-	return err;
+	if (err)
+		return err;
+	return resume->cut || resume->over_limit ? -ESTALE : 0;
 }
 
 int td_fill_cmdline(struct td_fill_ctx *ctx)
@@ -148,19 +161,23 @@ int td_fill_auxv(struct td_fill_ctx *ctx)
 	return td_put(&ctx->buf, TASK_DIAG_AUXV, words, count * sizeof(*words));
 }
 
-/* The usual case: short arguments that end in a NUL, and are in memory. */
-static int put_plain(struct td_buf *buf, struct mm_struct *mm)
+/* The usual case: arguments that end in a NUL and are in memory, of which little is to be sent. */
+static int put_plain(struct td_buf *buf, struct mm_struct *mm, u64 max)
 {
 	struct bounds at = bounds_of(mm);
-	size_t len = at.arg_end - at.arg_start;
-	char *copy;
+	size_t len = min_t(u64, at.arg_end - at.arg_start, max);
+	char *copy, last;
 
 	if (!at.env_end || at.arg_end <= at.arg_start || len > QUICK_MAX)
 		return TD_SLOW_BATCH;
 	if (!td_fits(buf, len))
 		return -EMSGSIZE;
 	copy = td_append(buf, TASK_DIAG_CMDLINE, len);
-	return td_peek(mm, at.arg_start, copy, len) && !copy[len - 1] ? 0 : TD_SLOW_BATCH;
+	if (!td_peek(mm, at.arg_start, copy, len))
+		return TD_SLOW_BATCH;
+	if (likely(at.arg_start + len == at.arg_end))
+		return copy[len - 1] ? TD_SLOW_BATCH : 0;
+	return td_peek(mm, at.arg_end - 1, &last, 1) && !last ? -ESTALE : TD_SLOW_BATCH;
 }
 
 int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm)
@@ -169,7 +186,7 @@ int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm)
 
 	if (!mmap_read_trylock(mm))
 		return TD_SLOW_BATCH;
-	err = put_plain(&ctx->buf, mm);
+	err = put_plain(&ctx->buf, mm, ctx->text_max);
 	mmap_read_unlock(mm);
 	return err;
 }

@@ -34,6 +34,7 @@ struct td_resume {
 	int withheld;			/* FD: why a descriptor was left out, as an errno */
 	bool one_string;		/* CMDLINE: stop after the first NUL */
 	bool cut;			/* CMDLINE: and more may be missing */
+	bool over_limit;		/* CMDLINE, ENVIRON: the text goes on past "end" */
 	bool walking;			/* VMA, MEM_STAT: the page walk goes on */
 };
 
@@ -82,6 +83,7 @@ struct td_fill_ctx {
 	struct td_resume resume;
 	char *scratch;			/* TD_SCRATCH_SIZE bytes */
 	u64 exec_id;			/* of the program that the record began with */
+	u64 text_max;			/* TASK_DIAG_REQ_TEXT_MAX */
 
 	/* For TASK_DIAG_VMA and TASK_DIAG_FD only. */
 	struct td_name_cache *names;
@@ -160,7 +162,10 @@ td_fill_fn
 td_fill_kthread_name;
 #undef TD_ROW
 
-/* TASK_DIAG_CMDLINE under RCU, from a counted @mm. TD_SLOW_BATCH: it takes td_fill_cmdline(). */
+/*
+ * TASK_DIAG_CMDLINE under RCU, from a counted @mm. It returns as a fill function does,
+ * or TD_SLOW_BATCH if these arguments need td_fill_cmdline().
+ */
 int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm);
 
 /* The sums of SCHED, with a verdict on each thread. One that is refused leaves them out. */

@@ -24,6 +24,7 @@ static const size_t number_sizes[LAST_ATTR + 1] = {
 	[TASK_DIAG_REQ_VMA_CLEAR]	= sizeof(uint64_t),
 	[TASK_DIAG_REQ_VMA_START]	= sizeof(uint64_t),
 	[TASK_DIAG_REQ_VMA_END]		= sizeof(uint64_t),
+	[TASK_DIAG_REQ_TEXT_MAX]	= sizeof(uint64_t),
 	[TASK_DIAG_REQ_PID_MIN]		= sizeof(uint32_t),
 	[TASK_DIAG_REQ_PID_MAX]		= sizeof(uint32_t),
 	[TASK_DIAG_REQ_CGROUP]		= sizeof(uint64_t),

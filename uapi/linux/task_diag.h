@@ -128,9 +128,12 @@ enum task_diag_req_attr {
 	TASK_DIAG_REQ_FD_KINDS = 21,	/* u32 mask of enum task_diag_fd_kind */
 	TASK_DIAG_REQ_FD_DEVICES = 22,	/* u32[]; makedev(3) of those in task_diag_fd */
 	TASK_DIAG_REQ_FD_FILES = 23,	/* u32[]; descriptors that the caller keeps open */
+
+	/* A longer CMDLINE or ENVIRON ends there, and is "cut". By default there is no limit. */
+	TASK_DIAG_REQ_TEXT_MAX = 24,	/* u64; bytes of each */
 };
 
-#define TASK_DIAG_REQ_ATTR_MAX		TASK_DIAG_REQ_FD_FILES
+#define TASK_DIAG_REQ_ATTR_MAX		TASK_DIAG_REQ_TEXT_MAX
 
 /* ONE: count the thread alone. DESCENDANTS: report every thread. */
 #define TASK_DIAG_F_THREADS		(1U << 0)
@@ -242,7 +245,8 @@ enum task_diag_attr {
  * @busy: groups behind a lock that is stuck
  * @absent: groups that this task, or this kernel, does not have
  * @cut: groups that are incomplete: the task exited or exec'd midway, a page
- *	was swapped out, or a lock turned busy after the first part
+ *	was swapped out, a lock turned busy after the first part, or a text is
+ *	longer than TASK_DIAG_REQ_TEXT_MAX
  * @flags: TASK_DIAG_STATUS_CONTINUES if the next message adds to this record
  * @reserved: zero
  *

@@ -8,6 +8,7 @@
 #include "private.h"
 
 #define NR_REQ_ATTRS	(TASK_DIAG_REQ_ATTR_MAX + 1)
+#define TEXT_GROUPS	(TASK_DIAG_BIT(TASK_DIAG_CMDLINE) | TASK_DIAG_BIT(TASK_DIAG_ENVIRON))
 #define STATES_MAX	32
 /* What is left beside the headers, the numbers and the states. */
 #define LISTS_MAX	(TASK_DIAG_REQUEST_MAX - 512)
@@ -37,6 +38,7 @@ static const uint8_t kinds[NR_REQ_ATTRS] = {
 	[TASK_DIAG_REQ_FD_KINDS]	= U32,
 	[TASK_DIAG_REQ_FD_DEVICES]	= IDS,
 	[TASK_DIAG_REQ_FD_FILES]	= IDS,
+	[TASK_DIAG_REQ_TEXT_MAX]	= U64,
 };
 
 struct taskdiag_request {
@@ -178,4 +180,7 @@ void taskdiag_request_put(const struct taskdiag_request *req, struct nlmsghdr *n
 		if (req->payloads[attr].data && attr != TASK_DIAG_REQ_FLAGS)
 			mnl_attr_put(nlh, attr, req->payloads[attr].len, req->payloads[attr].data);
 	mnl_attr_put_u32(nlh, TASK_DIAG_REQ_FLAGS, (flags ? *flags : 0) | more_flags);
+	if (!req->payloads[TASK_DIAG_REQ_TEXT_MAX].data &&
+	    taskdiag_request_get(req, TASK_DIAG_REQ_GROUPS) & TEXT_GROUPS)
+		mnl_attr_put_u64(nlh, TASK_DIAG_REQ_TEXT_MAX, TASKDIAG_TEXT_MAX);
 }

@@ -180,6 +180,13 @@ uint64_t taskdiag_syscalls(const struct taskdiag *td);
  */
 const struct taskdiag_info *taskdiag_info(struct taskdiag *td);
 
+/*
+ * The TASK_DIAG_REQ_TEXT_MAX of a request that has not set one. Exec allows 6 MiB of
+ * arguments and environment, but a task can later claim any amount of its memory as those.
+ * Set that attribute to a lower limit, or to TASK_DIAG_UNLIMITED.
+ */
+#define TASKDIAG_TEXT_MAX	(8 << 20)
+
 /**
  * taskdiag_request_new() - begin a request, which can be sent many times
  * @strategy: which tasks

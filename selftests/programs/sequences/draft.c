@@ -93,6 +93,7 @@ static void put_filter(struct nlmsghdr *request, unsigned int type, const struct
 	case TASK_DIAG_REQ_VMA_END:
 	case TASK_DIAG_REQ_CGROUP:
 	case TASK_DIAG_REQ_PID_NS:
+	case TASK_DIAG_REQ_TEXT_MAX:
 		return mnl_attr_put_u64(request, type, step->value);
 	case TASK_DIAG_REQ_PID_MIN:
 	case TASK_DIAG_REQ_PID_MAX:

@@ -160,6 +160,26 @@ static uint64_t parse_address(const char *text)
 	return address;
 }
 
+/* A number of bytes, which K, M or G may follow, or "none". */
+static uint64_t parse_limit(char *text)
+{
+	static const char units[] = "KMG";
+	unsigned int shift = 0;
+	const char *unit;
+	char *end;
+
+	text = trim(text);
+	if (!strcasecmp(text, "none"))
+		return TASK_DIAG_UNLIMITED;
+	end = text + strcspn(text, "KMGkmg");
+	unit = *end && end > text ? strchr(units, toupper((unsigned char)*end)) : NULL;
+	if (unit && (!end[1] || !strcasecmp(end + 1, "iB"))) {
+		shift = 10 * (unit - units + 1);
+		*end = '\0';
+	}
+	return parse_number("a limit in bytes, K, M or G", text, 0, UINT64_MAX >> shift) << shift;
+}
+
 void filters_add(struct filters *filters, unsigned int attr, char *text)
 {
 	filters->given |= TASK_DIAG_BIT(attr);
@@ -195,6 +215,9 @@ void filters_add(struct filters *filters, unsigned int attr, char *text)
 		break;
 	case TASK_DIAG_REQ_PID_NS:
 		filters->numbers[attr] = parse_inode("a pid namespace", text, NSFS_MAGIC);
+		break;
+	case TASK_DIAG_REQ_TEXT_MAX:
+		filters->numbers[attr] = parse_limit(text);
 		break;
 	default:
 		filters->numbers[attr] = parse_number("a pid", text, 0, INT32_MAX);

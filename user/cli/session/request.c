@@ -14,6 +14,7 @@ const char request_help[] =
 "      --mm-per-thread   repeat fd and the address-space groups for every thread\n"
 "      --kthread-names   give the full names of kernel threads, with base\n"
 "      --sched-sums      give sums over the threads of a process, with sched\n"
+"      --text-max BYTES  cut cmdline and environ there (default: 8M), or 'none'\n"
 "  -w, --wait            wait for a contended lock instead of reporting 'busy'\n"
 "  -t, --transport NAME  file (default) or netlink\n"
 "      --view FILE       the task-diag file of another procfs mount\n";

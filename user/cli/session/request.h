@@ -29,6 +29,7 @@
 	FLAG_OPTION("mm-per-thread", MM_PER_THREAD),		\
 	FLAG_OPTION("kthread-names", KTHREAD_NAMES),		\
 	FLAG_OPTION("sched-sums", SCHED_SUMS),			\
+	ATTR_OPTION("text-max", TEXT_MAX),			\
 	ATTR_OPTION("pids", PIDS),				\
 	ATTR_OPTION("tgids", TGIDS),				\
 	ATTR_OPTION("ppids", PPIDS),				\
