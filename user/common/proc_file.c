@@ -10,13 +10,15 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "proc_file.h"
 
-/* For each piece of the file, and for a helper that was killed to end. */
+/* For the whole file, and for a helper that was killed to end. */
 #define READ_TIMEOUT_MS		2000
 #define KILL_TIMEOUT_MS		200
 /* After this many, no more are started. */
@@ -29,6 +31,14 @@ static int open_file(const struct proc_file *file, uint32_t pid, const char *nam
 
 	snprintf(path, sizeof(path), "%s/%u/%s", file->mount ?: "/proc", pid, name);
 	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static int64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
 static bool await(int fd, short events, int timeout_ms)
@@ -53,7 +63,10 @@ static bool grow(struct proc_file *file)
 /* Reads up to the end of @fd. */
 static int collect(struct proc_file *file, int fd, bool timed)
 {
-	for (file->len = 0; !timed || await(fd, POLLIN, READ_TIMEOUT_MS);) {
+	int64_t deadline = timed ? now_ms() + READ_TIMEOUT_MS : 0;
+
+	file->has_more = false;
+	for (file->len = 0; !timed || await(fd, POLLIN, MAX(deadline - now_ms(), 0));) {
 		ssize_t got;
 
 		if (file->len == file->room && !grow(file))
@@ -79,8 +92,9 @@ int proc_file_read(struct proc_file *file, uint32_t pid, const char *name)
 	return err;
 }
 
+/* It copies one byte beyond @max, which tells the reader that the file has more. */
 static _Noreturn void copy_file(const struct proc_file *file, uint32_t pid, const char *name,
-				int to)
+				size_t max, int to)
 {
 	char piece[PIECE];
 	ssize_t len = -1;
@@ -95,9 +109,13 @@ static _Noreturn void copy_file(const struct proc_file *file, uint32_t pid, cons
 	close(STDERR_FILENO);
 
 	from = open_file(file, pid, name);
-	while (from >= 0 && (len = read(from, piece, sizeof(piece))) > 0)
+	while (from >= 0 && (len = read(from, piece, MIN(sizeof(piece) - 1, max) + 1)) > 0) {
 		if (write(STDOUT_FILENO, piece, len) != len)
 			_exit(EIO);
+		if ((size_t)len > max)
+			_exit(0);
+		max -= len;
+	}
 	_exit(len ? errno : 0);
 }
 
@@ -115,7 +133,7 @@ static int hear_helper(struct proc_file *file, pid_t helper, int fd)
 	return err ?: WIFEXITED(status) ? -WEXITSTATUS(status) : -EIO;
 }
 
-int proc_file_read_bounded(struct proc_file *file, uint32_t pid, const char *name)
+int proc_file_read_bounded(struct proc_file *file, uint32_t pid, const char *name, size_t max)
 {
 	int ends[2], err;
 	pid_t helper;
@@ -127,12 +145,17 @@ int proc_file_read_bounded(struct proc_file *file, uint32_t pid, const char *nam
 	/* A fork without SIGCHLD, which the program may ignore, or take for a fault as ps does. */
 	helper = syscall(SYS_clone, 0, 0, 0, 0, 0);
 	if (!helper)
-		copy_file(file, pid, name, ends[1]);
+		copy_file(file, pid, name, max, ends[1]);
 	err = -errno;
 	close(ends[1]);
 	if (helper > 0)
 		err = hear_helper(file, helper, ends[0]);
 	close(ends[0]);
+	if (!err && file->len > max) {
+		file->has_more = true;
+		file->len = max;
+		file->text[max] = '\0';
+	}
 	return err;
 }
 
@@ -142,5 +165,5 @@ bool proc_file_complete(const struct proc_file *file, struct taskdiag_bytes *wor
 		return false;
 	*words = (struct taskdiag_bytes){ file->text, file->len };
 	/* procfs stops in silence at a page that it cannot read either. */
-	return !file->text[file->len - 1];
+	return !file->has_more && !file->text[file->len - 1];
 }

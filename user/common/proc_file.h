@@ -14,14 +14,18 @@ struct proc_file {
 	const char *mount;		/* NULL for /proc */
 	char *text;			/* with a terminator */
 	size_t len, room;
+	bool has_more;			/* the file goes on beyond the limit of the read */
 	unsigned int stuck_helpers;
 };
 
 /* Each returns 0 or a negative errno, and replaces the text. */
 int proc_file_read(struct proc_file *file, uint32_t pid, const char *name);
 
-/* For a read that can block for good. -ETIMEDOUT says that it did, or that too many have. */
-int proc_file_read_bounded(struct proc_file *file, uint32_t pid, const char *name);
+/*
+ * For a read that can block for good, or a file whose length a task chooses. It keeps the
+ * first @max bytes. -ETIMEDOUT says that the read did block, or that too many have.
+ */
+int proc_file_read_bounded(struct proc_file *file, uint32_t pid, const char *name, size_t max);
 
 /* Replaces the cut @words with those in @file if it has more. False if they stay cut. */
 bool proc_file_complete(const struct proc_file *file, struct taskdiag_bytes *words);

@@ -132,7 +132,7 @@ struct words {
 static struct words ask_procfs(struct source *source, const char *name, struct taskdiag_bytes part)
 {
 	struct proc_file *file = &source->file;
-	bool whole = !proc_file_read_bounded(file, source->row->pid, name) &&
+	bool whole = !proc_file_read_bounded(file, source->row->pid, name, WORDS_MAX) &&
 		     proc_file_complete(file, &part);
 
 	return (struct words){ part, whole ? NOT_MISSING : MISSING_CUT };
