@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/escape.h"
 #include "message.h"
@@ -15,15 +16,16 @@ const char *subcommand;
 static void __printf(1, 0) print_message(const char *format, va_list args)
 {
 	char raw[MESSAGE_MAX], text[MESSAGE_MAX * ESCAPE_GROWTH];
+	int len = sprintf(raw, "taskdiag%s%s: ", subcommand ? " " : "", subcommand ?: "");
 	char *end;
 
-	vsnprintf(raw, sizeof(raw), format, args);
+	vsnprintf(raw + len, sizeof(raw) - len, format, args);
 	end = escape(text, raw, strlen(raw), ESCAPE_TEXT);
+	*end++ = '\n';
 
 	/* Keeps the two streams in order where they share a destination. */
 	out_flush();
-	fprintf(stderr, "taskdiag%s%s: %.*s\n", subcommand ? " " : "", subcommand ?: "",
-		(int)(end - text), text);
+	write_all(STDERR_FILENO, text, end);
 }
 
 void complain(const char *format, ...)
@@ -47,12 +49,16 @@ void fail(const char *format, ...)
 
 void usage_error(const char *format, ...)
 {
+	char hint[MESSAGE_MAX];
 	va_list args;
+	int len;
 
 	va_start(args, format);
 	print_message(format, args);
 	va_end(args);
-	fprintf(stderr, "Try 'taskdiag %s%s--help'.\n", subcommand ?: "", subcommand ? " " : "");
+	len = sprintf(hint, "Try 'taskdiag %s%s--help'.\n", subcommand ?: "",
+		      subcommand ? " " : "");
+	write_all(STDERR_FILENO, hint, hint + len);
 	exit(EXIT_USAGE);
 }
 

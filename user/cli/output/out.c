@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -11,21 +12,32 @@
 char out_buffer[OUT_SIZE];
 char *out_pos = out_buffer;
 
+int write_all(int fd, const char *from, const char *end)
+{
+	while (from < end) {
+		ssize_t written = write(fd, from, end - from);
+
+		if (written >= 0)
+			from += written;
+		else if (errno == EAGAIN)
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+		else if (errno != EINTR)
+			return -1;
+	}
+	return 0;
+}
+
 void out_flush(void)
 {
-	const char *from = out_buffer, *end = out_pos;
+	const char *end = out_pos;
 
 	/* Emptied first, since fail() flushes too. */
 	out_pos = out_buffer;
-	while (from < end) {
-		ssize_t written = TEMP_FAILURE_RETRY(write(STDOUT_FILENO, from, end - from));
-
-		if (written < 0 && errno == EPIPE)
-			exit(EXIT_SUCCESS);
-		if (written < 0)
-			fail("cannot write the output: %s", strerror(errno));
-		from += written;
-	}
+	if (!write_all(STDOUT_FILENO, out_buffer, end))
+		return;
+	if (errno == EPIPE)
+		exit(EXIT_SUCCESS);
+	fail("cannot write the output: %s", strerror(errno));
 }
 
 void out_long_bytes(const void *data, size_t len)

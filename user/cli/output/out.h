@@ -19,6 +19,9 @@
 extern char out_buffer[OUT_SIZE];
 extern char *out_pos;
 
+/* Waits for room even if another program has made @fd non-blocking. Returns 0 or -1. */
+int write_all(int fd, const char *from, const char *end);
+
 /* Exits quietly if the reader has gone, and with a message on other errors. */
 void out_flush(void);
 
