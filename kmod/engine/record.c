@@ -444,6 +444,29 @@ static int fill_task(struct td_writer *w)
 	return err;
 }
 
+/*
+ * A group that is cut is absent as well if the task has ended, and so no longer has it.
+ * That tells a reader that asking again would show nothing more.
+ */
+static void note_if_ended(struct td_writer *w)
+{
+	u64 cut = w->status.cut & ~w->status.denied, lost = 0;
+	struct task_struct *task;
+
+	rcu_read_lock();
+	task = td_pid_task(w->pid, w->sel->type);
+	if (!task) {
+		lost = cut;
+	} else if (td_racy(task->flags) & PF_EXITING) {
+		if (!td_mm_holder(task))
+			lost |= td_groups_needing(cut, TD_MM);
+		if (!td_table_shown_for(task))
+			lost |= td_groups_needing(cut, TD_TABLE);
+	}
+	rcu_read_unlock();
+	td_note(w, &w->status.absent, lost);
+}
+
 int td_write_part(struct td_writer *w)
 {
 	struct td_record_head *head = td_take(&w->ctx.buf, sizeof(*head));
@@ -464,6 +487,8 @@ int td_write_part(struct td_writer *w)
 		td_note(w, &w->status.cut, w->pending);
 		err = 0;
 	}
+	if (w->status.cut)
+		note_if_ended(w);
 	td_end_message(w, head, err);
 	if (err == TD_NEXT_CALL)
 		return err;
