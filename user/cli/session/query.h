@@ -5,6 +5,7 @@
 
 #include "cli/options/ids.h"
 #include "cli/output/message.h"
+#include "schema/schema.h"
 
 /* Says why the file is missing, if it is. @path may be NULL. */
 struct taskdiag *query_open(enum taskdiag_transport transport, const char *path);
@@ -49,6 +50,22 @@ static inline void add_status(struct task_diag_status *sum, const struct taskdia
 	sum->absent |= part->status->absent;
 	sum->cut |= part->status->cut;
 }
+
+/* The groups that are cut because the task ended while it was read. It holds none of them now. */
+static inline uint64_t cut_by_exit(const struct task_diag_status *status)
+{
+	return status->cut & status->absent;
+}
+
+/* Whether an exec has cut the mappings or descriptors, which a second reading would give whole. */
+static inline bool is_cut_by_exec(const struct task_diag_status *status)
+{
+	return status->cut & ~(status->absent | status->busy | status->denied) &
+	       (GROUP(VMA) | GROUP(MEM_STAT) | GROUP(FD));
+}
+
+/* How often a command reads such a task again. One that execs in a loop must not hold it up. */
+#define REREADS_MAX	8
 
 static inline bool is_last_part(const struct taskdiag_task *part)
 {

@@ -28,6 +28,11 @@ struct scan {
 	size_t nr_places;
 	bool by_place;			/* this is the pass for sockets that are bound to those */
 
+	struct taskdiag_request *req;
+	struct taskdiag *rereader;	/* a second handle, opened when it is first needed */
+	struct task_diag_status status;	/* of the task at hand */
+	uint32_t next_fd;		/* its descriptors below this have been seen */
+
 	struct fd_row row;
 	struct details details;
 	struct id_list seen;		/* of the selected pids */
@@ -143,6 +148,9 @@ static void take_descriptors(struct scan *scan, const struct taskdiag_task *part
 	bool by_socket = selects_sockets(scan);
 
 	while ((scan->row.fd = query_next_fd(part))) {
+		if (unlikely(scan->row.fd->info->fd < scan->next_fd))
+			continue;
+		scan->next_fd = scan->row.fd->info->fd + 1;
 		scan->details.looked = false;
 		if (by_socket && !socket_passes(scan))
 			continue;
@@ -167,16 +175,18 @@ static void begin_task(struct holder *holder, const struct taskdiag_task *part)
 		holder->no_uid = missing_reason(part, GROUP(CRED));
 }
 
-static void count_gaps(struct scan *scan, const struct taskdiag_task *part)
+/* A task that has ended holds nothing, so what is missing of it is no gap. */
+static void count_gaps(struct scan *scan)
 {
-	const struct task_diag_status *status = part->status;
+	const struct task_diag_status *status = &scan->status;
+	const struct holder *holder = &scan->row.holder;
 
-	if (part->pid == part->tgid) {
+	if (holder->tid == holder->pid) {
 		scan->refused += !!(status->denied & GROUP(FD));
-		if (scan->selection->pids.count && is_last_part(part))
-			ids_add(&scan->seen, part->pid);
+		if (scan->selection->pids.count)
+			ids_add(&scan->seen, holder->pid);
 	}
-	scan->incomplete += !!((status->busy | status->cut) & GROUP(FD));
+	scan->incomplete += !!((status->busy | status->cut) & ~cut_by_exit(status) & GROUP(FD));
 }
 
 static void set_list(struct taskdiag_request *req, enum task_diag_req_attr attr,
@@ -187,7 +197,7 @@ static void set_list(struct taskdiag_request *req, enum task_diag_req_attr attr,
 }
 
 /* It asks for threads, since one may have a table of its own. */
-static void start(struct scan *scan)
+static struct taskdiag_request *new_request(const struct scan *scan)
 {
 	const struct selection *selection = scan->selection;
 	struct taskdiag_request *req = session_request(scan->session, TASK_DIAG_DUMP_ALL_THREAD, 0,
@@ -205,25 +215,49 @@ static void start(struct scan *scan)
 		set_list(req, TASK_DIAG_REQ_FD_DEVICES, &scan->devices);
 	else if (!scan->by_place)
 		set_list(req, TASK_DIAG_REQ_FD_FILES, &selection->files);
-	query_start(scan->session->td, req);
-	taskdiag_request_free(req);
+	return req;
+}
+
+/* Takes all the parts of the next task in the reply on @td. Returns false if there is none. */
+static bool take_task(struct scan *scan, struct taskdiag *td)
+{
+	const struct taskdiag_task *part = query_next_part(td);
+
+	scan->status = (struct task_diag_status){};
+	if (!part)
+		return false;
+	begin_task(&scan->row.holder, part);
+	do {
+		add_status(&scan->status, part);
+		/* We hold each of the paths open ourselves. */
+		if (part->tgid != scan->own_pid)
+			take_descriptors(scan, part);
+	} while (!is_last_part(part) && (part = query_next_part(td)));
+	return true;
+}
+
+/* Descriptors outlive an exec, so the new program is asked for the rest of them. */
+static void reread_task(struct scan *scan)
+{
+	struct id_list task = { .ids = &scan->row.holder.tid, .count = 1 };
+
+	if (!scan->rereader)
+		scan->rereader = session_handle(scan->session);
+	query_start_for(scan->rereader, scan->req, &task);
+	take_task(scan, scan->rereader);
 }
 
 static void make_pass(struct scan *scan)
 {
-	const struct taskdiag_task *part;
-	bool first = true;
-
-	start(scan);
-	for (; (part = query_next_part(scan->session->td)); first = is_last_part(part)) {
+	scan->req = new_request(scan);
+	query_start(scan->session->td, scan->req);
+	for (; take_task(scan, scan->session->td); scan->next_fd = 0) {
+		for (int i = 0; is_cut_by_exec(&scan->status) && i < REREADS_MAX; i++)
+			reread_task(scan);
 		if (!scan->by_place)
-			count_gaps(scan, part);
-		if (first)
-			begin_task(&scan->row.holder, part);
-		/* We hold each of the paths open ourselves. */
-		if (part->tgid != scan->own_pid)
-			take_descriptors(scan, part);
+			count_gaps(scan);
 	}
+	taskdiag_request_free(scan->req);
 }
 
 static void report_gaps(struct scan *scan)
@@ -240,7 +274,7 @@ static void report_gaps(struct scan *scan)
 	if (!selection->pids.count && access("/proc/1", F_OK) && errno == ENOENT)
 		complain("/proc hides the processes of other users");
 	if (scan->incomplete)
-		complain("%zu %s busy, or ended while being read", scan->incomplete,
+		complain("%zu %s busy, and could not be read in full", scan->incomplete,
 			 scan->incomplete == 1 ? "task was" : "tasks were");
 	if (scan->unread_sockets)
 		complain("sock_diag gave no address for %zu %s: %s", scan->unread_sockets,
@@ -266,6 +300,7 @@ size_t scan_descriptors(struct session *session, struct selection *selection,
 	scan.by_place = true;
 	if (scan.nr_places)
 		make_pass(&scan);
+	taskdiag_close(scan.rereader);
 	held_print(held);
 	report_gaps(&scan);
 	return scan.rows;

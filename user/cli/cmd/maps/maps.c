@@ -151,6 +151,32 @@ static void take_mapping(const struct maps *maps, struct process *process,
 	add_counters(process, vma->stat);
 }
 
+/* Whether an exec has cut the process short before any of it was printed. */
+static bool needs_rereading(const struct maps *maps, const struct process *process)
+{
+	return is_cut_by_exec(&process->status) && (maps->summary || !process->mappings) &&
+	       process->rereads < REREADS_MAX;
+}
+
+/* A record's line is not begun until it is sure that the process will not be read again. */
+static void print_json(struct maps *maps, struct process *process, const struct taskdiag_task *part)
+{
+	process->mappings += part->nr_vmas;
+	if (!process->mappings && !is_last_part(part)) {
+		process->first_part = process->first_part ?: taskdiag_task_dup(part);
+		if (!process->first_part)
+			fail("out of memory");
+		return;
+	}
+	if (!needs_rereading(maps, process)) {
+		if (process->first_part)
+			print_record_json(&maps->printer, process->first_part);
+		print_record_json(&maps->printer, part);
+	}
+	taskdiag_task_free(process->first_part);
+	process->first_part = NULL;
+}
+
 static void take_part(struct maps *maps, struct process *process, const struct taskdiag_task *part)
 {
 	const struct taskdiag_vma *vma;
@@ -166,7 +192,7 @@ static void take_part(struct maps *maps, struct process *process, const struct t
 		return;
 
 	if (maps->json && !maps->summary)
-		print_record_json(&maps->printer, part);
+		print_json(maps, process, part);
 	else
 		while ((vma = query_next_vma(part)))
 			take_mapping(maps, process, vma);
@@ -177,10 +203,12 @@ static const char *what_went_wrong(const struct process *process)
 	/* Anyone may read the empty maps of a kernel thread. */
 	if (process->status.denied && !process->kthread)
 		return "permission denied";
+	if (cut_by_exit(&process->status))
+		return "it ended while being read";
 	if (process->status.busy)
 		return "busy: its address space stayed locked; try --wait";
 	if (process->status.cut)
-		return "cut short: it exited, ran another program or turned busy";
+		return "cut short: it ran another program";
 	return NULL;
 }
 
@@ -188,6 +216,9 @@ static void end_process(struct maps *maps, const struct process *process)
 {
 	const char *reason = what_went_wrong(process);
 
+	/* Nobody asked for this process by name, and it has no mappings any more. */
+	if (maps->all && cut_by_exit(&process->status))
+		return;
 	if (reason) {
 		complain("%u: %s", process->pid, reason);
 		maps->failed = true;
@@ -198,41 +229,63 @@ static void end_process(struct maps *maps, const struct process *process)
 	}
 }
 
+static void reread(struct maps *maps, uint32_t pid, unsigned int rereads);
+
+/* Prints each process of the reply on @td. Returns false if there is none. */
+static bool take_reply(struct maps *maps, struct taskdiag *td, unsigned int rereads)
+{
+	struct process process = { .rereads = rereads };
+	const struct taskdiag_task *part;
+	bool found = false;
+
+	while ((part = query_next_part(td))) {
+		take_part(maps, &process, part);
+		if (!is_last_part(part))
+			continue;
+		if (needs_rereading(maps, &process))
+			reread(maps, process.pid, rereads + 1);
+		else
+			end_process(maps, &process);
+		process = (struct process){ .rereads = rereads };
+		found = true;
+	}
+	return found;
+}
+
 /* With a @pid of 0, every process. */
-static void show(struct maps *maps, uint32_t pid)
+static void show(struct maps *maps, struct taskdiag *td, uint32_t pid, unsigned int rereads)
 {
 	struct taskdiag_request *req =
 		session_request(&maps->session, pid ? TASK_DIAG_DUMP_ONE : TASK_DIAG_DUMP_ALL, pid,
 				maps->groups, maps->wait ? TASK_DIAG_F_WAIT : 0);
-	struct taskdiag *td = maps->session.td;
 	const char *reason = "no such process";
-	const struct taskdiag_task *part;
-	struct process process = {};
 	bool found = false;
 
 	if (taskdiag_request_set(req, TASK_DIAG_REQ_VMA_SET, maps->exec ? TASK_DIAG_VM_EXEC : 0))
 		fail("cannot build the request: %s", strerror(errno));
 
 	if (!taskdiag_start(td, req)) {
-		while ((part = query_next_part(td))) {
-			take_part(maps, &process, part);
-			if (!is_last_part(part))
-				continue;
-			end_process(maps, &process);
-			process = (struct process){};
-			found = true;
-		}
+		found = take_reply(maps, td, rereads);
 	} else if (pid && errno == EPERM) {
 		/* hidepid=1 refuses the request itself for a thread of a closed process. */
 		reason = "permission denied";
 	} else if (errno != ESRCH) {
 		query_fail(td);
 	}
-	if (pid && !found) {
+	if (!maps->all && !found) {
 		complain("%u: %s", pid, reason);
 		maps->failed = true;
 	}
 	taskdiag_request_free(req);
+}
+
+/* This takes a handle of its own, since the reply that had the process is still being read. */
+static void reread(struct maps *maps, uint32_t pid, unsigned int rereads)
+{
+	struct taskdiag *td = session_handle(&maps->session);
+
+	show(maps, td, pid, rereads);
+	taskdiag_close(td);
 }
 
 int maps_main(int argc, char **argv)
@@ -250,9 +303,9 @@ int maps_main(int argc, char **argv)
 		maps.vsyscall = find_vsyscall();
 
 	if (maps.all)
-		show(&maps, 0);
+		show(&maps, maps.session.td, 0, 0);
 	for (size_t i = 0; i < maps.pids.count; i++)
-		show(&maps, maps.pids.ids[i]);
+		show(&maps, maps.session.td, maps.pids.ids[i], 0);
 
 	table_free(&maps.table);
 	record_printer_free(&maps.printer);

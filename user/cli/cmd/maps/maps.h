@@ -11,6 +11,8 @@ struct process {
 	char comm[TASK_DIAG_COMM_LEN + 1];
 	bool kthread;
 	struct task_diag_status status;
+	unsigned int rereads;			/* how often an exec has cut it short */
+	struct taskdiag_task *first_part;	/* until it is printed as JSON */
 	uint64_t mappings, size, last_end;
 	uint64_t rss, pss, private, swap;
 	bool has_ksm, has_pkey;
