@@ -146,6 +146,8 @@ struct plan plan_request(struct raw *raw, pid_t target, uint64_t groups)
 	filters &= fitting_filters(groups);
 	for (int type = -1; next_bit(filters, &type);)
 		add_filter(raw->request, type, target);
+	if (one_in(FILTER_ODDS))
+		mnl_attr_put_u64(raw->request, TASK_DIAG_REQ_TEXT_MAX, roll_size(1 << 16));
 
 	plan.filters_tasks = filters & TASK_FILTERS ||
 			     plan.flags & (TASK_DIAG_F_USER | TASK_DIAG_F_KERNEL);

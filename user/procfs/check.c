@@ -13,6 +13,8 @@
 
 /* Tasks in one request, and so readings in memory at a time. */
 #define BATCH		32
+/* A batch ends early once its readings have this many mappings, descriptors and gids. */
+#define BATCH_ITEMS	4096
 
 struct suspect {
 	uint32_t pid;
@@ -91,7 +93,8 @@ static int start(const struct survey *survey, const uint32_t *pids, size_t count
 
 	if (!req)
 		return -1;
-	ret = taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, survey->flags);
+	ret = taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, survey->flags) ?:
+	      taskdiag_request_set(req, TASK_DIAG_REQ_TEXT_MAX, procfs_text_max());
 	if (!ret && !one && pids)
 		ret = taskdiag_request_set_ids(req, TASK_DIAG_REQ_PIDS, pids, count);
 	if (!ret)
@@ -100,17 +103,25 @@ static int start(const struct survey *survey, const uint32_t *pids, size_t count
 	return ret;
 }
 
-static int attempt_batch(struct survey *survey, struct suspect *tasks, size_t count)
+static size_t count_items(const struct procfs_task *reading)
+{
+	return reading ? reading->task.nr_vmas + reading->task.nr_fds + reading->task.nr_gids : 0;
+}
+
+/* Judges a batch from the start of @tasks. Returns how many it had, or -1. */
+static ssize_t attempt_batch(struct survey *survey, struct suspect *tasks, size_t most)
 {
 	struct procfs_task *before[BATCH] = {};
 	const struct taskdiag_task *record;
 	uint32_t pids[BATCH];
+	size_t count, items = 0;
 	int more = -1;
 
-	for (size_t i = 0; i < count; i++) {
-		pids[i] = tasks[i].pid;
-		if (read_suspect(survey, &tasks[i], &before[i]))
+	for (count = 0; count < MIN(most, BATCH) && items < BATCH_ITEMS; count++) {
+		pids[count] = tasks[count].pid;
+		if (read_suspect(survey, &tasks[count], &before[count]))
 			goto out;
+		items += count_items(before[count]);
 	}
 
 	if (!start(survey, pids, count))
@@ -131,7 +142,7 @@ static int attempt_batch(struct survey *survey, struct suspect *tasks, size_t co
 out:
 	for (size_t i = 0; i < count; i++)
 		procfs_free(before[i]);
-	return more ? -1 : 0;
+	return more ? -1 : (ssize_t)count;
 }
 
 static int settle(struct survey *survey, struct suspect *tasks, size_t count)
@@ -143,8 +154,14 @@ static int settle(struct survey *survey, struct suspect *tasks, size_t count)
 		bool struck = false;
 		size_t left = 0;
 
-		for (size_t i = 0; i < count && !ret; i += BATCH)
-			ret = attempt_batch(survey, tasks + i, MIN(BATCH, count - i));
+		for (size_t i = 0; i < count && !ret;) {
+			ssize_t judged = attempt_batch(survey, tasks + i, count - i);
+
+			if (judged < 0)
+				ret = -1;
+			else
+				i += judged;
+		}
 		for (size_t i = 0; i < count; i++) {
 			struck |= tasks[i].doubts.struck;
 			if (tasks[i].doubts.tree)

@@ -123,8 +123,7 @@ static void parse_sched(struct task_dir *dir, struct taskdiag_task *task)
 
 static void parse_cmdline(struct task_dir *dir, struct taskdiag_task *task)
 {
-	if (procfs_text(dir, "cmdline"))
-		task->cmdline = procfs_file(dir, "cmdline");
+	task->cmdline = procfs_words(dir, "cmdline", TASK_DIAG_CMDLINE);
 	if (procfs_is_kthread(dir))
 		task->kthread_name = dir->name;
 }
@@ -372,8 +371,7 @@ static void parse_syscall(struct task_dir *dir, struct taskdiag_task *task)
 
 static void parse_environ(struct task_dir *dir, struct taskdiag_task *task)
 {
-	if (procfs_text(dir, "environ"))
-		task->environ = procfs_file(dir, "environ");
+	task->environ = procfs_words(dir, "environ", TASK_DIAG_ENVIRON);
 }
 
 static void parse_auxv(struct task_dir *dir, struct taskdiag_task *task)

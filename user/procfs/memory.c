@@ -3,6 +3,7 @@
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "reader.h"
@@ -67,7 +68,7 @@ bool procfs_knows(const void *facts, size_t offset)
 	return facts && marks(facts)[offset];
 }
 
-struct taskdiag_bytes procfs_slurp(struct procfs_task *reading, int fd)
+struct taskdiag_bytes procfs_slurp(struct procfs_task *reading, int fd, size_t max)
 {
 	struct procfs_block *block = NULL;
 	size_t len = 0, room = 0;
@@ -78,7 +79,7 @@ struct taskdiag_bytes procfs_slurp(struct procfs_task *reading, int fd)
 			room = 2 * room ?: FIRST_READ;
 			block = procfs_resize(block, sizeof(*block) + room);
 		}
-		got = read(fd, block->data + len, room - len);
+		got = read(fd, block->data + len, MIN(room, max) - len);
 		len += got > 0 ? got : 0;
 	} while (got > 0);
 

@@ -22,6 +22,12 @@ int procfs_open(const char *mount);
 /* From now on a file that a mount covers counts as refused, and a covered task as gone. */
 void procfs_honour_covers(void);
 
+/*
+ * From now on a reading, and the request of a check, has at most @max bytes of the arguments
+ * and of the environment. Until then the limit is the library's, TASKDIAG_TEXT_MAX.
+ */
+void procfs_limit_texts(size_t max);
+
 /* These return the count, and set @ids to an ascending array for free(). */
 ssize_t procfs_list_processes(int proc, uint32_t **ids);
 ssize_t procfs_list_threads(int proc, uint32_t pid, uint32_t **ids);

@@ -34,8 +34,8 @@ void *procfs_alloc(struct procfs_task *reading, size_t size);
 /* Room for a struct, none of whose members is known yet. */
 void *procfs_alloc_facts(struct procfs_task *reading, size_t size);
 void procfs_learn(const void *facts, size_t offset);
-/* The rest of @fd with a terminator, or no data on an error. */
-struct taskdiag_bytes procfs_slurp(struct procfs_task *reading, int fd);
+/* At most @max more bytes of @fd, with a terminator, or no data on an error. */
+struct taskdiag_bytes procfs_slurp(struct procfs_task *reading, int fd, size_t max);
 
 /* Sets one member of such a struct. */
 #define LEARN(facts, member, value) do {					\
@@ -68,6 +68,10 @@ static inline const char *procfs_text(struct task_dir *dir, const char *name)
 {
 	return procfs_file(dir, name).data;
 }
+
+/* The bytes of cmdline or environ. If they pass the limit, @group becomes "cut". */
+struct taskdiag_bytes procfs_words(struct task_dir *dir, const char *name, unsigned int group);
+size_t procfs_text_max(void);
 
 /* The word in @column after @key, or NULL. */
 const char *procfs_word(const char *text, const char *key, unsigned int column);

@@ -15,6 +15,18 @@
 /* Ends the heading of sched, and is longer than any name in that heading. */
 #define SCHED_RULE	"----------------\n"
 
+static size_t text_max = TASKDIAG_TEXT_MAX;
+
+void procfs_limit_texts(size_t max)
+{
+	text_max = max;
+}
+
+size_t procfs_text_max(void)
+{
+	return text_max;
+}
+
 /* The task chooses its name, so only the last parenthesis is the kernel's. */
 static const char *skip_name(struct task_dir *dir, const char *stat)
 {
@@ -26,13 +38,13 @@ static const char *skip_name(struct task_dir *dir, const char *stat)
 	return close + 2;
 }
 
-static struct taskdiag_bytes read_file(struct task_dir *dir, const char *name)
+static struct taskdiag_bytes read_file(struct task_dir *dir, const char *name, size_t max)
 {
 	int fd = procfs_openat(dir->fd, name, O_RDONLY);
 	struct taskdiag_bytes text = {};
 
 	if (fd >= 0) {
-		text = procfs_slurp(dir->reading, fd);
+		text = procfs_slurp(dir->reading, fd, max);
 		close(fd);
 	}
 	if (!text.data)
@@ -52,9 +64,22 @@ struct taskdiag_bytes procfs_file(struct task_dir *dir, const char *name)
 		if (!strcmp(file->name, name))
 			return file->text;
 	file = procfs_alloc(dir->reading, sizeof(*file));
-	*file = (struct task_file){ name, read_file(dir, name), dir->files };
+	*file = (struct task_file){ name, read_file(dir, name, SIZE_MAX), dir->files };
 	dir->files = file;
 	return file->text;
+}
+
+struct taskdiag_bytes procfs_words(struct task_dir *dir, const char *name, unsigned int group)
+{
+	struct taskdiag_bytes words = read_file(dir, name, text_max + 1);
+
+	if (!words.data)
+		return (struct taskdiag_bytes){};
+	if (words.len > text_max) {
+		dir->reading->status.cut |= TASK_DIAG_BIT(group);
+		words.len = text_max;
+	}
+	return words;
 }
 
 static const char *after_key(const char *line, const char *key)

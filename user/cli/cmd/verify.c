@@ -107,6 +107,7 @@ int verify_main(int argc, char **argv)
 	complain("%s", describe_checks(info));
 	if (info->checks & TASK_DIAG_CHECK_COVERS)
 		procfs_honour_covers();
+	procfs_limit_texts(SHOWN_TEXT_MAX);
 	proc = open_mount(view);
 	processes = check(proc, session.td, TASK_DIAG_DUMP_ALL, groups);
 	threads = check(proc, session.td, TASK_DIAG_DUMP_ALL_THREAD, groups);

@@ -91,7 +91,7 @@ enum missing read_extra(struct proc_file *file, uint32_t pid, enum extra extra)
 
 	/* This one waits for a task that is stuck in exec. */
 	if (extra == EXTRA_PERSONALITY)
-		err = proc_file_read_bounded(file, pid, name);
+		err = proc_file_read_bounded(file, pid, name, sizeof("ffffffff\n"));
 	else
 		err = proc_file_read(file, pid, name);
 	if (err == -EACCES || err == -EPERM)

@@ -1,5 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "query.h"
 #include "words.h"
+
+static size_t limit_of(const struct swapped_texts *all)
+{
+	return all->max ?: TASKDIAG_TEXT_MAX;
+}
+
+void words_limit(const struct swapped_texts *all, struct taskdiag_request *req)
+{
+	if (taskdiag_request_set(req, TASK_DIAG_REQ_TEXT_MAX, limit_of(all)))
+		fail("out of memory");
+}
 
 void words_forget(struct swapped_texts *all)
 {
@@ -13,14 +25,25 @@ void words_free(struct swapped_texts *all)
 	free(all->environ.file.text);
 }
 
-/* The module never faults a page in, so words that are in swap take procfs. */
-bool complete_words(struct swapped_words *swapped, uint32_t pid, const char *name,
-		    struct taskdiag_bytes *words)
+bool complete_words(struct swapped_texts *all, const struct taskdiag_task *task,
+		    unsigned int group, struct taskdiag_bytes *words)
 {
+	struct swapped_words *swapped = group == TASK_DIAG_CMDLINE ? &all->args : &all->environ;
+	const char *name = group == TASK_DIAG_CMDLINE ? "cmdline" : "environ";
 	struct proc_file *file = &swapped->file;
 
-	if (swapped->pid != pid && proc_file_read_bounded(file, pid, name))
+	/* A task that has ended has no words, as in procfs. */
+	if (cut_by_exit(task->status) & TASK_DIAG_BIT(group)) {
+		words->len = 0;
+		return true;
+	}
+	if (words->len >= limit_of(all))
+		return false;
+
+	/* The module never faults a page in, so words that are in swap take procfs. */
+	if (swapped->pid != task->pid &&
+	    proc_file_read_bounded(file, task->pid, name, limit_of(all)))
 		file->len = 0;
-	swapped->pid = pid;
+	swapped->pid = task->pid;
 	return proc_file_complete(file, words);
 }

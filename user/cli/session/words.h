@@ -6,6 +6,9 @@
 #include "common/proc_file.h"
 #include "schema/schema.h"
 
+/* procps reads no more than this of either, and neither does a command that prints for people. */
+#define SHOWN_TEXT_MAX	(128 * 1024)
+
 /* The last arguments, or environment, that were asked of procfs. */
 struct swapped_words {
 	uint32_t pid;
@@ -13,16 +16,20 @@ struct swapped_words {
 };
 
 struct swapped_texts {
+	size_t max;			/* bytes that are of use; 0 for TASKDIAG_TEXT_MAX */
 	struct swapped_words args, environ;
 };
+
+/* Has @req ask for no more of a text than the command can use. */
+void words_limit(const struct swapped_texts *all, struct taskdiag_request *req);
 
 /* For a command that is about to go over the tasks again. */
 void words_forget(struct swapped_texts *all);
 void words_free(struct swapped_texts *all);
 
-/* Replaces @words with the file @name of @pid if that has more. False if they stay cut. */
-bool complete_words(struct swapped_words *swapped, uint32_t pid, const char *name,
-		    struct taskdiag_bytes *words);
+/* Completes the @words of @group, which are cut, as far as it can. False if they stay cut. */
+bool complete_words(struct swapped_texts *all, const struct taskdiag_task *task,
+		    unsigned int group, struct taskdiag_bytes *words);
 
 /* Sets @args to those of @task, even if they are in swap. Returns false if they stay cut. */
 static inline bool task_args(struct swapped_texts *all, const struct taskdiag_task *task,
@@ -30,7 +37,7 @@ static inline bool task_args(struct swapped_texts *all, const struct taskdiag_ta
 {
 	*args = task->cmdline;
 	return likely(!(task->status->cut & GROUP(CMDLINE))) ||
-	       complete_words(&all->args, task->pid, "cmdline", args);
+	       complete_words(all, task, TASK_DIAG_CMDLINE, args);
 }
 
 static inline bool task_environ(struct swapped_texts *all, const struct taskdiag_task *task,
@@ -38,7 +45,7 @@ static inline bool task_environ(struct swapped_texts *all, const struct taskdiag
 {
 	*words = task->environ;
 	return !(task->status->cut & GROUP(ENVIRON)) ||
-	       complete_words(&all->environ, task->pid, "environ", words);
+	       complete_words(all, task, TASK_DIAG_ENVIRON, words);
 }
 
 #endif /* WORDS_H */

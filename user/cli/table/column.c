@@ -7,7 +7,6 @@ void context_init(struct context *context, struct session *session)
 {
 	*context = (struct context){
 		.session = session,
-		.uptime_ticks = since_boot() / NSEC_PER_TICK,
 		.now = time(NULL),
 		.boot = boot_time(),
 	};
@@ -15,11 +14,7 @@ void context_init(struct context *context, struct session *session)
 
 void context_free(struct context *context)
 {
-	for (int i = 0; i < NR_MADE_TEXTS; i++)
-		free(context->texts[i].data);
-	free(context->hierarchies.file.text);
-	free(context->label.file.text);
-	free(context->oom_score.text);
+	free(context->text.data);
 }
 
 const struct column *resolve_alias(const struct column *column)

@@ -26,48 +26,23 @@ struct last_date {
 	char text[DATE_MAX];
 };
 
-/* The columns that make up their text, which lasts until the next row. */
-enum made_text {
-	TEXT_ARGS,
-	TEXT_ARGS_ENVIRON,
-	TEXT_COMM_ENVIRON,
-	TEXT_ENVIRON,
-	TEXT_FNAME,
-	TEXT_EXE,
-	TEXT_CWD,
-	TEXT_CGROUP,
-	TEXT_CPUS,
-	TEXT_GIDS,
-	TEXT_GROUPS,
-	NR_MADE_TEXTS
-};
-
 struct value {
 	int64_t number;
 	struct taskdiag_bytes text;	/* in a column of text; if it is missing, this stands in */
 	enum missing missing;
 };
 
-/* A text from procfs. A second column of the row must not read it anew, under the first. */
-struct read_text {
-	uint32_t pid;
-	struct proc_file file;
-	struct value value;
-};
-
 /* What the columns of one table share. */
 struct context {
 	struct session *session;
 	bool json;			/* the table prints JSON, and not text */
-	uint64_t uptime_ticks;		/* ages are counted to this */
+	struct scratch text;		/* for a column that makes its text up; lasts for the row */
+	void *own;			/* whatever else the command's getters need */
+
+	/* What the styles remember. */
 	time_t now, boot;
 	uint64_t memory_kib;		/* 0 until it is needed */
 	struct last_date long_date, short_date;
-	struct scratch texts[NR_MADE_TEXTS];
-	struct read_text hierarchies;	/* where the host has cgroup v1 */
-	struct read_text label;
-	struct proc_file oom_score;
-	bool looked_for_v1, has_v1;
 };
 
 enum cell_shape {
@@ -152,7 +127,7 @@ struct column {
 /* Prints a line for each, for --list-columns. */
 void print_column_list(const struct column *columns, size_t count);
 
-/* Fixes the moment that ages are counted to. @session may be opened later. */
+/* @session may be opened later. */
 void context_init(struct context *context, struct session *session);
 void context_free(struct context *context);
 

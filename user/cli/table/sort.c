@@ -11,11 +11,12 @@ struct keyed_row {
 	void *row;
 };
 
-static char *read_text_key(const struct column *column, const void *row, uint64_t groups,
+static char *read_text_key(const struct sort_key *key, const void *row, uint64_t groups,
 			   struct context *context)
 {
+	const struct column *column = key->column;
 	const struct style *style = column->style;
-	size_t room = LINE_MAX_CELLS;
+	size_t room = key->longest;
 	struct value value = {};
 	char cell[CELL_MAX];
 	char *text;
@@ -40,7 +41,7 @@ union key_value read_key(const struct sort_key *key, const void *row, uint64_t g
 	struct value value;
 
 	if (column->style->collate)
-		return (union key_value){ .text = read_text_key(column, row, groups, context) };
+		return (union key_value){ .text = read_text_key(key, row, groups, context) };
 	read_value(column, row, groups, &value, context);
 	return (union key_value){ .number = value.number };
 }
@@ -74,7 +75,7 @@ void sort_rows(void **rows, size_t count, const struct sort_key *key, struct con
 		struct value plain;
 
 		if (by_text) {
-			value.text = read_text_key(column, rows[i], 0, context);
+			value.text = read_text_key(key, rows[i], 0, context);
 		} else {
 			/* This runs for every task of every frame, so it skips read_key(). */
 			column->get(rows[i], &plain, context);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Rows in the order of their columns, or as a tree of processes. */
+/* Rows in the order of their columns. */
 #ifndef SORT_H
 #define SORT_H
 
@@ -10,11 +10,12 @@
 struct sort_key {
 	const struct column *column;
 	int direction;			/* 1, or -1 to descend */
+	size_t longest;			/* the bytes of a text that count */
 };
 
 static inline struct sort_key sort_by(const struct column *column, bool descending)
 {
-	return (struct sort_key){ column->sorts_as ?: column, descending ? -1 : 1 };
+	return (struct sort_key){ column->sorts_as ?: column, descending ? -1 : 1, LINE_MAX_CELLS };
 }
 
 /* Text, for free(), if the column's style collates. */
@@ -37,31 +38,46 @@ void sort_rows(void **rows, size_t count, const struct sort_key *key, struct con
 
 /* held.c: for rows that do not last, such as records. */
 
-enum forest {
-	FOREST_NONE,
-	FOREST_LINES,
-	FOREST_INDENT,
+struct held_row {
+	size_t position;		/* in the scan; it breaks ties */
+	union key_value keys[];		/* one for each key, and then the packed values */
 };
 
 struct held_rows {
 	struct table *table;
-	enum forest forest;
 	struct sort_key *keys;
 	size_t nr_keys;
+	/* If set, this orders the rows whose keys are equal. */
+	int (*break_tie)(const struct held_row *a, const struct held_row *b);
 
 	struct held_row **rows;
 	size_t nr_rows;
+	size_t packed_bytes;		/* of all the rows */
 	struct scratch packed;
 };
 
 /* Appends the keys of a list of [+|-]NAME. */
 void held_sort_by(struct held_rows *held, char *list);
-uint64_t held_groups(const struct held_rows *held);
 
-/* Tasks must come in order of pid. */
-void held_add(struct held_rows *held, const struct taskdiag_task *task);
-/* For a row that is no record, and so in no forest. */
-void held_add_row(struct held_rows *held, const void *row);
+/*
+ * Holds the values that the table has read from @source, and its keys. @groups are as for
+ * read_value(). The @head bytes before the result are the caller's.
+ */
+struct held_row *held_add(struct held_rows *held, const void *source, uint64_t groups, size_t head);
+
+/* Reads and holds a row that is no record. */
+static inline void held_add_row(struct held_rows *held, const void *row)
+{
+	table_read(held->table, row, 0);
+	held_add(held, row, 0, 0);
+}
+
+void held_sort(struct held_rows *held);
+
+/* Gives the table the values of @row, as if it had just read them. */
+void held_restore(const struct held_rows *held, const struct held_row *row);
+
+/* Sorts the rows and prints them. */
 void held_print(struct held_rows *held);
 
 #endif /* SORT_H */

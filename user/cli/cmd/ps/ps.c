@@ -7,12 +7,14 @@
 #include "cli/cmd/commands.h"
 #include "cli/options/args.h"
 #include "cli/output/out.h"
-#include "cli/table/sort.h"
+#include "order.h"
 #include "ps.h"
-#include "select.h"
+#include "task_context.h"
 
 #define DEFAULT_WIDTH	80
 #define WIDE_WIDTH	132
+/* The most bytes that one character has. */
+#define CHARACTER_MAX	4
 
 static const char help[] =
 "usage: taskdiag ps [OPTION]... [PID]...\n"
@@ -72,7 +74,8 @@ struct ps {
 	struct filters filters;
 	struct scan scan;
 	struct table table;
-	struct held_rows held;
+	struct task_context context;
+	struct order order;
 	struct rows_below below;
 };
 
@@ -129,11 +132,11 @@ static void apply_option(struct ps *ps, enum ps_option option, char *value)
 		add_more_columns(&ps->table, value, option == OPT_BSD_MORE_COLUMNS);
 		break;
 	case OPT_SORT:
-		held_sort_by(&ps->held, value);
+		held_sort_by(&ps->order.held, value);
 		break;
 	case OPT_FOREST:
 	case OPT_INDENT:
-		ps->held.forest = option == OPT_INDENT ? FOREST_INDENT : FOREST_LINES;
+		ps->order.forest = option == OPT_INDENT ? FOREST_INDENT : FOREST_LINES;
 		break;
 	case OPT_WIDER:
 		ps->widenings++;
@@ -197,9 +200,32 @@ static void print_task(void *table, const struct taskdiag_task *task)
 	table_print_task(table, task);
 }
 
-static void hold_task(void *held, const struct taskdiag_task *task)
+static uint64_t key_groups(const struct held_rows *held)
 {
-	held_add(held, task);
+	uint64_t groups = 0;
+
+	for (size_t i = 0; i < held->nr_keys; i++)
+		groups |= held->keys[i].column->groups;
+	return groups;
+}
+
+/*
+ * The most bytes of a long text that the columns can show, or that a key is sorted by.
+ * Characters without a width can leave cells over, and then "<cut>" is seen in those.
+ */
+static size_t text_needed(const struct ps *ps)
+{
+	const uint64_t texts = GROUP(CMDLINE) | GROUP(ENVIRON) | GROUP(GROUPS);
+	size_t cells = 0;
+
+	if (ps->table.context.json)
+		return TASKDIAG_TEXT_MAX;
+	if (key_groups(&ps->order.held) & texts)
+		return SHOWN_TEXT_MAX;
+	for_each_table_field(field, &ps->table)
+		if (field->column->groups & texts)
+			cells = MAX(cells, table_room(&ps->table, field));
+	return MIN((cells + 1) * CHARACTER_MAX, SHOWN_TEXT_MAX);
 }
 
 /* The request's flags that the columns and the sort keys need. */
@@ -209,8 +235,8 @@ static uint32_t flags_needed(const struct ps *ps)
 
 	for_each_table_field(field, &ps->table)
 		flags |= field->column->flags;
-	for (size_t i = 0; i < ps->held.nr_keys; i++)
-		flags |= ps->held.keys[i].column->flags;
+	for (size_t i = 0; i < ps->order.held.nr_keys; i++)
+		flags |= ps->order.held.keys[i].column->flags;
 	return flags;
 }
 
@@ -221,8 +247,8 @@ static bool needs_names(const struct ps *ps)
 
 	for_each_table_field(field, &ps->table)
 		needed |= field->shape == CELL_COMM;
-	for (size_t i = 0; i < ps->held.nr_keys; i++)
-		needed |= ps->held.keys[i].column->style->shape == CELL_COMM;
+	for (size_t i = 0; i < ps->order.held.nr_keys; i++)
+		needed |= ps->order.held.keys[i].column->style->shape == CELL_COMM;
 	return needed;
 }
 
@@ -247,7 +273,8 @@ static void prepare_scan(struct ps *ps)
 	scan->filters = &ps->filters;
 	scan->threads = given & THREAD_OPTIONS;
 	scan->whole_processes = given & OPT(THREADS_BELOW);
-	scan->groups = ps->table.groups | held_groups(&ps->held);
+	scan->groups = ps->table.groups | key_groups(&ps->order.held);
+	scan->session->words.max = text_needed(ps);
 	scan->flags = given & OPT(WAIT) ? TASK_DIAG_F_WAIT : 0;
 	scan->flags |= flags_needed(ps);
 	scan->session->needs_names = needs_names(ps);
@@ -256,9 +283,9 @@ static void prepare_scan(struct ps *ps)
 		below_start(&ps->below, &ps->table);
 		scan->visit = below_print;
 		scan->arg = &ps->below;
-	} else if (ps->held.forest || ps->held.nr_keys) {
-		scan->visit = hold_task;
-		scan->arg = &ps->held;
+	} else if (ps->order.forest || ps->order.held.nr_keys) {
+		scan->visit = order_add;
+		scan->arg = &ps->order;
 	} else {
 		scan->visit = print_task;
 		scan->arg = &ps->table;
@@ -278,14 +305,20 @@ static size_t list_tasks(struct ps *ps)
 		ids_add(pids, ps->in_order.ids[i]);
 		scan_tasks(&ps->scan);
 	}
-	held_print(&ps->held);
+	if (ps->order.forest)
+		forest_print(&ps->order);
+	else
+		order_print(&ps->order);
+	order_report(&ps->order);
 	return ps->scan.visited;
 }
 
 int ps_main(int argc, char **argv)
 {
 	struct session session;
-	struct ps ps = { .scan.session = &session, .held.table = &ps.table };
+	struct ps ps = {
+		.scan.session = &session, .order.held.table = &ps.table, .order.scan = &ps.scan,
+	};
 	size_t matches;
 
 	read_command_line(&ps.line, argc, argv);
@@ -297,6 +330,7 @@ int ps_main(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 	table_init(&ps.table, &session);
+	task_context_init(&ps.context, &ps.table.context);
 	ps.table.find_column = find_task_column;
 	for (size_t i = 0; i < ps.line.count; i++)
 		apply_option(&ps, ps.line.options[i].option, ps.line.options[i].value);
@@ -307,5 +341,6 @@ int ps_main(int argc, char **argv)
 	matches = list_tasks(&ps);
 	session_close(&session);
 	table_free(&ps.table);
+	task_context_free(&ps.context);
 	return matches ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -164,9 +164,23 @@ static struct taskdiag_request *new_request(const struct scan *scan,
 	struct taskdiag_request *req = session_request(scan->session, strategy, pid,
 						       scan->groups | selector_groups(scan), flags);
 
+	words_limit(&scan->session->words, req);
 	if (!of_threads || !scan->whole_processes)
 		narrow_down(scan, req);
 	return req;
+}
+
+const struct taskdiag_task *scan_one(const struct scan *scan, uint32_t pid, bool thread)
+{
+	uint32_t flags = scan->flags | (thread ? TASK_DIAG_F_THREADS : 0);
+	struct taskdiag_request *req = session_request(scan->session, TASK_DIAG_DUMP_ONE, pid,
+						       scan->groups | GROUP(BASE), flags);
+	bool found;
+
+	words_limit(&scan->session->words, req);
+	found = query_start_unless_gone(scan->session->td, req);
+	taskdiag_request_free(req);
+	return found ? query_next(scan->session->td) : NULL;
 }
 
 static void visit_reply(struct scan *scan, uint32_t skipped_pid)

@@ -57,4 +57,7 @@ unsigned int count_selectors(const struct scan *scan);
 /* Visits what is selected, by pid and with a process's threads together. Returns how many. */
 size_t scan_tasks(struct scan *scan);
 
+/* Reads a task that was visited once more. NULL if it has gone. */
+const struct taskdiag_task *scan_one(const struct scan *scan, uint32_t pid, bool thread);
+
 #endif /* SELECT_H */

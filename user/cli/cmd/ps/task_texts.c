@@ -7,6 +7,11 @@
 #define FNAME_CELLS	8
 #define NAMED		":name="
 
+static struct scratch *scratch_of(const struct context *context, enum made_text made)
+{
+	return &task_context(context)->texts[made];
+}
+
 void get_comm(const void *row, struct value *value, struct context *context)
 {
 	value->text = task_name(row);
@@ -15,7 +20,7 @@ void get_comm(const void *row, struct value *value, struct context *context)
 void get_fname(const void *row, struct value *value, struct context *context)
 {
 	struct taskdiag_bytes name = task_name(row);
-	char *start = scratch_room(&context->texts[TEXT_FNAME], name.len);
+	char *start = scratch_room(scratch_of(context, TEXT_FNAME), name.len);
 	size_t room = FNAME_CELLS;
 	char *end = fit_text(start, name, &room, false);
 
@@ -32,6 +37,14 @@ static struct taskdiag_bytes surround(struct scratch *scratch, const char *befor
 	return (struct taskdiag_bytes){ start, len };
 }
 
+/* JSON has null for a text that is cut, so nothing of it is copied for that. */
+static void mark_cut(struct value *value, struct scratch *scratch, const struct context *context)
+{
+	if (context->json)
+		value->text.len = 0;
+	value->text = surround(scratch, "", value->text, " <cut>");
+}
+
 static struct taskdiag_bytes bracketed_name(const struct taskdiag_task *t, enum missing missing,
 					    struct context *context)
 {
@@ -45,7 +58,7 @@ static struct taskdiag_bytes bracketed_name(const struct taskdiag_task *t, enum 
 		after = "] <denied>";
 	else if (missing == MISSING_CUT)
 		after = "] <cut>";
-	return surround(&context->texts[TEXT_ARGS], "[", task_name(t), after);
+	return surround(&context->text, "[", task_name(t), after);
 }
 
 /* @words must not be empty. */
@@ -75,7 +88,7 @@ void get_args(const void *row, struct value *value, struct context *context)
 	if (!value->text.len)
 		value->text = bytes_of("?");
 	if (unlikely(value->missing))
-		value->text = surround(&context->texts[TEXT_ARGS], "", value->text, " <cut>");
+		mark_cut(value, &context->text, context);
 }
 
 void get_environ(const void *row, struct value *value, struct context *context)
@@ -91,10 +104,11 @@ void get_environ(const void *row, struct value *value, struct context *context)
 	whole = task_environ(&context->session->words, t, &words);
 	value->text = words.len ? trim_words(words) : words;
 	if (!value->text.len) {
-		set_missing(value, missing_reason(t, GROUP(ENVIRON)));
+		set_missing(value, cut_by_exit(t->status) ? MISSING_ABSENT :
+							    missing_reason(t, GROUP(ENVIRON)));
 	} else if (!whole) {
 		value->missing = MISSING_CUT;
-		value->text = surround(&context->texts[TEXT_ENVIRON], "", value->text, " <cut>");
+		mark_cut(value, scratch_of(context, TEXT_ENVIRON), context);
 	}
 }
 
@@ -119,7 +133,7 @@ static void add_environ(const void *row, struct value *value, struct context *co
 		if (!words.text.len)
 			words.text = bytes_of(words.missing == MISSING_BUSY ? "<busy>" : "<cut>");
 	}
-	start = scratch_room(&context->texts[made], text.len + 1 + words.text.len);
+	start = scratch_room(scratch_of(context, made), text.len + 1 + words.text.len);
 	end = made == TEXT_ARGS_ENVIRON ? copy_words(start, text) :
 					  mempcpy(start, text.data, text.len);
 	if (words.text.len) {
@@ -158,26 +172,26 @@ void get_exe(const void *row, struct value *value, struct context *context)
 	if (is_zombie(t))
 		set_missing(value, MISSING_ABSENT);
 	else
-		set_path(value, &context->texts[TEXT_EXE], "", t->exe);
+		set_path(value, scratch_of(context, TEXT_EXE), "", t->exe);
 }
 
 void get_cwd(const void *row, struct value *value, struct context *context)
 {
 	const struct taskdiag_task *t = row;
 
-	set_path(value, &context->texts[TEXT_CWD], "", t->cwd);
+	set_path(value, scratch_of(context, TEXT_CWD), "", t->cwd);
 }
 
 /* Every task is in every hierarchy, so the first that can be read tells for all. */
-static bool may_have_v1(const struct taskdiag_task *t, struct context *context)
+static bool may_have_v1(const struct taskdiag_task *t, struct task_context *own)
 {
-	struct proc_file *file = &context->hierarchies.file;
+	struct proc_file *file = &own->hierarchies.file;
 
-	if (unlikely(!context->looked_for_v1)) {
-		context->has_v1 = !read_extra(file, t->pid, EXTRA_CGROUP_V1);
-		context->looked_for_v1 = context->has_v1 || !proc_file_read(file, t->pid, "cgroup");
+	if (unlikely(!own->looked_for_v1)) {
+		own->has_v1 = !read_extra(file, t->pid, EXTRA_CGROUP_V1);
+		own->looked_for_v1 = own->has_v1 || !proc_file_read(file, t->pid, "cgroup");
 	}
-	return context->has_v1;
+	return own->has_v1;
 }
 
 /* Joins the lines of @file with commas, in place. */
@@ -212,13 +226,14 @@ static bool read_hierarchies(struct read_text *last, uint32_t pid)
 void get_cgroup(const void *row, struct value *value, struct context *context)
 {
 	const struct taskdiag_task *t = row;
+	struct task_context *own = task_context(context);
 
-	if (may_have_v1(t, context) && read_hierarchies(&context->hierarchies, t->pid))
-		*value = context->hierarchies.value;
+	if (may_have_v1(t, own) && read_hierarchies(&own->hierarchies, t->pid))
+		*value = own->hierarchies.value;
 	else if (t->cgroup_path->name.len == strlen("/"))
 		set_missing(value, MISSING_ABSENT);
 	else
-		set_path(value, &context->texts[TEXT_CGROUP], "0::", t->cgroup_path);
+		set_path(value, scratch_of(context, TEXT_CGROUP), "0::", t->cgroup_path);
 }
 
 /* What follows the first hierarchy's name, where one has a name. */
@@ -250,21 +265,24 @@ void get_wchan(const void *row, struct value *value, struct context *context)
 void get_affinity(const void *row, struct value *value, struct context *context)
 {
 	const struct taskdiag_task *t = row;
-	char *text = scratch_room(&context->texts[TEXT_CPUS], t->nr_affinity * CPU_LIST_PER_WORD);
+	size_t room = t->nr_affinity * CPU_LIST_PER_WORD;
+	char *text = scratch_room(scratch_of(context, TEXT_CPUS), room);
 
 	value->text = (struct taskdiag_bytes){ text, format_cpu_list(text, t) - text };
 }
 
-static void set_groups(const struct taskdiag_task *t, struct value *value, struct scratch *scratch,
-		       bool by_name)
+/* A task can have 65,536 groups, and a name is dear, so the list ends where it cannot be seen. */
+static void set_groups(const struct taskdiag_task *t, struct value *value,
+		       const struct context *context, bool by_name)
 {
+	struct scratch *scratch = scratch_of(context, by_name ? TEXT_GROUPS : TEXT_GIDS);
 	size_t len = 0;
 
 	if (!t->nr_gids) {
 		set_missing(value, MISSING_ABSENT);
 		return;
 	}
-	for (size_t i = 0; i < t->nr_gids; i++) {
+	for (size_t i = 0; i < t->nr_gids && len < context->session->words.max; i++) {
 		char *to;
 
 		if (len + CELL_MAX > scratch->size)
@@ -280,19 +298,19 @@ static void set_groups(const struct taskdiag_task *t, struct value *value, struc
 
 void get_supgid(const void *row, struct value *value, struct context *context)
 {
-	set_groups(row, value, &context->texts[TEXT_GIDS], false);
+	set_groups(row, value, context, false);
 }
 
 void get_supgrp(const void *row, struct value *value, struct context *context)
 {
-	set_groups(row, value, &context->texts[TEXT_GROUPS], true);
+	set_groups(row, value, context, true);
 }
 
 /* procps shows that of the process for each thread. */
 void get_label(const void *row, struct value *value, struct context *context)
 {
 	const struct taskdiag_task *t = row;
-	struct read_text *last = &context->label;
+	struct read_text *last = &task_context(context)->label;
 	struct proc_file *file = &last->file;
 
 	if (last->pid != t->tgid) {

@@ -3,7 +3,7 @@
 #ifndef TASK_TEXTS_H
 #define TASK_TEXTS_H
 
-#include "cli/table/column.h"
+#include "task_context.h"
 
 /* procps sees no address space in a zombie leader, even while its threads use one. */
 static inline bool is_zombie(const struct taskdiag_task *t)

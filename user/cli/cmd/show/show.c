@@ -65,8 +65,9 @@ static void show_identity(struct session *session, const struct taskdiag_task *t
 
 	section("Identity");
 	if (line("command", task, TASK_DIAG_CMDLINE, args.len ? task : NULL)) {
-		put_arguments(trim_cmdline(args));
-		out_str(whole ? "\n" : " (cut)\n");
+		args = trim_cmdline(args);
+		put_arguments(args);
+		out_str(whole ? "\n" : args.len ? " (cut)\n" : "(cut)\n");
 	}
 	show_path("executable", task, TASK_DIAG_EXE, task->exe);
 	show_path("directory", task, TASK_DIAG_FS, task->cwd);
@@ -423,6 +424,7 @@ static void start(struct session *session, uint32_t pid, uint64_t groups, uint32
 	struct taskdiag_request *req = session_request(session, TASK_DIAG_DUMP_ONE, pid, groups,
 						       flags);
 
+	words_limit(&session->words, req);
 	if (!query_start_unless_gone(session->td, req))
 		fail("there is no task %u", pid);
 	taskdiag_request_free(req);
@@ -462,19 +464,31 @@ static struct counts count_items(struct session *session, uint32_t pid, uint32_t
 	return counts;
 }
 
+static bool has_changed(const struct task_diag_status *status)
+{
+	return cut_by_exit(status) || is_cut_by_exec(status);
+}
+
 static void show(struct session *session, uint32_t pid, uint32_t flags, bool with_environ)
 {
 	uint64_t groups = KNOWN_GROUPS & ~(GROUP(VMA) | GROUP(VMA_STAT) | GROUP(FD));
 	bool is_process = read_task(session, pid, GROUP(BASE), flags)->tgid == pid;
 	const struct taskdiag_task *task;
+	unsigned int rereads = 0;
 	struct counts counts;
 
 	if (is_process)
 		flags |= TASK_DIAG_F_SCHED_SUMS;
 	else
 		flags |= TASK_DIAG_F_THREADS | TASK_DIAG_F_MM_PER_THREAD;
-	counts = count_items(session, pid, flags);
-	task = read_task(session, pid, with_environ ? groups : groups & ~GROUP(ENVIRON), flags);
+	if (!with_environ)
+		groups &= ~GROUP(ENVIRON);
+	/* If the task ends or execs meanwhile, the page describes what has become of it. */
+	do {
+		counts = count_items(session, pid, flags);
+		task = read_task(session, pid, groups, flags);
+	} while ((has_changed(&counts.status) || has_changed(task->status)) &&
+		 rereads++ < REREADS_MAX);
 
 	show_title(task);
 	show_identity(session, task);
@@ -519,6 +533,7 @@ int show_main(int argc, char **argv)
 	pid = parse_number("the pid", argv[optind], 1, INT32_MAX);
 
 	session_open(&session, TASKDIAG_FILE, NULL);
+	session.words.max = SHOWN_TEXT_MAX;
 	show(&session, pid, flags, with_environ);
 	session_close(&session);
 	return EXIT_SUCCESS;
