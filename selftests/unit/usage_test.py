@@ -58,6 +58,7 @@ def bad_usage_is_named():
         "dump -s children -p 1 -T": "the strategy 'children' takes no --threads",
         "dump --pid-ns /proc/self/ns/mnt": "/proc/self/ns/mnt is not a pid namespace",
         "dump --view /dev/null": "/dev/null is not the task-diag file of a procfs mount",
+        "dump --text-max 8X": "a limit in bytes, K, M or G must be a whole number, not '8X'",
         "dump --fd-devices 8": "a device is MAJOR:MINOR, not '8'",
         "fds --kind sokcet": "unknown kind 'sokcet'; did you mean 'socket'?",
         "fds --port http": "a port must be a whole number, not 'http'",

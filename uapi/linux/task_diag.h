@@ -246,7 +246,7 @@ enum task_diag_attr {
  * @absent: groups that this task, or this kernel, does not have
  * @cut: groups that are incomplete: the task exited or exec'd midway, a page
  *	was swapped out, a lock turned busy after the first part, or a text is
- *	longer than TASK_DIAG_REQ_TEXT_MAX
+ *	longer than TASK_DIAG_REQ_TEXT_MAX. After an exit they are @absent too.
  * @flags: TASK_DIAG_STATUS_CONTINUES if the next message adds to this record
  * @reserved: zero
  *

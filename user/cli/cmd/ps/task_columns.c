@@ -24,8 +24,9 @@ static uint64_t ticks_with_children(const struct taskdiag_task *t)
 
 static uint64_t age_ticks(const struct taskdiag_task *t, const struct context *context)
 {
-	return context->uptime_ticks -
-	       MIN(t->base->start_time / NSEC_PER_TICK, context->uptime_ticks);
+	uint64_t uptime = task_context(context)->uptime_ticks;
+
+	return uptime - MIN(t->base->start_time / NSEC_PER_TICK, uptime);
 }
 
 static uint64_t share_of_age(uint64_t ticks, const struct taskdiag_task *t,
@@ -122,12 +123,13 @@ static void get_nothing(const void *row, struct value *value, struct context *co
 static void get_oom(const void *row, struct value *value, struct context *context)
 {
 	const struct taskdiag_task *t = row;
-	enum missing missing = read_extra(&context->oom_score, t->pid, EXTRA_OOM_SCORE);
+	struct proc_file *file = &task_context(context)->oom_score;
+	enum missing missing = read_extra(file, t->pid, EXTRA_OOM_SCORE);
 
 	if (missing)
 		set_missing(value, missing);
 	else
-		value->number = strtol(context->oom_score.text, NULL, 10);
+		value->number = strtol(file->text, NULL, 10);
 }
 
 static void get_luid(const void *row, struct value *value, struct context *context)

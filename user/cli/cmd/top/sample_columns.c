@@ -141,7 +141,7 @@ static void get_name(const void *row, struct value *value, struct context *conte
 	value->text = sampled_name(t);
 	if (likely(t->kind != ROW_ENDED) || context->json)
 		return;
-	start = scratch_room(&context->texts[TEXT_ARGS],
+	start = scratch_room(&context->text,
 			     sizeof(t->comm) + sizeof(" (4294967295 ended)"));
 	value->text.len = sprintf(start, "%.15s (%u ended)", t->comm, t->members);
 	value->text.data = start;
@@ -163,7 +163,7 @@ static void get_args(const void *row, struct value *value, struct context *conte
 	if (!value->missing && (t->cmdline_len || context->json))
 		return;
 
-	start = scratch_room(&context->texts[TEXT_ARGS],
+	start = scratch_room(&context->text,
 			     t->cmdline_len + name.len + sizeof("[] <unsampled>"));
 	if (t->cmdline_len)
 		to = mempcpy(start, t->cmdline, t->cmdline_len);
