@@ -45,6 +45,7 @@ def samples():
 
 def is_unsafe(char):
     return (unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") or
+            char in "\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEFT MARK}\N{ARABIC LETTER MARK}" or
             unicodedata.bidirectional(char) in "LRE RLE LRO RLO PDF LRI RLI FSI PDI".split())
 
 

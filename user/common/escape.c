@@ -36,10 +36,17 @@ static size_t decode_utf8(const unsigned char *s, size_t len, uint32_t *code)
 	return size;
 }
 
+/* The marks, embeddings, overrides and isolates, any of which can reorder a line. */
+static bool sets_direction(uint32_t code)
+{
+	return code == 0x061c || code == 0x200e || code == 0x200f ||
+	       (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
 static bool is_control(uint32_t code)
 {
-	return code < 0x20 || (code >= 0x7f && code <= 0x9f) ||
-	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+	return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x2028 || code == 0x2029 ||
+	       sets_direction(code);
 }
 
 static char *put_hex(char *to, char letter, uint32_t value, int digits)
