@@ -13,9 +13,9 @@
 #include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "proc_file.h"
 
 /* For the whole file, and for a helper that was killed to end. */
@@ -35,10 +35,7 @@ static int open_file(const struct proc_file *file, uint32_t pid, const char *nam
 
 static int64_t now_ms(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+	return read_clock(CLOCK_MONOTONIC) / (NSEC_PER_SEC / 1000);
 }
 
 static bool await(int fd, short events, int timeout_ms)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "reader.h"
 
 #define KTHREADD_PID	2
@@ -31,7 +32,7 @@ static int note_growth(struct reader *reader, const struct taskdiag_task *task)
 	source->growth = (struct reading){
 		.pid = task->pid,
 		.start_time = task->base->start_time,
-		.ticks = task->stat->utime / source->tick_ns + task->stat->stime / source->tick_ns,
+		.ticks = cpu_ticks(task),
 		.minor_faults = task->stat->minor_faults,
 		.major_faults = task->stat->major_faults,
 	};
@@ -206,15 +207,13 @@ static void begin(struct source *source, struct rows *rows)
 
 	rows_begin(rows);
 	source->rows = rows;
-	source->hertz = sysconf(_SC_CLK_TCK);
-	source->tick_ns = NSEC_PER_SEC / source->hertz;
 	source->page_size = getpagesize();
 	source->utf8 = !strcmp(nl_langinfo(CODESET), "UTF-8");
 	source->growth = (struct reading){};
 	memset(source->last_sets, 0, sizeof(source->last_sets));
 	/* A container may replace /proc/uptime, and the program's other figures then follow it. */
 	real_library()->uptime(&uptime, NULL);
-	source->uptime_ticks = uptime * source->hertz;
+	source->uptime_ticks = uptime * TICKS_PER_SEC;
 }
 
 int fetch(struct reader *reader, const struct question *question, struct rows *rows)
@@ -246,6 +245,8 @@ void fetch_free(struct reader *reader)
 {
 	close_handles(reader);
 	history_free(&reader->history);
-	name_cache_free(&reader->source.names);
+	name_cache_free(&reader->source.users);
+	name_cache_free(&reader->source.user_groups);
+	name_cache_free(&reader->source.terminals);
 	free(reader->source.file.text);
 }

@@ -1,36 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The items of libproc2, in its units. An item that has no row here is left to it. */
 #include <string.h>
-#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/sysmacros.h>
 
+#include "common/clock.h"
 #include "items.h"
 
 #define KIB(bytes)	((bytes) / 1024)
 #define PAGES(bytes)	((bytes) / source->page_size)
-#define TICKS(ns)	((ns) / source->tick_ns)
-#define SECONDS(ticks)	((double)(ticks) / source->hertz)
+#define TICKS(ns)	((ns) / NSEC_PER_TICK)
+#define SECONDS(ticks)	((double)(ticks) / TICKS_PER_SEC)
 
-#define USER(uid)	name_of(&source->names, NAME_OF_USER, uid)
-#define GROUP_NAME(gid)	name_of(&source->names, NAME_OF_GROUP, gid)
+#define USER(uid)	user_text(source, uid)
+#define GROUP_NAME(gid)	group_text(source, gid)
 #define TTY_DEVICE	makedev(t->tty->dev_major, t->tty->dev_minor)
-#define TERMINAL	name_of(&source->names, NAME_OF_TTY, TTY_DEVICE)
+#define TERMINAL	terminal_text(source, t->tty)
 #define SET(set, mask)	signal_set_text(source, set, mask)
 
-#define OWN_TICKS	(TICKS(t->stat->utime) + TICKS(t->stat->stime))
-#define ALL_TICKS	(WITH_CHILDREN(utime) + WITH_CHILDREN(stime))
+#define PERCENT(ticks)	share_of_age(ticks, t, source->uptime_ticks, 100)
 #define WITH_CHILDREN(member)	(TICKS(t->stat->member) + TICKS(t->stat->children_##member))
-
-static uint64_t age(const struct taskdiag_task *t, const struct source *source)
-{
-	return source->uptime_ticks - MIN(TICKS(t->base->start_time), source->uptime_ticks);
-}
-
-static double percent_of(uint64_t ticks, uint64_t age_ticks)
-{
-	return age_ticks ? 100.0 * ticks / age_ticks : 0;
-}
 
 static uint64_t namespace_inode(const struct taskdiag_task *t, uint32_t kind)
 {
@@ -141,8 +130,8 @@ static char *tty_number(char *name)
 	ITEM(SMAP_SHR_CLEAN, ul_int, MEM_STAT, KIB(t->mem_stat->shared_clean))			\
 	ITEM(SMAP_SHR_DIRTY, ul_int, MEM_STAT, KIB(t->mem_stat->shared_dirty))			\
 	ITEM(STATE, s_ch, BASE, t->base->state)							\
-	ITEM(TICS_ALL, ull_int, STAT, OWN_TICKS)						\
-	ITEM(TICS_ALL_C, ull_int, STAT, ALL_TICKS)						\
+	ITEM(TICS_ALL, ull_int, STAT, cpu_ticks(t))						\
+	ITEM(TICS_ALL_C, ull_int, STAT, ticks_with_children(t))					\
 	ITEM(TICS_BEGAN, ull_int, BASE, TICKS(t->base->start_time))				\
 	ITEM(TICS_BLKIO, ull_int, DELAY, TICKS(t->delay->block_io))				\
 	ITEM(TICS_GUEST, ull_int, STAT, TICKS(t->stat->guest_time))				\
@@ -151,15 +140,15 @@ static char *tty_number(char *name)
 	ITEM(TICS_SYSTEM_C, ull_int, STAT, WITH_CHILDREN(stime))				\
 	ITEM(TICS_USER, ull_int, STAT, TICKS(t->stat->utime))					\
 	ITEM(TICS_USER_C, ull_int, STAT, WITH_CHILDREN(utime))					\
-	ITEM(TIME_ALL, real, STAT, SECONDS(OWN_TICKS))						\
-	ITEM(TIME_ALL_C, real, STAT, SECONDS(ALL_TICKS))					\
-	ITEM(TIME_ELAPSED, real, BASE, SECONDS(age(t, source)))					\
+	ITEM(TIME_ALL, real, STAT, SECONDS(cpu_ticks(t)))						\
+	ITEM(TIME_ALL_C, real, STAT, SECONDS(ticks_with_children(t)))				\
+	ITEM(TIME_ELAPSED, real, BASE, SECONDS(age_ticks(t, source->uptime_ticks)))		\
 	ITEM(TIME_START, real, BASE, SECONDS(TICKS(t->base->start_time)))			\
 	ITEM(TTY, s_int, TTY, TTY_DEVICE)							\
 	ITEM(TTY_NAME, str, TTY, TERMINAL)							\
 	ITEM(TTY_NUMBER, str, TTY, tty_number(TERMINAL))					\
-	ITEM(UTILIZATION, real, STAT, percent_of(OWN_TICKS, age(t, source)))			\
-	ITEM(UTILIZATION_C, real, STAT, percent_of(ALL_TICKS, age(t, source)))			\
+	ITEM(UTILIZATION, real, STAT, PERCENT(cpu_ticks(t)))					\
+	ITEM(UTILIZATION_C, real, STAT, PERCENT(ticks_with_children(t)))			\
 	ITEM(VM_DATA, ul_int, MEM, KIB(t->mem->data))						\
 	ITEM(VM_EXE, ul_int, MEM, KIB(t->mem->exe))						\
 	ITEM(VM_LIB, ul_int, MEM, KIB(t->mem->lib))						\

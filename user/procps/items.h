@@ -5,9 +5,9 @@
 
 #include <taskdiag.h>
 
+#include "common/name_cache.h"
 #include "common/proc_file.h"
 #include "history.h"
-#include "name_cache.h"
 #include "rows.h"
 
 enum signal_set { SET_BLOCKED, SET_CAUGHT, SET_IGNORED, SET_SHARED, SET_PENDING, NR_SETS };
@@ -15,12 +15,12 @@ enum signal_set { SET_BLOCKED, SET_CAUGHT, SET_IGNORED, SET_SHARED, SET_PENDING,
 /* What the getters need beside the record. */
 struct source {
 	/* These last as long as the caller's handle. */
-	struct name_cache names;
+	struct name_cache users, user_groups, terminals;
 	struct proc_file file;
 
 	/* These hold for one fetch. */
 	struct rows *rows;
-	uint64_t hertz, tick_ns, page_size;
+	uint64_t page_size;
 	uint64_t uptime_ticks;
 	bool utf8;
 	struct {
@@ -50,6 +50,9 @@ extern const struct item item_table[NR_ITEMS];
 item_fn get_CMD, get_CMDLINE, get_CMDLINE_V, get_ENVIRON, get_ENVIRON_V, get_EXE, get_CGROUP,
 	get_CGNAME, get_CGROUP_V, get_LXCNAME, get_SUPGIDS, get_SUPGROUPS, get_WCHAN_NAME;
 
+char *user_text(struct source *source, uint32_t uid);
+char *group_text(struct source *source, uint32_t gid);
+char *terminal_text(struct source *source, const struct task_diag_tty *tty);
 char *signal_set_text(struct source *source, enum signal_set set, uint64_t mask);
 
 #endif /* ITEMS_H */

@@ -6,30 +6,20 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 
-#include "cli/session/session.h"
 #include "common/escape.h"
-#include "common/missing.h"
+#include "common/procps_text.h"
+#include "common/task_name.h"
+#include "common/tty.h"
 #include "items.h"
 #include "real.h"
 
 /* libproc2 keeps no more of a command line or an environment. */
 #define WORDS_MAX	(128 * 1024 - 1)
 #define NONE		"-"
-#define BUSY		"<busy>"
-#define CUT		"<cut>"
-#define DELETED		" (deleted)"
-#define CGROUP_FILE_MAX	(PATH_MAX + sizeof("0::" DELETED "\n"))
-
-/* The bytes of the character that @first begins, or 0 if it begins none. */
-static size_t utf8_length(unsigned char first)
-{
-	if (first < 0x80)
-		return 1;
-	if (first < 0xc2 || first > 0xf4)
-		return 0;
-	return first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-}
+#define CGROUP_FILE_MAX	(PATH_MAX + sizeof("0::" DELETED_MARK "\n"))
 
 static bool is_control(unsigned char byte)
 {
@@ -77,10 +67,8 @@ static void make_printable(char *text, const char *end, bool utf8)
 		text += length;
 	}
 	for (; text < end; text++)
-		if (is_control(*text))
-			*text = '.';
-		else if (*text & 0x80)
-			*text = '?';
+		if (is_control(*text) || *text & 0x80)
+			*text = unprintable_mark(*text, false);
 }
 
 /* Returns the end. With PLAIN_WORDS, NULs and newlines become spaces. */
@@ -169,38 +157,30 @@ static char *join_words(struct source *source, struct words words, char *blank)
 	struct taskdiag_bytes text = { words.bytes.data, MIN(words.bytes.len, WORDS_MAX) };
 	char *start, *end;
 
-	if (text.len && (text.data[text.len - 1] == ' ' || text.data[text.len - 1] == '\n'))
-		text.len--;
-	else
-		while (text.len && !text.data[text.len - 1])
-			text.len--;
+	if (text.len)
+		text = shown_words(text);
 	if (!text.len && !words.missing)
 		return blank;
 
-	start = rows_text(source->rows, text.len + (words.missing ? sizeof(" " CUT) : 1));
+	start = rows_text(source->rows, text.len + (words.missing ? sizeof(" " CUT_MARK) : 1));
 	if (!start)
 		return NULL;
 	end = put_printable(start, text, PLAIN_WORDS, source);
 	*end = '\0';
 	if (words.missing)
-		strcpy(end, " " CUT);
+		strcpy(end, " " CUT_MARK);
 	return start;
 }
 
 void get_CMDLINE(struct pids_result *to, const struct taskdiag_task *t, struct source *source)
 {
 	struct words words = arguments_in(t, source);
-	const char *after = "]";
 
-	if (words.bytes.len) {
+	if (words.bytes.len)
 		to->result.str = join_words(source, words, "?");
-		return;
-	}
-	if (t->base->state == 'Z')
-		after = "] <defunct>";
-	else if (words.missing)
-		after = words.missing == MISSING_BUSY ? "] " BUSY : "] " CUT;
-	to->result.str = surround(source, "[", name_in(t), after);
+	else
+		to->result.str = surround(source, "[", name_in(t),
+					  closing_bracket(t, words.missing));
 }
 
 void get_ENVIRON(struct pids_result *to, const struct taskdiag_task *t, struct source *source)
@@ -208,7 +188,7 @@ void get_ENVIRON(struct pids_result *to, const struct taskdiag_task *t, struct s
 	struct words words = environment_in(t, source);
 
 	if (words.missing && !words.bytes.len)
-		to->result.str = words.missing == MISSING_BUSY ? BUSY : CUT;
+		to->result.str = words.missing == MISSING_BUSY ? BUSY_MARK : CUT_MARK;
 	else
 		to->result.str = join_words(source, words, NONE);
 }
@@ -259,17 +239,12 @@ void get_ENVIRON_V(struct pids_result *to, const struct taskdiag_task *t, struct
 	to->result.strv = split_if_whole(source, environment_in(t, source));
 }
 
-static const char *deleted_mark(const struct taskdiag_path *path)
-{
-	return path->flags & TASK_DIAG_PATH_DELETED ? DELETED : "";
-}
-
 void get_EXE(struct pids_result *to, const struct taskdiag_task *t, struct source *source)
 {
 	if (source->groups & GROUP(EXE) && t->exe->name.len)
 		to->result.str = surround(source, "", t->exe->name, deleted_mark(t->exe));
 	else
-		to->result.str = t->status->busy & GROUP(EXE) ? BUSY : NONE;
+		to->result.str = t->status->busy & GROUP(EXE) ? BUSY_MARK : NONE;
 }
 
 /* The root of the hierarchy is left out. */
@@ -285,12 +260,9 @@ void get_CGROUP(struct pids_result *to, const struct taskdiag_task *t, struct so
 
 void get_CGNAME(struct pids_result *to, const struct taskdiag_task *t, struct source *source)
 {
-	char *name;
-
 	get_CGROUP(to, t, source);
-	name = to->result.str ? strstr(to->result.str, ":name=") : NULL;
-	if (name && name[strlen(":name=")])
-		to->result.str = name + strlen(":name=");
+	if (to->result.str)
+		to->result.str += cgname_offset(to->result.str, strlen(to->result.str));
 }
 
 /* The text of /proc/PID/cgroup, at @to. */
@@ -347,20 +319,45 @@ void get_SUPGROUPS(struct pids_result *to, const struct taskdiag_task *t, struct
 
 	to->result.str = end ?: NONE;
 	for (size_t i = 0; end && i < t->nr_gids; i++)
-		end = stpcpy(stpcpy(end, i ? "," : ""),
-			     name_of(&source->names, NAME_OF_GROUP, t->gids[i]));
+		end = stpcpy(stpcpy(end, i ? "," : ""), group_text(source, t->gids[i]));
 }
 
 void get_WCHAN_NAME(struct pids_result *to, const struct taskdiag_task *t, struct source *source)
 {
-	struct taskdiag_bytes name = t->wchan;
+	struct taskdiag_bytes name = shown_wchan(t->wchan);
 
-	for (; name.len && (*name.data == '_' || *name.data == '.'); name.len--)
-		name.data++;
 	if (name.len)
 		to->result.str = surround(source, "", name, "");
 	else
-		to->result.str = t->status->busy & GROUP(WCHAN) ? BUSY : NONE;
+		to->result.str = t->status->busy & GROUP(WCHAN) ? BUSY_MARK : NONE;
+}
+
+char *user_text(struct source *source, uint32_t uid)
+{
+	return name_of(&source->users, uid, look_up_user, PROCPS_NAME_MAX)->text;
+}
+
+char *group_text(struct source *source, uint32_t gid)
+{
+	return name_of(&source->user_groups, gid, look_up_group, PROCPS_NAME_MAX)->text;
+}
+
+/* libproc2 names only a terminal that has a node in this /dev. */
+static const char *look_up_terminal(uint64_t device, char room[NAME_LEN + 1])
+{
+	char path[sizeof("/dev/") + NAME_LEN];
+	struct stat node;
+
+	if (!device || !find_tty_name(major(device), minor(device), room))
+		return "?";
+	sprintf(path, "/dev/%s", room);
+	return !stat(path, &node) && node.st_rdev == device ? room : "?";
+}
+
+char *terminal_text(struct source *source, const struct task_diag_tty *tty)
+{
+	return name_of(&source->terminals, makedev(tty->dev_major, tty->dev_minor),
+		       look_up_terminal, NAME_LEN)->text;
 }
 
 char *signal_set_text(struct source *source, enum signal_set set, uint64_t mask)

@@ -1,79 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <grp.h>
-#include <limits.h>
 #include <linux/audit.h>
 #include <linux/seccomp.h>
-#include <pwd.h>
+#include <stdio.h>
+#include <sys/sysmacros.h>
 
 #include "common/tty.h"
-#include "message.h"
 #include "names.h"
 #include "number.h"
 
-/* A prime, so that ids handed out in blocks do not collide. */
-#define CACHE_SLOTS	4093
-#define MINOR_BITS	20
 #define SYSCALL_NAME_SIZE	40
 
-struct cached_name {
-	uint64_t id;
-	size_t len;
-	char *text;
-};
-
-static void fill_slot(struct cached_name *slot, uint64_t id, const char *name)
+static inline struct taskdiag_bytes cached(struct name_cache *cache, uint64_t id,
+					   look_up_fn *look_up)
 {
-	char digits[U64_DIGITS + 1];
+	const struct known_name *known = name_of(cache, id, look_up, NAME_LEN);
 
-	if (!name || strlen(name) > NAME_LEN) {
-		*format_u64(digits, (uint32_t)id) = '\0';
-		name = digits;
-	}
-	slot->id = id;
-	slot->len = strlen(name);
-	slot->text = memcpy(xreallocarray(slot->text, slot->len, 1), name, slot->len);
-}
-
-/* A newcomer takes over its slot, which bounds the memory whatever the number of ids. */
-static inline struct taskdiag_bytes cached(struct cached_name *cache, uint64_t id,
-					   const char *(*look_up)(uint64_t id))
-{
-	struct cached_name *slot = &cache[id % CACHE_SLOTS];
-
-	if (unlikely(slot->id != id || !slot->len))
-		fill_slot(slot, id, look_up(id));
-	return (struct taskdiag_bytes){ slot->text, slot->len };
-}
-
-static const char *look_up_user(uint64_t uid)
-{
-	const struct passwd *user = getpwuid(uid);
-
-	return user ? user->pw_name : NULL;
+	return (struct taskdiag_bytes){ known->text, known->len };
 }
 
 struct taskdiag_bytes user_name(uid_t uid)
 {
-	static struct cached_name cache[CACHE_SLOTS];
+	static struct name_cache cache;
 
-	return cached(cache, uid, look_up_user);
-}
-
-static const char *look_up_group(uint64_t gid)
-{
-	const struct group *group = getgrgid(gid);
-
-	return group ? group->gr_name : NULL;
+	return cached(&cache, uid, look_up_user);
 }
 
 struct taskdiag_bytes group_name(gid_t gid)
 {
-	static struct cached_name cache[CACHE_SLOTS];
+	static struct name_cache cache;
 
-	return cached(cache, gid, look_up_group);
+	return cached(&cache, gid, look_up_group);
 }
 
-static const char *look_up_syscall(uint64_t id)
+static const char *look_up_syscall(uint64_t id, char room[NAME_LEN + 1])
 {
 	static const struct {
 		uint32_t arch, nr;
@@ -91,24 +50,21 @@ static const char *look_up_syscall(uint64_t id)
 
 struct taskdiag_bytes syscall_name(uint32_t arch, uint32_t nr)
 {
-	static struct cached_name cache[CACHE_SLOTS];
+	static struct name_cache cache;
 
-	return cached(cache, (uint64_t)arch << 32 | nr, look_up_syscall);
+	return cached(&cache, (uint64_t)arch << 32 | nr, look_up_syscall);
 }
 
-static const char *look_up_tty(uint64_t device)
+static const char *look_up_tty(uint64_t device, char room[NAME_LEN + 1])
 {
-	unsigned int major = device >> MINOR_BITS, minor = device & ((1 << MINOR_BITS) - 1);
-	static char name[NAME_MAX + 1];
-
-	return find_tty_name(major, minor, name) ? name : "?";
+	return find_tty_name(major(device), minor(device), room) ? room : "?";
 }
 
 struct taskdiag_bytes tty_name(unsigned int major, unsigned int minor)
 {
-	static struct cached_name cache[CACHE_SLOTS];
+	static struct name_cache cache;
 
-	return cached(cache, (uint64_t)major << MINOR_BITS | minor, look_up_tty);
+	return cached(&cache, makedev(major, minor), look_up_tty);
 }
 
 const char *seccomp_name(uint32_t mode)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Names for the numbers in a record. Each result lasts until the next call. */
+/* Names for the numbers in a record. */
 #ifndef NAMES_H
 #define NAMES_H
 
@@ -9,13 +9,8 @@
 
 #include <taskdiag.h>
 
-#include "util.h"
-
-/* The longest name of a user or group: LOGIN_NAME_MAX without its terminator. */
-#define NAME_LEN	255
-
-/* procps gives the number for a longer name. */
-#define PROCPS_NAME_MAX	32
+#include "common/name_cache.h"
+#include "common/procps_text.h"
 
 /* These give the number itself where it has no name. */
 struct taskdiag_bytes user_name(uid_t uid);

@@ -9,9 +9,6 @@
 #include "out.h"
 #include "text.h"
 
-#define UTF8_FIRST_LEAD	0xc2
-#define UTF8_LAST_LEAD	0xf4
-
 static bool locale_loaded, locale_is_utf8;
 
 void need_locale(void)
@@ -66,7 +63,7 @@ fit_characters(char *to, const char *from, const char *end, size_t *room, bool w
 				cells = safe_width(from, size, character);
 			size = MAX(size, 1);
 			/* After a byte that starts no character, the rest is not taken for text. */
-			decode = byte >= UTF8_FIRST_LEAD && byte <= UTF8_LAST_LEAD;
+			decode = utf8_length(byte);
 		}
 
 		if (cells >= 0 && (size_t)cells > *room)
@@ -78,7 +75,7 @@ fit_characters(char *to, const char *from, const char *end, size_t *room, bool w
 		else if (words && is_separator(byte))
 			*to++ = ' ';
 		else
-			*to++ = decode || byte > SCHAR_MAX ? '?' : '.';
+			*to++ = unprintable_mark(byte, decode);
 		*room -= cells < 0 ? 1 : cells;
 		from += size;
 	}
@@ -103,11 +100,4 @@ void out_long_text(struct taskdiag_bytes text, size_t *room, bool words)
 
 	out_bytes(large, fit_text(large, text, room, words) - large);
 	free(large);
-}
-
-struct taskdiag_bytes trim_cmdline(struct taskdiag_bytes cmdline)
-{
-	while (cmdline.len && !cmdline.data[cmdline.len - 1])
-		cmdline.len--;
-	return cmdline;
 }

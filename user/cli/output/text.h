@@ -8,6 +8,7 @@
 
 #include <taskdiag.h>
 
+#include "common/procps_text.h"
 #include "out.h"
 
 static inline struct taskdiag_bytes bytes_of(const char *string)
@@ -38,8 +39,5 @@ static inline size_t out_text(struct taskdiag_bytes text, size_t room, bool word
 		out_long_text(text, &left, words);
 	return room - left;
 }
-
-/* A command line without the NULs that end it. */
-struct taskdiag_bytes trim_cmdline(struct taskdiag_bytes cmdline);
 
 #endif /* TEXT_H */

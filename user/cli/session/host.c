@@ -31,19 +31,6 @@ static uint64_t read_number(const char *path, const char *label)
 	return number;
 }
 
-uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
-uint64_t since_boot(void)
-{
-	return read_clock(CLOCK_BOOTTIME);
-}
-
 struct timespec timespec_of(uint64_t nanoseconds)
 {
 	return (struct timespec){ nanoseconds / NSEC_PER_SEC, nanoseconds % NSEC_PER_SEC };

@@ -9,15 +9,11 @@
 #include <stdint.h>
 #include <time.h>
 
-/* In nanoseconds. */
-uint64_t read_clock(clockid_t clock);
-
-/* Nanoseconds on the clock of task_diag_base.start_time. */
-uint64_t since_boot(void);
+#include "common/clock.h"
 
 struct timespec timespec_of(uint64_t nanoseconds);
 
-/* The date at which that clock read 0. */
+/* The date at which since_boot() was 0. */
 time_t boot_time(void);
 
 /* In bytes. The first is never 0, and the second is never more than the first. */

@@ -6,34 +6,11 @@
 
 #include "cli/options/args.h"
 #include "cli/session/extras.h"
+#include "common/clock.h"
 #include "task_columns.h"
 #include "task_texts.h"
 
 #define ROW	struct taskdiag_task
-
-static uint64_t cpu_ticks(const struct taskdiag_task *t)
-{
-	return t->stat->utime / NSEC_PER_TICK + t->stat->stime / NSEC_PER_TICK;
-}
-
-static uint64_t ticks_with_children(const struct taskdiag_task *t)
-{
-	return cpu_ticks(t) + t->stat->children_utime / NSEC_PER_TICK +
-	       t->stat->children_stime / NSEC_PER_TICK;
-}
-
-static uint64_t age_ticks(const struct taskdiag_task *t, const struct context *context)
-{
-	uint64_t uptime = task_context(context)->uptime_ticks;
-
-	return uptime - MIN(t->base->start_time / NSEC_PER_TICK, uptime);
-}
-
-static uint64_t share_of_age(uint64_t ticks, const struct taskdiag_task *t,
-			     const struct context *context)
-{
-	return age_ticks(t, context) ? ticks * WHOLE / age_ticks(t, context) : 0;
-}
 
 static const struct task_diag_mem *mem_of(const struct taskdiag_task *t)
 {
@@ -73,9 +50,9 @@ NUMBER(fsgid, t->cred->fsgid)
 NUMBER(state, t->base->state)
 NUMBER(all_flags, t->stat->kernel_flags)
 NUMBER(flags, t->stat->kernel_flags >> 6 & 7)
-NUMBER(cpu_share, share_of_age(cpu_ticks(t), t, context))
+NUMBER(cpu_share, share_of_age(cpu_ticks(t), t, task_context(context)->uptime_ticks, WHOLE))
 NUMBER(cpu_time, cpu_ticks(t))
-NUMBER(age, age_ticks(t, context))
+NUMBER(age, age_ticks(t, task_context(context)->uptime_ticks))
 NUMBER(start, t->base->start_time / NSEC_PER_TICK)
 NUMBER(vsz, mem_of(t)->size / 1024)
 NUMBER(rss, mem_of(t)->rss / 1024)
@@ -110,7 +87,7 @@ NUMBER(nivcsw, t->stat->involuntary_switches)
 NUMBER(weight, t->sched->weight)
 NUMBER(fds, *t->fd_count)
 NUMBER(nspid, t->nspid[t->nr_nspid - 1]->tgid)
-NUMBER(share_with_children, share_of_age(ticks_with_children(t), t, context))
+NUMBER(share_with_children, share_of_age(ticks_with_children(t), t, task_context(context)->uptime_ticks, WHOLE))
 NUMBER(time_with_children, ticks_with_children(t))
 NUMBER(min_flt_with_children, t->stat->minor_faults + t->stat->children_minor_faults)
 NUMBER(maj_flt_with_children, t->stat->major_faults + t->stat->children_major_faults)

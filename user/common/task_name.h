@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TASK_NAME_H
+#define TASK_NAME_H
+
+#include <string.h>
+
+#include <taskdiag.h>
+
+/* The name in BASE, which for a kernel thread can be the start of a longer one. */
+static inline struct taskdiag_bytes short_name(const struct task_diag_base *base)
+{
+	return (struct taskdiag_bytes){ base->comm, strnlen(base->comm, sizeof(base->comm)) };
+}
+
+#endif /* TASK_NAME_H */
