@@ -5,7 +5,10 @@
 #include <limits.h>
 #include <stdbool.h>
 
-/* Writes the kernel's name for a terminal, such as "pts/3", if it has one. */
+/* Whether the terminals of @major have the same names on every machine, which need no file. */
+bool has_fixed_name(unsigned int major);
+
+/* Writes the name of a terminal, such as "pts/3". False if neither /sys nor /dev has it. */
 bool find_tty_name(unsigned int major, unsigned int minor, char name[NAME_MAX + 1]);
 
 #endif /* TTY_H */

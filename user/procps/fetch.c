@@ -203,17 +203,13 @@ static void close_handles(struct reader *reader)
 
 static void begin(struct source *source, struct rows *rows)
 {
-	double uptime = 0;
-
 	rows_begin(rows);
 	source->rows = rows;
 	source->page_size = getpagesize();
 	source->utf8 = !strcmp(nl_langinfo(CODESET), "UTF-8");
 	source->growth = (struct reading){};
 	memset(source->last_sets, 0, sizeof(source->last_sets));
-	/* A container may replace /proc/uptime, and the program's other figures then follow it. */
-	real_library()->uptime(&uptime, NULL);
-	source->uptime_ticks = uptime * TICKS_PER_SEC;
+	source->uptime_ticks = since_boot() / NSEC_PER_TICK;
 }
 
 int fetch(struct reader *reader, const struct question *question, struct rows *rows)

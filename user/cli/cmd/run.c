@@ -29,16 +29,12 @@ static const char help[] =
 "The exit status is COMMAND's, 125 if the library to preload is missing, 126 if\n"
 "COMMAND cannot be run, 127 if it is not found, or 2 for bad usage.\n";
 
-static bool find_library(char path[PATH_MAX])
+static bool find_library(const char *home, char path[PATH_MAX])
 {
 	/* Those of a build or a bundle, and of an installation. */
 	static const char * const places[] = { ".", "../libexec/taskdiag" };
-	char self[PATH_MAX], candidate[PATH_MAX + NAME_MAX];
-	const char *home;
+	char candidate[PATH_MAX + NAME_MAX];
 
-	if (!realpath("/proc/self/exe", self))
-		return false;
-	home = dirname(self);
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		snprintf(candidate, sizeof(candidate), "%s/%s/" LIBRARY, home, places[i]);
 		if (realpath(candidate, path))
@@ -50,9 +46,13 @@ static bool find_library(char path[PATH_MAX])
 static bool preload(void)
 {
 	const char *others = getenv("LD_PRELOAD");
-	char path[PATH_MAX], *list;
+	char self[PATH_MAX], path[PATH_MAX], *list;
 
-	if (!find_library(path)) {
+	if (!realpath("/proc/self/exe", self)) {
+		complain("cannot look for " LIBRARY ": /proc/self/exe: %s", strerror(errno));
+		return false;
+	}
+	if (!find_library(dirname(self), path)) {
 		complain(LIBRARY " is missing; install libproc2's header and build again");
 		return false;
 	}

@@ -55,9 +55,12 @@ struct taskdiag_bytes syscall_name(uint32_t arch, uint32_t nr)
 	return cached(&cache, (uint64_t)arch << 32 | nr, look_up_syscall);
 }
 
+/* A "?" would say that the task has no terminal. */
 static const char *look_up_tty(uint64_t device, char room[NAME_LEN + 1])
 {
-	return find_tty_name(major(device), minor(device), room) ? room : "?";
+	if (!find_tty_name(major(device), minor(device), room))
+		sprintf(room, "%u:%u", major(device), minor(device));
+	return room;
 }
 
 struct taskdiag_bytes tty_name(unsigned int major, unsigned int minor)

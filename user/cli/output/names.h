@@ -17,7 +17,7 @@ struct taskdiag_bytes user_name(uid_t uid);
 struct taskdiag_bytes group_name(gid_t gid);
 struct taskdiag_bytes syscall_name(uint32_t arch, uint32_t nr);
 
-/* Such as "pts/3", or "?". */
+/* Such as "pts/3", or the numbers of the device, as in "188:0". */
 struct taskdiag_bytes tty_name(unsigned int major, unsigned int minor);
 
 const char *seccomp_name(uint32_t mode);

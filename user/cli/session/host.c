@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -61,17 +60,14 @@ uint64_t memory_total(void)
 	return (uint64_t)system.totalram * system.mem_unit;
 }
 
+/* sysinfo() cannot stand in here, since it would count the page cache as used. */
 uint64_t memory_used(void)
 {
-	uint64_t total = memory_total(), unused = memory_figure("MemAvailable:");
-	struct sysinfo system;
+	uint64_t total = memory_figure("MemTotal:"), unused = memory_figure("MemAvailable:");
 
 	if (!unused || unused > total)
 		unused = memory_figure("MemFree:");
-	if (unused && unused <= total)
-		return total - unused;
-	sysinfo(&system);
-	return MIN((uint64_t)(system.totalram - system.freeram) * system.mem_unit, total);
+	return unused && unused <= total ? total - unused : 0;
 }
 
 struct cpu_ticks read_cpu_ticks(void)
@@ -91,6 +87,24 @@ struct cpu_ticks read_cpu_ticks(void)
 	}
 	fclose(file);
 	return sum;
+}
+
+static bool has_text(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	bool found = file && getc(file) != EOF;
+
+	if (file)
+		fclose(file);
+	return found;
+}
+
+/* Without these two files, libc would count only the CPUs that this process may use. */
+unsigned int cpus_online(void)
+{
+	if (!has_text("/sys/devices/system/cpu/online") && !read_cpu_ticks().all)
+		return 0;
+	return sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 uint32_t own_pid(const char *mount)

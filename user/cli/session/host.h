@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Facts about the machine rather than about a task. In a container or a chroot its
- * files can be missing, empty or untrue, so none of these depends on one.
+ * files can be missing, empty or untrue, so each of these does without
+ * them, or says that it does not know.
  */
 #ifndef HOST_H
 #define HOST_H
@@ -16,7 +17,7 @@ struct timespec timespec_of(uint64_t nanoseconds);
 /* The date at which since_boot() was 0. */
 time_t boot_time(void);
 
-/* In bytes. The first is never 0, and the second is never more than the first. */
+/* In bytes. The first is never 0, and the second is 0 if /proc/meminfo does not tell. */
 uint64_t memory_total(void);
 uint64_t memory_used(void);
 
@@ -26,6 +27,9 @@ struct cpu_ticks {
 };
 
 struct cpu_ticks read_cpu_ticks(void);
+
+/* It is 0 if no file tells. */
+unsigned int cpus_online(void);
 
 /* This process, as the procfs on @mount numbers it; 0 if that does not. NULL is /proc. */
 uint32_t own_pid(const char *mount);
