@@ -70,7 +70,7 @@ static int merge(const struct reader *reader, struct rows *rows, struct pids_fet
 
 		if (found)
 			copy_results(reader, &row->stack, *found);
-		row->has_ended = !found;
+		row->has_ended |= !found;
 	}
 	return rows_finish(rows);
 }

@@ -15,6 +15,9 @@
 			 GROUP(SIGNAL))
 /* procfs has none of these for a zombie leader, even while its threads live. */
 #define MM_GROUPS	(GROUP(MEM) | GROUP(MEM_STAT) | GROUP(LAYOUT) | GROUP(EXE))
+/* The items that come from these are texts, and carry a mark where they are missing. */
+#define MARKED_GROUPS	(GROUP(CMDLINE) | GROUP(ENVIRON) | GROUP(EXE) | GROUP(WCHAN) | \
+			 GROUP(CGROUP_PATH))
 
 struct fetch {
 	struct reader *reader;
@@ -60,6 +63,21 @@ static void fill_results(struct reader *reader, const struct taskdiag_task *task
 		results[reader->extras[i]].result.ull_int = 0;
 }
 
+/* For a task of which some value is busy or cut. */
+static void note_gaps(const struct reader *reader, const struct taskdiag_task *task,
+		      struct row *row)
+{
+	if (reader->pgrep) {
+		row->is_unjudged = pgrep_cannot_judge(reader->pgrep, task, &reader->source);
+	} else if (task->status->busy && program_is("pmap")) {
+		/* It would go on to read the task's maps from procfs, and wait there. */
+		note_skipped(task->pid);
+		row->has_ended = true;
+	} else if ((task->status->busy | task->status->cut) & ~MARKED_GROUPS) {
+		note_zeroes(task->pid);
+	}
+}
+
 /* Returns 1 if @task became a row, 0 if libproc2 would skip it too, or -1. */
 static int add_task(struct fetch *fetch, const struct taskdiag_task *task, bool is_process)
 {
@@ -69,9 +87,11 @@ static int add_task(struct fetch *fetch, const struct taskdiag_task *task, bool 
 
 	/* Where a rule hides some files of a task, libproc2 makes do with the others. */
 	if (unlikely(lacking))
-		return task->base && task->status->denied & lacking ? -1 : 0;
+		return task->base && (task->status->denied | task->status->busy) & lacking ? -1 : 0;
 	if (fetch->hides_kernel && (task->pid == KTHREADD_PID || task->base->ppid == KTHREADD_PID))
 		return 0;
+	if (fetch->reader->pgrep && pgrep_doubts_task(fetch->reader->pgrep, task, source))
+		return -1;
 	if (fetch->with_growth && note_growth(fetch->reader, task))
 		return -1;
 	row = rows_add(source->rows);
@@ -90,6 +110,8 @@ static int add_task(struct fetch *fetch, const struct taskdiag_task *task, bool 
 	source->is_process = is_process;
 	source->groups = task->groups & ~(row->state == 'Z' ? MM_GROUPS : 0);
 	fill_results(fetch->reader, task, row->results);
+	if (unlikely(task->status->busy | task->status->cut))
+		note_gaps(fetch->reader, task, row);
 	return 1;
 }
 
@@ -107,6 +129,7 @@ static int start(const struct fetch *fetch, struct taskdiag *td, enum task_diag_
 	if (strategy == TASK_DIAG_DUMP_THREAD)
 		flags |= TASK_DIAG_F_MM_PER_THREAD;
 	taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, flags);
+	taskdiag_request_set(req, TASK_DIAG_REQ_TEXT_MAX, WORDS_MAX);
 	if (strategy == TASK_DIAG_DUMP_ALL && question->of == OF_UIDS &&
 	    taskdiag_request_set_ids(req, TASK_DIAG_REQ_UIDS, question->ids, question->nr_ids))
 		goto out;
@@ -140,12 +163,12 @@ static int add_threads(struct fetch *fetch, uint32_t pid, bool with_leader)
 	return ret;
 }
 
-/* Before 4.0.4, a leader's row has the totals of its process even in a list of threads. */
+/* In 4.0.2, a leader's row has the totals of its process even in a list of threads. */
 static int add_process(struct fetch *fetch, const struct taskdiag_task *task)
 {
 	int added;
 
-	if (fetch->question->threads && !real_library()->before_4_0_4) {
+	if (fetch->question->threads && real_library()->version == PROCPS_4_0_4) {
 		fetch->nr_processes++;
 		return add_threads(fetch, task->pid, true);
 	}
@@ -226,6 +249,8 @@ int fetch(struct reader *reader, const struct question *question, struct rows *r
 		history_turn(&reader->history);
 	if (!reader->nr_items || !module_can_serve(reader))
 		goto fail;
+	if (pgrep_doubts_clock(reader->pgrep))
+		goto fail;
 	begin(&reader->source, rows);
 	if (add_tasks(&fetch) || rows_finish(rows) || add_delegated(reader, question, rows))
 		goto fail;
@@ -233,6 +258,7 @@ int fetch(struct reader *reader, const struct question *question, struct rows *r
 	return 0;
 fail:
 	reader->missed_a_fetch |= fetch.with_growth;
+	rows_begin(rows);
 	close_handles(reader);
 	return -1;
 }

@@ -10,6 +10,9 @@
 #include "history.h"
 #include "rows.h"
 
+/* libproc2 keeps no more of a command line or an environment, so no more is asked for. */
+#define WORDS_MAX	(128 * 1024 - 1)
+
 enum signal_set { SET_BLOCKED, SET_CAUGHT, SET_IGNORED, SET_SHARED, SET_PENDING, NR_SETS };
 
 /* What the getters need beside the record. */
@@ -32,6 +35,7 @@ struct source {
 	struct row *row;
 	uint64_t groups;		/* that procfs would have for it */
 	bool is_process;		/* the record has the totals of its process */
+	bool lacks_arguments;		/* they are busy or cut, and procfs did not help */
 	struct reading growth;
 };
 

@@ -28,17 +28,18 @@ static void add_item(struct reader *reader, size_t place, uint64_t unfit)
 {
 	enum pids_item name = reader->blank[place].item;
 	const struct item *item = &item_table[name];
+	bool ignored = reader->pgrep ? pgrep_ignores(reader->pgrep, name) : ignores_item(name);
 
 	if (name == PIDS_noop)
 		return;
 	if (name == PIDS_extra) {
 		reader->extras[reader->nr_extras++] = place;
-	} else if (!item->get || item->groups & unfit) {
+	} else if (!item->get || (item->groups & unfit && !ignored)) {
 		reader->delegated[reader->nr_delegated] = name;
 		reader->delegated_places[reader->nr_delegated++] = place;
 	} else {
 		reader->steps[reader->nr_steps++] = (struct step){ item->get, item->needs, place };
-		if (!ignores_item(name))
+		if (!ignored)
 			reader->groups |= item->groups;
 		reader->needs_history |= item->is_growth;
 	}
@@ -69,6 +70,7 @@ void plan_items(struct reader *reader, const enum pids_item *items, size_t nr_it
 	reader->nr_delegated = 0;
 	reader->groups = GROUP(BASE);
 	reader->needs_history = false;
+	reader->pgrep = pgrep_uses(items, nr_items);
 	if (!reader->blank || !reader->steps || !reader->extras || !reader->delegated ||
 	    !reader->delegated_places)
 		return;

@@ -4,15 +4,18 @@
  * with the same items, so libproc2 still checks them, sorts, and answers any call that
  * the module cannot.
  */
-#include <err.h>
 #include <errno.h>
 #include <pthread.h>
-#include <unistd.h>
 
 #include "reader.h"
 
 /* libproc2 refuses a longer list. */
 #define SELECT_MAX	255
+/*
+ * For procps_pids_get() libproc2 holds one task's texts at a time, and this library those
+ * of all. Past this size libproc2 answers, so that other tasks cannot exhaust the memory.
+ */
+#define LISTED_TEXT_MAX	(16 << 20)
 
 static struct reader *readers;
 static pthread_mutex_t readers_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -45,12 +48,13 @@ int procps_pids_new(struct pids_info **info, enum pids_item *items, int numitems
 	int ret = real_library()->new(info, items, numitems);
 	struct reader *reader;
 
-	if (ret || !real_library()->matches_header)
+	if (ret || real_library()->version == PROCPS_OTHER || is_unknown_pgrep(items, numitems))
 		return ret;
 	reader = calloc(1, sizeof(*reader));
 	if (!reader)
 		return ret;
 	reader->info = *info;
+	reader->listed.text_max = LISTED_TEXT_MAX;
 	if (items && numitems)
 		set_items(reader, items, numitems);
 
@@ -144,44 +148,11 @@ struct pids_fetch *procps_pids_select(struct pids_info *info, unsigned int *thes
 	return list ?: real_library()->select(info, these, numthese, which);
 }
 
-static uint32_t parent_of(const struct rows *rows, uint32_t pid)
-{
-	for (size_t i = 0; i < rows->count; i++)
-		if (row_at(rows, i)->pid == pid)
-			return row_at(rows, i)->ppid;
-	return 0;
-}
-
-/* The steps are bounded, since a reused pid could close a loop. */
-static bool is_ancestor(const struct rows *rows, uint32_t pid)
-{
-	uint32_t at = getppid();
-
-	for (size_t steps = 0; at && at != pid && steps < rows->count; steps++)
-		at = parent_of(rows, at);
-	return at == pid;
-}
-
-/*
- * Any stand-in could match a pattern, or fail to match an inverted one. But -A must find
- * every ancestor, or it would not spare those above.
- */
-static bool must_hide(const struct rows *rows, const struct row *row)
-{
-	return row->lacks_arguments && matches_command_lines() &&
-	       !(spares_ancestors() && is_ancestor(rows, row->pid));
-}
-
 static struct pids_stack *next_listed(struct reader *reader)
 {
-	struct pids_stack *stack;
+	struct pids_stack *stack = reader->listed.list.stacks[reader->list_next];
 
-	while ((stack = reader->listed.list.stacks[reader->list_next])) {
-		reader->list_next++;
-		if (!must_hide(&reader->listed, row_of(stack)))
-			break;
-		warnx("skipping %u: its command line cannot be read", row_of(stack)->pid);
-	}
+	reader->list_next += !!stack;
 	errno = 0;
 	return stack;
 }
@@ -196,6 +167,8 @@ struct pids_stack *procps_pids_get(struct pids_info *info, enum pids_fetch_type 
 
 		reader->list_from = fetch(reader, &question, &reader->listed) ? LIST_REAL :
 										LIST_OURS;
+		if (reader->list_from == LIST_OURS && reader->pgrep)
+			pgrep_drop_unjudged(reader->pgrep, &reader->listed);
 		reader->list_type = which;
 		reader->list_next = 0;
 	}

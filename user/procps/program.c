@@ -1,45 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * pgrep asks for every command line, and ps for every environment too, whether or not
- * they use them. Only their own arguments tell. Each test errs on the safe side.
+ * ps asks for every command line and environment, whether or not it uses them. Only its
+ * own arguments tell. Each test errs on the safe side.
  */
 #include <errno.h>
 #include <string.h>
 
 #include "reader.h"
 
-#define PGREP_PLAIN_LETTERS	"acefhilnovwxALV"
-/* The options of pgrep, pkill and pidwait whose value can follow in the same word. */
-#define PGREP_VALUE_LETTERS	"dFgGOPqrstuU"
-/* The BSD options of ps that do, where a number is a pid. */
+/* The BSD options of ps whose value can follow in the same word. A number is a pid. */
 #define PS_VALUE_LETTERS	"koOpqtU0123456789"
-/* Its dashed options that do, and those others that leave the command line out. */
+/* Its dashed options that take a value, and those others that leave the command line out. */
 #define PS_DASHED_VALUE_LETTERS	"CGUgopqstu"
 #define PS_NAME_ONLY_LETTERS	"AHLMNTacdejlmwy"
 
-static bool may_show_arguments;
-static bool has_full_option, has_ancestors_option, has_environment_option;
+static char **arguments;
+static bool may_show_arguments, has_environment_option;
 static unsigned int nr_self_lookups;
-
-static bool is_full_option(const char *word)
-{
-	if (!strncmp(word, "--", strlen("--")))
-		return word[2] && !strncmp(word, "--full", strlen(word));
-	return *word == '-' && word[1 + strcspn(word + 1, PGREP_VALUE_LETTERS "f")] == 'f';
-}
-
-/* The name of a signal, such as -ALRM, has letters that are no options. */
-static bool is_ancestors_option(const char *word)
-{
-	size_t len = strlen(word), letters;
-
-	if (!strncmp(word, "--", strlen("--")))
-		return len >= strlen("--ignore-a") && !strncmp(word, "--ignore-ancestors", len);
-	if (*word != '-')
-		return false;
-	letters = strspn(word + 1, PGREP_PLAIN_LETTERS);
-	return memchr(word + 1, 'A', letters) && strchr(PGREP_VALUE_LETTERS, word[1 + letters]);
-}
 
 /* A column, or the letter e. A word with a comma among its letters is some option's list. */
 static bool is_environment_option(const char *word)
@@ -82,25 +59,20 @@ static bool shows_names_only(char **words)
 /* glibc gives a constructor the arguments of main(), before the program has changed them. */
 static void __attribute__((__constructor__)) read_arguments(int argc, char **argv)
 {
-	bool past_options = false;
-
-	may_show_arguments = !argc || !shows_names_only(argv + 1);
-	for (int i = 1; i < argc; i++) {
-		past_options |= !strcmp(argv[i], "--");
-		has_full_option |= is_full_option(argv[i]);
-		has_ancestors_option |= !past_options && is_ancestors_option(argv[i]);
+	arguments = argv + !!argc;
+	may_show_arguments = !argc || !shows_names_only(arguments);
+	for (int i = 1; i < argc; i++)
 		has_environment_option |= is_environment_option(argv[i]);
-	}
 }
 
-bool matches_command_lines(void)
+char **program_arguments(void)
 {
-	return has_full_option;
+	return arguments;
 }
 
-bool spares_ancestors(void)
+bool program_is(const char *name)
 {
-	return has_ancestors_option;
+	return !strcmp(program_invocation_short_name, name);
 }
 
 void note_self_lookup(void)
@@ -118,7 +90,7 @@ static bool is_ps_as_written(void)
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
 		if (getenv(variables[i]))
 			return false;
-	return !strcmp(program_invocation_short_name, "ps") && nr_self_lookups == 1;
+	return program_is("ps") && nr_self_lookups == 1;
 }
 
 bool ignores_item(enum pids_item item)

@@ -4,6 +4,7 @@
 #define READER_H
 
 #include "items.h"
+#include "pgrep.h"
 
 /* A result that a getter fills. */
 struct step {
@@ -25,6 +26,7 @@ struct reader {
 	size_t nr_extras;
 	uint64_t groups;
 	bool needs_history;
+	unsigned int pgrep;		/* enum pgrep_use, or 0 in any other program */
 
 	/* The items that libproc2 gives, and their places. It gives the pid after them. */
 	enum pids_item *delegated;
@@ -68,11 +70,16 @@ int add_delegated(struct reader *reader, const struct question *question, struct
 
 /* program.c */
 
-/* Whether the program has pgrep's option -f, and its option -A. */
-bool matches_command_lines(void);
-bool spares_ancestors(void);
+/* Whether the program was started under @name. */
+bool program_is(const char *name);
+/* The arguments of main() as they are now, without the first. */
+char **program_arguments(void);
 /* Whether it is ps, and is sure to make no use of an item that it asks for. */
 bool ignores_item(enum pids_item item);
 void note_self_lookup(void);
+
+/* notices.c: each is said on standard error, once for a task. */
+void note_skipped(uint32_t pid);
+void note_zeroes(uint32_t pid);
 
 #endif /* READER_H */

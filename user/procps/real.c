@@ -24,18 +24,20 @@ static int note_path(struct dl_phdr_info *object, size_t size, void *path)
 }
 
 /*
- * No call tells its version, but the name of its file does, as in libproc2.so.0.0.1. A
- * copy that is named only by its soname has at least the same ABI.
+ * No call tells its version, but the name of its file does. A copy that is named only by
+ * its soname is taken for the one that this library was built against.
  */
-static bool has_expected_name(const char *path)
+static enum procps_version version_at(const char *path)
 {
 	char file[PATH_MAX];
-	size_t len;
+	const char *name;
 
 	if (!realpath(path, file))
-		return false;
-	len = strlen(basename(file));
-	return !strncmp(basename(file), LIBPROC2_FILE, len) && strchr(".", LIBPROC2_FILE[len]);
+		return PROCPS_OTHER;
+	name = strcmp(basename(file), "libproc2.so.0") ? basename(file) : LIBPROC2_FILE;
+	if (!strcmp(name, "libproc2.so.0.0.1"))
+		return PROCPS_4_0_2;
+	return strcmp(name, "libproc2.so.0.0.2") ? PROCPS_OTHER : PROCPS_4_0_4;
 }
 
 static bool knows_item(enum pids_item item)
@@ -64,9 +66,9 @@ static void load(void)
 	real.select = dlsym(library, "procps_pids_select");
 	real.look_up_self = dlsym(library, "fatal_proc_unmounted");
 	real.uptime = dlsym(library, "procps_uptime");
-	real.matches_header = library != RTLD_NEXT && has_expected_name(path) &&
-			      knows_item(NR_ITEMS - 1) && !knows_item(NR_ITEMS);
-	real.before_4_0_4 = strverscmp(LIBPROC2_FILE, "libproc2.so.0.0.2") < 0;
+	/* With another version's header, the number of an item may mean anything. */
+	if (library != RTLD_NEXT && knows_item(NR_ITEMS - 1) && !knows_item(NR_ITEMS))
+		real.version = version_at(path);
 }
 
 const struct real_library *real_library(void)

@@ -10,6 +10,9 @@
 
 #define NR_ITEMS	(PIDS_WCHAN_NAME + 1)
 
+/* Only the versions that the tests run against are served. libproc2 answers for the others. */
+enum procps_version { PROCPS_OTHER, PROCPS_4_0_2, PROCPS_4_0_4 };
+
 struct real_library {
 	typeof(procps_pids_new) *new;
 	typeof(procps_pids_ref) *ref;
@@ -20,8 +23,7 @@ struct real_library {
 	typeof(procps_pids_select) *select;
 	typeof(fatal_proc_unmounted) *look_up_self;
 	typeof(procps_uptime) *uptime;
-	bool matches_header;	/* if not, an item's number may mean anything */
-	bool before_4_0_4;
+	enum procps_version version;
 };
 
 const struct real_library *real_library(void);

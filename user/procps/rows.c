@@ -45,6 +45,7 @@ void rows_begin(struct rows *rows)
 	}
 	rows->text = NULL;
 	rows->text_end = NULL;
+	rows->text_size = 0;
 	rows->count = 0;
 	rows->out_of_memory = false;
 }
@@ -74,6 +75,8 @@ struct row *rows_add(struct rows *rows)
 {
 	struct row *row;
 
+	if (rows->out_of_memory)
+		return NULL;
 	if ((rows->count + 1) * rows->row_size > rows->capacity && !grow(rows))
 		return NULL;
 	row = row_at(rows, rows->count);
@@ -87,8 +90,11 @@ struct row *rows_add(struct rows *rows)
 char *rows_text_in_new_block(struct rows *rows, size_t size)
 {
 	size_t room = MAX(size, TEXT_BLOCK);
-	struct text_block *block = malloc(sizeof(*block) + room);
+	struct text_block *block = NULL;
 
+	rows->text_size += room;
+	if (!rows->text_max || rows->text_size <= rows->text_max)
+		block = malloc(sizeof(*block) + room);
 	if (!block) {
 		rows->out_of_memory = true;
 		return NULL;

@@ -16,7 +16,8 @@ struct row {
 	uint32_t process;		/* rows with the same are threads of one process */
 	char state;
 	bool has_ended;			/* it is left out of the list */
-	bool lacks_arguments;		/* its command line is busy or cut */
+	bool is_unjudged;		/* it lacks a text that pgrep would match */
+	bool is_ancestor;		/* of this process; set only for pgrep -A */
 	struct pids_result results[];
 };
 
@@ -34,6 +35,7 @@ struct rows {
 	size_t capacity;		/* in bytes */
 	size_t nr_prepared;		/* the rows whose results have their items */
 
+	size_t text_size, text_max;	/* of all blocks; a maximum of 0 is none */
 	struct text_block *blocks;	/* the newest first */
 	char *text, *text_end;		/* what is free in it */
 };
@@ -55,7 +57,10 @@ void rows_free(struct rows *rows);
 /* Drops the rows and texts of the last fetch. */
 void rows_begin(struct rows *rows);
 
-/* The row is valid until the next is added. This and rows_text() give NULL without memory. */
+/*
+ * The row is valid until the next is added. This and rows_text() give NULL without memory,
+ * or once the texts have outgrown "text_max".
+ */
 struct row *rows_add(struct rows *rows);
 
 char *rows_text_in_new_block(struct rows *rows, size_t size);

@@ -3,6 +3,7 @@
  * The items that are text, byte for byte as libproc2 makes them. Without memory a text
  * is NULL, which no caller sees, since the whole fetch then fails.
  */
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
@@ -16,8 +17,6 @@
 #include "items.h"
 #include "real.h"
 
-/* libproc2 keeps no more of a command line or an environment. */
-#define WORDS_MAX	(128 * 1024 - 1)
 #define NONE		"-"
 #define CGROUP_FILE_MAX	(PATH_MAX + sizeof("0::" DELETED_MARK "\n"))
 
@@ -50,10 +49,10 @@ static void mark_bad_bytes(char *text, const char *end)
 	}
 }
 
-/* Before 4.0.4, only ASCII is left as it is from the first byte that is not UTF-8 on. */
+/* In 4.0.2, only ASCII is left as it is from the first byte that is not UTF-8 on. */
 static void make_printable(char *text, const char *end, bool utf8)
 {
-	if (utf8 && !real_library()->before_4_0_4) {
+	if (utf8 && real_library()->version == PROCPS_4_0_4) {
 		mark_bad_bytes(text, end);
 		return;
 	}
@@ -120,10 +119,18 @@ struct words {
 static struct words ask_procfs(struct source *source, const char *name, struct taskdiag_bytes part)
 {
 	struct proc_file *file = &source->file;
-	bool whole = !proc_file_read_bounded(file, source->row->pid, name, WORDS_MAX) &&
-		     proc_file_complete(file, &part);
+	int err = proc_file_read_bounded(file, source->row->pid, name, WORDS_MAX);
+	bool whole;
 
-	return (struct words){ part, whole ? NOT_MISSING : MISSING_CUT };
+	if (err == -ENOENT || err == -ESRCH) {
+		source->row->has_ended = true;
+		return (struct words){};
+	}
+	if (err)
+		return (struct words){ part, MISSING_CUT };
+	/* procfs stops in silence at a page that it cannot read either. */
+	whole = !file->len || file->len == WORDS_MAX || !file->text[file->len - 1];
+	return (struct words){ { file->text, file->len }, whole ? NOT_MISSING : MISSING_CUT };
 }
 
 static inline struct words words_in(const struct taskdiag_task *t, struct source *source,
@@ -133,7 +140,7 @@ static inline struct words words_in(const struct taskdiag_task *t, struct source
 		return (struct words){};
 	if (unlikely(t->status->busy & group))
 		return (struct words){ .missing = MISSING_BUSY };
-	if (unlikely(t->status->cut & group))
+	if (unlikely(t->status->cut & group) && bytes.len < WORDS_MAX)
 		return ask_procfs(source, name, bytes);
 	return (struct words){ bytes, NOT_MISSING };
 }
@@ -142,7 +149,7 @@ static struct words arguments_in(const struct taskdiag_task *t, struct source *s
 {
 	struct words words = words_in(t, source, GROUP(CMDLINE), t->cmdline, "cmdline");
 
-	source->row->lacks_arguments = words.missing;
+	source->lacks_arguments = words.missing;
 	return words;
 }
 
@@ -154,7 +161,7 @@ static struct words environment_in(const struct taskdiag_task *t, struct source 
 /* Gives @blank if nothing is left of them. */
 static char *join_words(struct source *source, struct words words, char *blank)
 {
-	struct taskdiag_bytes text = { words.bytes.data, MIN(words.bytes.len, WORDS_MAX) };
+	struct taskdiag_bytes text = words.bytes;
 	char *start, *end;
 
 	if (text.len)
@@ -223,10 +230,23 @@ static char **split_words(struct source *source, struct taskdiag_bytes bytes)
 	return vector;
 }
 
-/* A vector has no place for a mark, so it holds all the words or none. */
+/*
+ * A part of a word could pass for a whole one, so a vector has no words if any are missing.
+ * libproc2 sets no limit to a vector. Ours ends in a word that says where the limit was met.
+ */
 static char **split_if_whole(struct source *source, struct words words)
 {
-	return split_words(source, words.missing ? (struct taskdiag_bytes){} : words.bytes);
+	char *marked;
+
+	if (words.missing || words.bytes.len < WORDS_MAX)
+		return split_words(source, words.missing ? (struct taskdiag_bytes){} : words.bytes);
+	marked = rows_text(source->rows, WORDS_MAX + sizeof("\n" CUT_MARK));
+	if (!marked)
+		return NULL;
+	strcpy(mempcpy(marked, words.bytes.data, WORDS_MAX), "\n" CUT_MARK);
+	return split_words(source, (struct taskdiag_bytes){
+		marked, WORDS_MAX + sizeof("\n" CUT_MARK)
+	});
 }
 
 void get_CMDLINE_V(struct pids_result *to, const struct taskdiag_task *t, struct source *source)
