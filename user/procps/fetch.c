@@ -129,7 +129,7 @@ static int start(const struct fetch *fetch, struct taskdiag *td, enum task_diag_
 	if (strategy == TASK_DIAG_DUMP_THREAD)
 		flags |= TASK_DIAG_F_MM_PER_THREAD;
 	taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, flags);
-	taskdiag_request_set(req, TASK_DIAG_REQ_TEXT_MAX, WORDS_MAX);
+	taskdiag_request_set(req, TASK_DIAG_REQ_TEXT_MAX, fetch->reader->source.text_max);
 	if (strategy == TASK_DIAG_DUMP_ALL && question->of == OF_UIDS &&
 	    taskdiag_request_set_ids(req, TASK_DIAG_REQ_UIDS, question->ids, question->nr_ids))
 		goto out;

@@ -12,6 +12,8 @@
 
 /* libproc2 keeps no more of a command line or an environment, so no more is asked for. */
 #define WORDS_MAX	(128 * 1024 - 1)
+/* It sets no limit to a vector of them. Each byte can add a pointer, so this one is low. */
+#define VECTOR_MAX	(1024 * 1024)
 
 enum signal_set { SET_BLOCKED, SET_CAUGHT, SET_IGNORED, SET_SHARED, SET_PENDING, NR_SETS };
 
@@ -22,6 +24,7 @@ struct source {
 	struct proc_file file;
 
 	/* These hold for one fetch. */
+	size_t text_max;		/* one of the two limits above */
 	struct rows *rows;
 	uint64_t page_size;
 	uint64_t uptime_ticks;

@@ -42,6 +42,8 @@ static void add_item(struct reader *reader, size_t place, uint64_t unfit)
 		if (!ignored)
 			reader->groups |= item->groups;
 		reader->needs_history |= item->is_growth;
+		if (name == PIDS_CMDLINE_V || name == PIDS_ENVIRON_V)
+			reader->source.text_max = VECTOR_MAX;
 	}
 }
 
@@ -70,6 +72,7 @@ void plan_items(struct reader *reader, const enum pids_item *items, size_t nr_it
 	reader->nr_delegated = 0;
 	reader->groups = GROUP(BASE);
 	reader->needs_history = false;
+	reader->source.text_max = WORDS_MAX;
 	reader->pgrep = pgrep_uses(items, nr_items);
 	if (!reader->blank || !reader->steps || !reader->extras || !reader->delegated ||
 	    !reader->delegated_places)

@@ -119,7 +119,7 @@ struct words {
 static struct words ask_procfs(struct source *source, const char *name, struct taskdiag_bytes part)
 {
 	struct proc_file *file = &source->file;
-	int err = proc_file_read_bounded(file, source->row->pid, name, WORDS_MAX);
+	int err = proc_file_read_bounded(file, source->row->pid, name, source->text_max);
 	bool whole;
 
 	if (err == -ENOENT || err == -ESRCH) {
@@ -129,7 +129,7 @@ static struct words ask_procfs(struct source *source, const char *name, struct t
 	if (err)
 		return (struct words){ part, MISSING_CUT };
 	/* procfs stops in silence at a page that it cannot read either. */
-	whole = !file->len || file->len == WORDS_MAX || !file->text[file->len - 1];
+	whole = !file->len || file->len == source->text_max || !file->text[file->len - 1];
 	return (struct words){ { file->text, file->len }, whole ? NOT_MISSING : MISSING_CUT };
 }
 
@@ -140,7 +140,7 @@ static inline struct words words_in(const struct taskdiag_task *t, struct source
 		return (struct words){};
 	if (unlikely(t->status->busy & group))
 		return (struct words){ .missing = MISSING_BUSY };
-	if (unlikely(t->status->cut & group) && bytes.len < WORDS_MAX)
+	if (unlikely(t->status->cut & group) && bytes.len < source->text_max)
 		return ask_procfs(source, name, bytes);
 	return (struct words){ bytes, NOT_MISSING };
 }
@@ -161,7 +161,7 @@ static struct words environment_in(const struct taskdiag_task *t, struct source 
 /* Gives @blank if nothing is left of them. */
 static char *join_words(struct source *source, struct words words, char *blank)
 {
-	struct taskdiag_bytes text = words.bytes;
+	struct taskdiag_bytes text = { words.bytes.data, MIN(words.bytes.len, WORDS_MAX) };
 	char *start, *end;
 
 	if (text.len)
@@ -232,21 +232,22 @@ static char **split_words(struct source *source, struct taskdiag_bytes bytes)
 
 /*
  * A part of a word could pass for a whole one, so a vector has no words if any are missing.
- * libproc2 sets no limit to a vector. Ours ends in a word that says where the limit was met.
+ * One that reaches VECTOR_MAX gets a last word that says so.
  */
 static char **split_if_whole(struct source *source, struct words words)
 {
+	static const char mark[] = "\n" CUT_MARK;
 	char *marked;
 
-	if (words.missing || words.bytes.len < WORDS_MAX)
-		return split_words(source, words.missing ? (struct taskdiag_bytes){} : words.bytes);
-	marked = rows_text(source->rows, WORDS_MAX + sizeof("\n" CUT_MARK));
+	if (words.missing)
+		return split_words(source, (struct taskdiag_bytes){});
+	if (words.bytes.len < VECTOR_MAX)
+		return split_words(source, words.bytes);
+	marked = rows_text(source->rows, VECTOR_MAX + sizeof(mark));
 	if (!marked)
 		return NULL;
-	strcpy(mempcpy(marked, words.bytes.data, WORDS_MAX), "\n" CUT_MARK);
-	return split_words(source, (struct taskdiag_bytes){
-		marked, WORDS_MAX + sizeof("\n" CUT_MARK)
-	});
+	strcpy(mempcpy(marked, words.bytes.data, VECTOR_MAX), mark);
+	return split_words(source, (struct taskdiag_bytes){ marked, VECTOR_MAX + sizeof(mark) });
 }
 
 void get_CMDLINE_V(struct pids_result *to, const struct taskdiag_task *t, struct source *source)
