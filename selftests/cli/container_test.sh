@@ -25,7 +25,7 @@ without_files()
 		same "$($steady)" "$(with "$tmp/empty" "$host_files" "$steady")" &&
 		has '^ +1 ' "$(with "$tmp/empty" "$host_files" "taskdiag ps aux -p 1 | cut -c 9-")" &&
 		has '^  started +20' "$(with "$tmp/empty" "$host_files" "taskdiag show 1")" &&
-		has "memory [0-9.]+[MG] of $total " \
+		has "memory \\? of $total " \
 		    "$(with "$tmp/empty" "$host_files" "taskdiag top -b -n 1 -d 0")"
 }
 
@@ -44,6 +44,57 @@ untrue_memory()
 		chmod 644 "$tmp/meminfo" &&
 		has 'memory 256M of 1.0G ' \
 		    "$(with "$tmp/meminfo" /proc/meminfo "taskdiag top -b -n 1 -d 0")"
+}
+
+# without DIRECTORIES COMMAND: runs COMMAND where each of DIRECTORIES is empty.
+without()
+{
+	unshare -m sh -c 'for path in $0; do mount -t tmpfs none $path; done; eval "$1"' "$@"
+}
+
+uncounted_cpus()
+{
+	has " of $(($(grep -c '^cpu[0-9]' /proc/stat) * 100))% " \
+	    "$(without /sys "taskset 1 taskdiag top -b -n 1 -d 0 -p 1")" &&
+		has ' of \? ' "$(without /sys "mount --bind /dev/null /proc/stat
+						taskdiag top -b -n 1 -d 0 -p 1")"
+}
+
+# attach NAME: starts a process on /dev/NAME, unless that is in use, and sets $attached.
+attach()
+{
+	[ -c "/dev/$1" ] && ! grep -q "^$1 " /proc/consoles &&
+		[ -z "$(find /proc/[0-9]*/fd -lname "/dev/$1" 2> /dev/null)" ] &&
+		(: < "/dev/$1") 2> /dev/null || return
+	setsid sh -c 'exec sleep 9999 <> "$0"' "/dev/$1" > /dev/null 2>&1 &
+	attached=$!
+	echo $attached >> "$tmp/started"
+	await grep -qx sleep "/proc/$attached/comm" &&
+		[ "$(cut -d ' ' -f 7 "/proc/$attached/stat")" != 0 ]
+}
+
+# named_without_sys NAME: of the terminal of $attached.
+named_without_sys()
+{
+	same "$1" "$(without /sys "taskdiag ps -o tty= -p $attached")" &&
+		has "^  terminal +$1," "$(without /sys "taskdiag show $attached")" &&
+		has "^($1|[0-9]+:[0-9]+)\$" \
+		    "$(without "/sys /dev" "taskdiag ps -o tty= -p $attached")" || return
+	taskdiag run pgrep -V > /dev/null 2>&1 || return 0
+	same "$attached" "$(without /sys "taskdiag run pgrep -t $1")" &&
+		same "$1" "$(without /sys "taskdiag run ps -o tty= -p $attached")"
+}
+
+# With no option, ps lists the processes on its own terminal.
+own_terminal_without_dev()
+{
+	same "sh taskdiag" "$(without /dev "mkdir /dev/pts && mount -t devpts none /dev/pts &&
+		ln -s pts/ptmx /dev/ptmx && on_terminal sh -c 'taskdiag ps -o comm=; :'" | xargs)"
+}
+
+unnamed_users()
+{
+	same "0 0" "$(without /etc "taskdiag ps -o user=,group= -p 1" | xargs)"
 }
 
 # says MESSAGE SETUP: after SETUP in a mount namespace, ps fails with MESSAGE.
@@ -77,6 +128,16 @@ check "the host's files are empty" without_files 644
 check "the host's files cannot be opened" without_files 0
 check "times come from the clock" untrue_times
 check "more memory is available than there is" untrue_memory
+check "CPUs are counted, or said not to be" uncounted_cpus
+terminals=0
+for name in tty15 ttyS7 hvc7 ttyprintk ttynull; do
+	attach $name || continue
+	terminals=$((terminals + 1))
+	check "$name is named without /sys" named_without_sys $name
+done
+[ $terminals -gt 0 ] || skip "a terminal is named without /sys" "no spare console or serial line"
+check "ps knows its terminal without /dev/tty" own_terminal_without_dev
+check "users are numbers without /etc" unnamed_users
 check "subset=pid is named" says "/proc is mounted with subset=pid, which hides /proc/task-diag" \
 	"mount -t proc -o subset=pid proc /proc"
 check "a missing procfs is named" says "procfs is not mounted on /proc" "mount -t tmpfs none /proc"

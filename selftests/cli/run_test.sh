@@ -161,13 +161,24 @@ without_the_module()
 	return "$status"
 }
 
+# left_to_libproc2: the module is not even opened, so options and counts that are new just work.
+left_to_libproc2()
+{
+	on_zoo u || return
+	for command in "ps -e" "pgrep -vf x" "top -b -n 1"; do
+		# shellcheck disable=SC2086
+		[ "$(opens_of taskdiag run $command)" -gt 0 ] &&
+			! grep /proc/task-diag "$tmp/trace" || return
+	done
+}
+
+# another_version SUFFIX
 another_version()
 {
 	library=$(LD_TRACE_LOADED_OBJECTS=1 ps | awk '/libproc2/ { print $3 }')
-	mkdir "$tmp/lib" && cp "$library" "$tmp/lib/${library##*/}.9.9" &&
-		ln -s "${library##*/}.9.9" "$tmp/lib/${library##*/}" || return
-	export LD_LIBRARY_PATH="$tmp/lib"
-	on_zoo u && [ "$(opens_of taskdiag run ps -e)" -gt 0 ] && ! grep /proc/task-diag "$tmp/trace"
+	mkdir "$tmp/lib$1" && cp "$library" "$tmp/lib$1/libproc2.so.$1" &&
+		ln -s "libproc2.so.$1" "$tmp/lib$1/${library##*/}" &&
+		LD_LIBRARY_PATH="$tmp/lib$1" left_to_libproc2
 }
 
 # stuck LOCK COMMAND: what the shell command prints while that lock of $plain is held.
@@ -193,11 +204,117 @@ pkill_spares_them()
 		same S "$(ps -o s= "$plain")"
 }
 
-# The stuck shell is between pgrep and one that matches.
+# start_twin: a process that "twins" matches, as $!.
+twins='^sleep 7654321$'
+start_twin()
+{
+	sleep 7654321 &
+	echo $! >> "$tmp/started"
+	await grep -qx sleep "/proc/$!/comm"
+}
+
+# refuses PID COMMAND...: while PID is stuck, COMMAND prints one message and fails.
+refuses()
+{
+	stuck_one=$1
+	shift
+	same "${1##*/}: selecting nothing: the command line of $stuck_one cannot be read 3" "$({
+		with_lock mmap "$stuck_one" timeout -s KILL 200 taskdiag run "$@"
+		echo $?
+	} 2>&1 | xargs)"
+}
+
+# pkill reads "-stop" and "-cont" as signals, though they have the letters of -o and -n.
+runner_up_is_spared()
+{
+	start_twin && old=$! && start_twin && new=$! && cp "$(command -v pgrep)" "$tmp/renamed" &&
+		refuses "$new" pkill -n -f "$twins" && refuses "$old" pkill -9 -fo "$twins" &&
+		refuses "$new" pkill "$twins" --new --fu -c &&
+		refuses "$new" "$tmp/renamed" -d -- -fn "$twins" &&
+		same "S S" "$(ps -o s= "$old" "$new" | xargs)" &&
+		same "$new" "$(with_lock mmap "$new" taskdiag run pgrep -nx sleep 2>&1)" &&
+		same "pkill: skipping $new: its command line cannot be read sleep killed (pid $old)" \
+		     "$(with_lock mmap "$new" taskdiag run pkill -cont -ef "$twins" 2>&1 | xargs)" &&
+		kill "$old" "$new"
+}
+
+unknown_options_select_nothing()
+{
+	refuses "$plain" pids_check as_pgrep -v --env ROLE=keep &&
+		refuses "$plain" pids_check as_pgrep -vZ &&
+		has '^1$' "$(taskdiag run pids_check as_pgrep -v --env ROLE=keep)"
+}
+
+# The stuck shell is between pgrep and one that matches. 4.0.2 has no -H.
 pgrep_spares_all_ancestors()
 {
-	echo 'with_lock mmap $$ taskdiag run pgrep -A -f "oute[r] marker" & wait' > "$tmp/inner"
-	same "" "$(sh -c "sh $tmp/inner; : outer marker" 2>&1)"
+	echo 'with_lock mmap $$ taskdiag run "$@" & wait; echo "parent $$"' > "$tmp/inner"
+	set -- -A -An
+	! pgrep -h | grep -q -e --signal || set -- "$@" "-AH --signal CHLD"
+	for options; do
+		same "" "$(sh -c "sh $tmp/inner pgrep $options -f 'oute[r] marker'; : outer marker" 2>&1 |
+			   grep -v ^parent)" || return
+	done
+	sh "$tmp/inner" pids_check as_pgrep -AH -f > "$tmp/listed" 2>&1 &&
+		has "^$(sed -n 's/^parent //p' "$tmp/listed")\$" "$(cat "$tmp/listed")"
+}
+
+# pgrep -A lists all tasks once for each ancestor.
+one_message_for_a_task()
+{
+	same "pgrep: skipping $plain: its command line cannot be read" \
+	     "$(stuck mmap "pgrep -Af 'no such tas[k]'")"
+}
+
+zeroes_are_explained()
+{
+	notice="$plain is busy: numbers that cannot be read are shown as 0"
+	same "ps: $notice 0" "$(stuck mmap "ps -o pss= -p $plain")" &&
+		same "ps: $notice 0" "$(stuck exec "ps -o rchars= -p $plain")"
+}
+
+pmap_does_not_wait()
+{
+	same "pmap: skipping $plain: its command line cannot be read 42" \
+	     "$(stuck mmap "pmap $plain; echo \$?")" && both pmap "$plain"
+}
+
+# A reader of a stuck task's arguments is in state D.
+top_counts_the_blocked()
+{
+	cat > "$tmp/blocked" <<-EOF
+		cat /proc/$plain/cmdline > /dev/null &
+		until grep -q '^State:.D' /proc/\$!/status; do sleep 0.1; done
+		$(command -v top) -bn 1 -p \$! | grep ^Tasks > $tmp/alone
+		taskdiag run top -bn 1 -p \$! | grep ^Tasks
+	EOF
+	counts=$(with_lock mmap "$plain" timeout -s KILL 200 sh "$tmp/blocked") &&
+		same "$(cat "$tmp/alone")" "$counts"
+}
+
+# with_uptime TEXT COMMAND...: as in a container that has its own /proc/uptime.
+with_uptime()
+{
+	echo "$1" > "$tmp/uptime"
+	shift
+	unshare -m sh -c 'mount --bind "$0" /proc/uptime && "$@"' "$tmp/uptime" "$@"
+}
+
+# One version of procps believes the file, and the other the clock.
+ages_in_a_container()
+{
+	await pgrep -O 2 -x plain || return
+	for uptime in "0.01 0.01" "9999999.00 0.01" ""; do
+		for options in "-O 2" "-O 99999" "-v -O 2"; do
+			# shellcheck disable=SC2086
+			set -- pgrep $options -x plain
+			same "$(with_uptime "$uptime" "$@" | grep -x "$plain")" \
+			     "$(with_uptime "$uptime" taskdiag run "$@" | grep -x "$plain")" || return
+		done
+		age=$(with_uptime "$uptime" taskdiag run ps -o etimes= -p "$plain") &&
+			[ "$age" -ge 2 ] && [ "$age" -le "$(taskdiag ps -o etimes= -p "$plain")" ] ||
+			return
+	done
 }
 
 statuses()
@@ -227,6 +344,14 @@ check_with()
 open_zoo
 odd_thread=$(grep -lx 'odd thread' /proc/"$threaded"/task/*/comm | cut -d / -f 5)
 cgroups=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
+
+case $(ps -V 2>&1) in
+*procps*4.0.[234] | *[Bb]usy[Bb]ox*)
+	;;
+*)
+	check_with strace "this version is left to libproc2" left_to_libproc2
+	finish
+esac
 
 check "every item" every_item
 check "every item for a user, in the C locale" every_item env LC_ALL=C as_user
@@ -259,11 +384,18 @@ check_with pkill "pkill" pkill_signals
 check_with w "w" w_shows_the_job
 check_with strace "no file of a task is read" reads_no_files
 check_with pgrep "without the module" without_the_module
-check_with strace "another version of libproc2" another_version
+check_with strace "another version of libproc2" each another_version 0.0.3 1.0.1
+check_with pgrep "ages in a container" ages_in_a_container
 if reason=$(load-module.sh hold_lock); then
 	check_with top "stuck tasks are listed" stuck_tasks_are_listed
 	check_with pkill "pkill spares them" pkill_spares_them
 	check_with pgrep "-A looks past a stuck ancestor" pgrep_spares_all_ancestors
+	check_with pkill "-n and -o spare the runner-up" runner_up_is_spared
+	check "an unknown option selects nothing" unknown_options_select_nothing
+	check_with pgrep "one message for a task" one_message_for_a_task
+	check_with ps "zeroes are explained" zeroes_are_explained
+	check_with pmap "pmap does not wait" pmap_does_not_wait
+	check_with top "top counts the blocked" top_counts_the_blocked
 else
 	skip "stuck tasks" "$reason"
 fi

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * usage: taskdiag run pids_check items|lists|growth|arrival|calls|ending|delegated [PID]...
+ *        taskdiag run pids_check as_pgrep [OPTION]...
  *
  * Makes each call both of the preloaded library and of libproc2 itself, and prints where
  * the answers differ. "delegated" prints the items for which the first reads /proc.
+ * "as_pgrep" prints the pids that a pgrep with any OPTIONs would be given to choose from.
  */
 #include <dirent.h>
 #include <dlfcn.h>
@@ -412,6 +414,21 @@ static bool list_delegated(void)
 	return true;
 }
 
+static bool list_as_pgrep(void)
+{
+	enum pids_item items[] = {
+		PIDS_ID_PID, PIDS_ID_PPID, PIDS_ID_PGRP, PIDS_ID_EUID, PIDS_ID_RUID, PIDS_ID_RGID,
+		PIDS_ID_SESSION, PIDS_ID_TGID, PIDS_TICS_BEGAN, PIDS_TTY_NAME, PIDS_CMD,
+		PIDS_CMDLINE, PIDS_STATE, PIDS_TIME_ELAPSED, PIDS_CGROUP_V, PIDS_SIGCATCH,
+	};
+	struct pids_info *info = open_handle(&ours, items, ARRAY_SIZE(items));
+	struct pids_stack *stack;
+
+	while ((stack = ours.get(info, PIDS_FETCH_TASKS_ONLY)))
+		printf("%d\n", stack->head->result.s_int);
+	return true;
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -421,6 +438,7 @@ int main(int argc, char **argv)
 		{ "items", check_items }, { "lists", check_lists }, { "growth", check_growth },
 		{ "calls", check_calls }, { "ending", check_ending },
 		{ "arrival", check_arrival }, { "delegated", list_delegated },
+		{ "as_pgrep", list_as_pgrep },
 	};
 
 	MUST(argc > 1 && argc - 2 <= PIDS_MAX);
