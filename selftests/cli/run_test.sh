@@ -346,9 +346,9 @@ odd_thread=$(grep -lx 'odd thread' /proc/"$threaded"/task/*/comm | cut -d / -f 5
 cgroups=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
 
 case $(ps -V 2>&1) in
-*procps*4.0.[234] | *[Bb]usy[Bb]ox*)
+*procps*4.0.[234])
 	;;
-*)
+*procps*)
 	check_with strace "this version is left to libproc2" left_to_libproc2
 	finish
 esac

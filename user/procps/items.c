@@ -140,7 +140,7 @@ static char *tty_number(char *name)
 	ITEM(TICS_SYSTEM_C, ull_int, STAT, WITH_CHILDREN(stime))				\
 	ITEM(TICS_USER, ull_int, STAT, TICKS(t->stat->utime))					\
 	ITEM(TICS_USER_C, ull_int, STAT, WITH_CHILDREN(utime))					\
-	ITEM(TIME_ALL, real, STAT, SECONDS(cpu_ticks(t)))						\
+	ITEM(TIME_ALL, real, STAT, SECONDS(cpu_ticks(t)))					\
 	ITEM(TIME_ALL_C, real, STAT, SECONDS(ticks_with_children(t)))				\
 	ITEM(TIME_ELAPSED, real, BASE, SECONDS(age_ticks(t, source->uptime_ticks)))		\
 	ITEM(TIME_START, real, BASE, SECONDS(TICKS(t->base->start_time)))			\
