@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "common/task_name.h"
 #include "query.h"
 #include "words.h"
 
@@ -33,19 +34,5 @@ struct taskdiag *session_handle(const struct session *session);
 struct taskdiag_request *session_request(const struct session *session,
 					 enum task_diag_strategy strategy, uint32_t pid,
 					 uint64_t groups, uint32_t flags);
-
-static inline struct taskdiag_bytes short_name(const struct task_diag_base *base)
-{
-	return (struct taskdiag_bytes){ base->comm, strnlen(base->comm, sizeof(base->comm)) };
-}
-
-/*
- * The name in /proc/PID/stat, which for a kernel thread can be longer than BASE's. The
- * request must have had CMDLINE or TASK_DIAG_F_KTHREAD_NAMES: see "needs_names".
- */
-static inline struct taskdiag_bytes task_name(const struct taskdiag_task *task)
-{
-	return unlikely(task->kthread_name.data) ? task->kthread_name : short_name(task->base);
-}
 
 #endif /* SESSION_H */

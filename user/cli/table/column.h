@@ -8,11 +8,9 @@
 #include "cli/output/names.h"
 #include "cli/output/scratch.h"
 #include "cli/session/session.h"
+#include "common/clock.h"
 #include "common/missing.h"
 
-/* Times are counted in the ticks of /proc/PID/stat, so that they round as in procps. */
-#define TICKS_PER_SEC	100
-#define NSEC_PER_TICK	(NSEC_PER_SEC / TICKS_PER_SEC)
 /* The unit of a share: this is 100%. */
 #define WHOLE		1000000
 /* The most that a style prints for a number. */

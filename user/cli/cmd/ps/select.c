@@ -4,11 +4,10 @@
  * down, so one request serves for one selector only. Otherwise a cheap dump
  * picks the pids, and the columns' groups are asked of those alone.
  */
-#include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "cli/session/host.h"
 #include "select.h"
 
 #define COMM_MAX	(TASK_DIAG_COMM_LEN - 1)
@@ -256,14 +255,21 @@ static void scan_in_two_steps(struct scan *scan)
 	taskdiag_close(picker);
 }
 
+/* The module is asked, since a chroot may have no /dev/tty. */
 static void find_own_tty(struct scan *scan)
 {
-	int fd = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	uint32_t self = own_pid(NULL);
+	struct taskdiag_request *req;
+	const struct taskdiag_task *task;
 
-	if (fd >= 0) {
-		ioctl(fd, TIOCGDEV, &scan->own_tty);
-		close(fd);
-	}
+	if (!self)
+		fail("/proc does not list this process, so its terminal is unknown");
+	req = query_new(TASK_DIAG_DUMP_ONE, self, GROUP(TTY));
+	query_start(scan->session->td, req);
+	while ((task = query_next(scan->session->td)))
+		if (task->tty)
+			scan->own_tty = makedev(task->tty->dev_major, task->tty->dev_minor);
+	taskdiag_request_free(req);
 }
 
 size_t scan_tasks(struct scan *scan)

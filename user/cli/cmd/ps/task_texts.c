@@ -5,7 +5,6 @@
 #include "task_texts.h"
 
 #define FNAME_CELLS	8
-#define NAMED		":name="
 
 static struct scratch *scratch_of(const struct context *context, enum made_text made)
 {
@@ -48,27 +47,7 @@ static void mark_cut(struct value *value, struct scratch *scratch, const struct 
 static struct taskdiag_bytes bracketed_name(const struct taskdiag_task *t, enum missing missing,
 					    struct context *context)
 {
-	const char *after = "]";
-
-	if (is_zombie(t))
-		after = "] <defunct>";
-	else if (missing == MISSING_BUSY)
-		after = "] <busy>";
-	else if (missing == MISSING_DENIED)
-		after = "] <denied>";
-	else if (missing == MISSING_CUT)
-		after = "] <cut>";
-	return surround(&context->text, "[", task_name(t), after);
-}
-
-/* @words must not be empty. */
-static inline struct taskdiag_bytes trim_words(struct taskdiag_bytes words)
-{
-	char last = words.data[words.len - 1];
-
-	words = trim_cmdline(words);
-	words.len -= last == ' ' || last == '\n';
-	return words;
+	return surround(&context->text, "[", task_name(t), closing_bracket(t, missing));
 }
 
 void get_args(const void *row, struct value *value, struct context *context)
@@ -84,7 +63,7 @@ void get_args(const void *row, struct value *value, struct context *context)
 		return;
 	}
 
-	value->text = trim_words(args);
+	value->text = shown_words(args);
 	if (!value->text.len)
 		value->text = bytes_of("?");
 	if (unlikely(value->missing))
@@ -102,7 +81,7 @@ void get_environ(const void *row, struct value *value, struct context *context)
 		return;
 	}
 	whole = task_environ(&context->session->words, t, &words);
-	value->text = words.len ? trim_words(words) : words;
+	value->text = words.len ? shown_words(words) : words;
 	if (!value->text.len) {
 		set_missing(value, cut_by_exit(t->status) ? MISSING_ABSENT :
 							    missing_reason(t, GROUP(ENVIRON)));
@@ -159,8 +138,7 @@ static void set_path(struct value *value, struct scratch *scratch, const char *p
 		     const struct taskdiag_path *path)
 {
 	if (path->name.len)
-		value->text = surround(scratch, prefix, path->name,
-				       path->flags & TASK_DIAG_PATH_DELETED ? " (deleted)" : "");
+		value->text = surround(scratch, prefix, path->name, deleted_mark(path));
 	else
 		set_missing(value, MISSING_CUT);
 }
@@ -236,29 +214,24 @@ void get_cgroup(const void *row, struct value *value, struct context *context)
 		set_path(value, scratch_of(context, TEXT_CGROUP), "0::", t->cgroup_path);
 }
 
-/* What follows the first hierarchy's name, where one has a name. */
 void get_cgname(const void *row, struct value *value, struct context *context)
 {
-	struct taskdiag_bytes *text = &value->text;
-	const char *name;
+	size_t offset;
 
 	get_cgroup(row, value, context);
-	name = value->missing ? NULL : memmem(text->data, text->len, NAMED, strlen(NAMED));
-	if (name && name + strlen(NAMED) < text->data + text->len) {
-		text->len -= name + strlen(NAMED) - text->data;
-		text->data = name + strlen(NAMED);
-	}
+	if (value->missing)
+		return;
+	offset = cgname_offset(value->text.data, value->text.len);
+	value->text.data += offset;
+	value->text.len -= offset;
 }
 
 void get_wchan(const void *row, struct value *value, struct context *context)
 {
 	const struct taskdiag_task *t = row;
-	struct taskdiag_bytes name = t->wchan;
 
-	for (; name.len && (*name.data == '_' || *name.data == '.'); name.len--)
-		name.data++;
-	value->text = name;
-	if (!name.len)
+	value->text = shown_wchan(t->wchan);
+	if (!value->text.len)
 		set_missing(value, MISSING_ABSENT);
 }
 

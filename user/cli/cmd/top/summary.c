@@ -2,7 +2,6 @@
 /* The lines above top's table. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "cli/output/units.h"
 #include "cli/session/host.h"
@@ -11,15 +10,18 @@
 static char *format_machine(char *to, const struct sample *sample)
 {
 	const struct totals *totals = &sample->totals;
+	unsigned int cpus = cpus_online();
+	uint64_t used = memory_used();
 	time_t now = time(NULL);
 	struct tm local;
 
 	to += strftime(to, ROW_MAX, "%H:%M:%S", localtime_r(&now, &local));
-	to += sprintf(to, "  cpu %.1f%% of %ld%%", totals->cpu_share / 10.0,
-		      100 * sysconf(_SC_NPROCESSORS_ONLN));
+	to += sprintf(to, "  cpu %.1f%% of ", totals->cpu_share / 10.0);
+	to += cpus ? sprintf(to, "%u%%", 100 * cpus) : sprintf(to, "?");
 	if (totals->wait_known)
 		to += sprintf(to, "  wait %.1f%%", totals->wait_share / 10.0);
-	to = format_size(stpcpy(to, "  memory "), memory_used());
+	to = stpcpy(to, "  memory ");
+	to = used ? format_size(to, used) : stpcpy(to, "?");
 	to = format_size(stpcpy(to, " of "), memory_total());
 	return to + sprintf(to, "  over %.2f s", (double)sample->interval / NSEC_PER_SEC);
 }
