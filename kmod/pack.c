@@ -46,6 +46,7 @@ static const struct column columns[] = {
 	{ TASK_DIAG_FD_COUNT, TASK_DIAG_FD_COUNT, sizeof(u32) },
 	STRUCT(LOGIN, login),
 	STRUCT(STAMP, stamp),
+	STRUCT(DIGEST, digest),
 };
 
 static_assert(ARRAY_SIZE(columns) <= BITS_PER_TYPE(u32));

@@ -61,6 +61,12 @@ static const struct td_prefetch lines_of[TD_NR_GROUPS] = {
 		.task = TASK(__state) | TASK(se.sum_exec_runtime) | TASK(thread_node) |
 			TASK(nvcsw) | TASK(start_boottime),
 	},
+	[TASK_DIAG_DIGEST] = {
+		.task = TASK(__state) | TASK(prio) | TASK(se.load) | TASK(se.vruntime) |
+			TASK(policy) | TASK(exit_signal) | TASK(real_parent) | TASK(thread_node) |
+			TD_COMM_LINES | TD_CGROUP_LINES,
+		.signal = SIGNAL(pids[PIDTYPE_PGID]) | SIGNAL(pids[PIDTYPE_SID]),
+	},
 };
 
 static void add_lines(struct td_prefetch *plan, const struct td_prefetch *more)

@@ -39,3 +39,6 @@ TD_ROW(AUXV, td_fill_auxv, GATED_MM | TD_OWNER, TD_FILE(AUXV)),
 TD_ROW(STACK, td_fill_stack, GATED | TD_OWNER, TD_FILE(STACK)),
 TD_ROW(LOGIN, td_fill_login, 0, TD_FILE(LOGINUID) | TD_FILE(SESSIONID)),
 TD_ROW(STAMP, td_fill_stamp, 0, TD_FILE(STAT) | TD_FILE(STATUS) | TD_FILE(SCHEDSTAT)),
+/* It takes the files of every group that it covers. */
+TD_ROW(DIGEST, td_fill_digest, 0, TD_FILE(STAT) | TD_FILE(STATUS) | TD_FILE(STATM) |
+				  TD_FILE(SCHED) | TD_FILE(SCHEDSTAT) | TD_FILE(CGROUP)),

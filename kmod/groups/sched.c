@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How a task is scheduled: SCHED, AFFINITY and STAMP. Like procfs, these take no lock. */
-#include <uapi/linux/sched.h>
-
 #include "groups.h"
 #include "values.h"
 
@@ -23,7 +21,7 @@ static int put_slice(struct td_fill_ctx *ctx, u32 policy)
 {
 	u64 slice;
 
-	if ((policy != SCHED_NORMAL && policy != SCHED_BATCH) || !td_sched_slice(ctx->task, &slice))
+	if (!td_shown_slice(ctx->task, policy, &slice))
 		return 0;
 	return td_put_fixed(ctx, TASK_DIAG_SCHED_SLICE, slice);
 }
@@ -178,12 +176,6 @@ static noinline u64 mark_of_process(struct task_struct *task, const struct pid_n
 	return sum;
 }
 
-/* Both links then lead to the head of the list, whose cache line need not be read. */
-static bool is_only_thread(const struct task_struct *task)
-{
-	return READ_ONCE(task->thread_node.next) == READ_ONCE(task->thread_node.prev);
-}
-
 int td_fill_stamp(struct td_fill_ctx *ctx)
 {
 	struct task_struct *task = ctx->task;
@@ -191,7 +183,7 @@ int td_fill_stamp(struct td_fill_ctx *ctx)
 		.start_time = td_racy(task->start_boottime) + ctx->view->boot_offset,
 	};
 
-	if (likely(!ctx->totals || is_only_thread(task)))
+	if (likely(!ctx->totals || td_is_only_thread(task)))
 		stamp.mark = mark_of_thread(task);
 	else
 		stamp.mark = mark_of_process(task, ctx->view->pid_ns);
