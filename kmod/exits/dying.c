@@ -17,6 +17,7 @@
 
 #include "capture.h"
 #include "dying.h"
+#include "peak.h"
 #include "ring.h"
 #include "task.h"
 #include "usage.h"
@@ -205,6 +206,8 @@ static void end_process(struct td_exit *thread, bool has_peak)
 	}
 	process = process ?: add_process();
 	thread->ends_process = has_peak && !process->peak_is_given;
+	if (thread->ends_process)
+		process->exit.program_peak = thread->program_peak;
 	process->peak_is_given |= has_peak;
 }
 
@@ -214,6 +217,7 @@ void td_add_dying(bool ends_process, bool has_peak)
 	struct td_exit exit;
 
 	td_capture_thread(&exit);
+	exit.program_peak = has_peak ? td_program_peak() : 0;
 	lock_with_room();
 	thread = add_entry(current);
 	thread->exit = exit;

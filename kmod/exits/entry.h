@@ -36,6 +36,7 @@ struct td_exit {
 	u64 cgroups[TD_EXIT_CGROUPS];	/* its own id, those above it, and then 0 */
 	u64 start_time;
 	u64 rss_peak;			/* with ends_process */
+	u64 program_peak;		/* likewise, or 0 if it is unknown */
 	char comm[TASK_DIAG_COMM_LEN];
 	struct td_exit_ids ids[TD_EXIT_LEVELS];
 	struct task_diag_cred cred;

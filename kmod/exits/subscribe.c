@@ -6,6 +6,7 @@
 
 #include "compat/exit.h"
 #include "dying.h"
+#include "peak.h"
 #include "pollers.h"
 #include "refusal.h"
 #include "ring.h"
@@ -21,6 +22,8 @@ static unsigned long nr_subscribers;
 static bool probing;
 
 static struct tracepoint *exit_tracepoint __ro_after_init;
+/* NULL where td_program_peak() needs no notes of execs. */
+static struct tracepoint *exec_tracepoint __ro_after_init;
 /* It is unbound, so that a long round of wake-ups keeps no other work from its CPU. */
 static struct workqueue_struct *workqueue __ro_after_init;
 
@@ -47,6 +50,24 @@ static void td_on_exit(bool ends_process, bool has_peak)
 	wake_soon();
 }
 
+static void exec_probe(void *data, struct task_struct *task, pid_t old_pid,
+		       struct linux_binprm *bprm)
+{
+	td_note_exec();
+}
+
+static int register_exec_probe(void)
+{
+	check_trace_callback_type_sched_process_exec(exec_probe);
+	return exec_tracepoint ? tracepoint_probe_register(exec_tracepoint, exec_probe, NULL) : 0;
+}
+
+static void unregister_exec_probe(void)
+{
+	if (exec_tracepoint)
+		tracepoint_probe_unregister(exec_tracepoint, exec_probe, NULL);
+}
+
 static int start_probing(void)
 {
 	int err = td_ring_alloc();
@@ -56,13 +77,19 @@ static int start_probing(void)
 	err = td_dying_alloc();
 	if (err)
 		goto err_ring;
+	err = register_exec_probe();
+	if (err)
+		goto err_dying;
 	check_trace_callback_type_sched_process_exit(td_exit_probe);
 	err = tracepoint_probe_register(exit_tracepoint, td_exit_probe, NULL);
 	if (err)
-		goto err_dying;
+		goto err_exec;
 	probing = true;
 	return 0;
 
+err_exec:
+	unregister_exec_probe();
+	tracepoint_synchronize_unregister();
 err_dying:
 	td_dying_free();
 err_ring:
@@ -75,6 +102,7 @@ static void stop_if_unused(struct work_struct *work)
 	mutex_lock(&subscribers_lock);
 	if (IS_ENABLED(CONFIG_TRACEPOINTS) && probing && !nr_subscribers) {
 		tracepoint_probe_unregister(exit_tracepoint, td_exit_probe, NULL);
+		unregister_exec_probe();
 		tracepoint_synchronize_unregister();
 		cancel_delayed_work_sync(&wake_work);
 		td_dying_free();
@@ -133,6 +161,8 @@ static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
 {
 	if (!strcmp(tracepoint->name, "sched_process_exit"))
 		exit_tracepoint = tracepoint;
+	if (!TD_EXIT_HAS_MM && !strcmp(tracepoint->name, "sched_process_exec"))
+		exec_tracepoint = tracepoint;
 }
 
 int __init td_exits_init(void)

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The peak resident size of the last program of a process, apart from those before it. */
+#ifndef TD_PEAK_H
+#define TD_PEAK_H
+
+#include <linux/types.h>
+
+/* Call in a task that has just finished an exec. It does not sleep. */
+void td_note_exec(void);
+
+/* In bytes, or 0 if it cannot be told. Call at the exit that makes signal->maxrss final. */
+u64 td_program_peak(void);
+
+#endif /* TD_PEAK_H */
