@@ -3,11 +3,18 @@
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/uio.h>
 
 #include "kselftest_harness.h"
+#include "lib/cgroup.h"
 #include "lib/exits.h"
 #include "lib/sandbox.h"
+#include "lib/target.h"
 #include "lib/tasks.h"
 
 #define MONITORED	(GROUP(BASE) | GROUP(STAT) | GROUP(MEM) | GROUP(SCHED) | GROUP(CMDLINE))
@@ -56,6 +63,7 @@ CASE(watch, gives_each_event_once)
 	pid_t idle = spawn(NULL, NULL), busy = spawn(NULL, NULL);
 
 	EXPECT_STREQ(text_of("+%d +%d ", idle, busy), sample(watch));
+	EXPECT_EQ(TASKDIAG_BORN, taskdiag_watch_reason(watch));
 	EXPECT_STREQ("", sample(watch));
 	poke(busy);
 	EXPECT_STREQ(text_of("~%d ", busy), sample(watch));
@@ -112,24 +120,174 @@ CASE(watch, any_thread_that_has_run_is_in_the_next_sample)
 	EXPECT_TRUE(agrees(pid, GROUP(STAMP)));
 }
 
-CASE(watch, a_change_from_outside_is_seen_within_the_period)
+/* Takes a sample, which must have one change, and gives its reason. */
+static int reason_in_sample(struct taskdiag_watch *watch, pid_t pid)
+{
+	const char *text = sample(watch);
+
+	return *text && !strcmp(text + 1, text_of("%d ", pid)) ? taskdiag_watch_reason(watch) : -1;
+}
+
+CASE(watch, a_renice_is_in_the_next_sample)
+{
+	struct taskdiag_watch *watch;
+	const char *all = "";
+	pid_t pids[16];
+
+	for (size_t i = 0; i < ARRAY_SIZE(pids); i++)
+		pids[i] = spawn(NULL, NULL);
+	watch = watch_children();
+	for (size_t i = 0; i < ARRAY_SIZE(pids); i++) {
+		ASSERT_EQ(0, setpriority(PRIO_PROCESS, pids[i], 5));
+		all = text_of("%s~%d ", all, pids[i]);
+	}
+	EXPECT_STREQ(all, sample(watch));
+	EXPECT_EQ(TASKDIAG_ALTERED, taskdiag_watch_reason(watch));
+	EXPECT_EQ(5, taskdiag_watch_find(watch, pids[0])->sched->nice);
+	EXPECT_EQ(NULL, taskdiag_watch_find(watch, pids[0])->digest);
+	EXPECT_STREQ("", sample(watch));
+	poke(pids[0]);
+	EXPECT_EQ(TASKDIAG_RAN, reason_in_sample(watch, pids[0]));
+}
+
+static struct taskdiag_watch *watch_one(pid_t pid, uint64_t groups)
+{
+	return watch_of(taskdiag_request_new(TASK_DIAG_DUMP_ONE, pid, groups));
+}
+
+static char buffer[MIB];
+
+/* The sleeper never runs, so only the digest or a second reading can tell. */
+CASE(root, each_change_from_outside_is_in_the_next_sample)
 {
 	pid_t pid = spawn(NULL, NULL);
-	struct taskdiag_watch *watch = watch_children();
+	struct taskdiag_watch *watch = watch_one(pid, MONITORED | GROUP(OOM) | GROUP(LIMITS));
+	struct iovec pages = { buffer, sizeof(buffer) };
+	uint64_t rss = taskdiag_watch_find(watch, pid)->mem->rss;
 
+	ASSERT_EQ(0, setpgid(pid, pid));
+	EXPECT_EQ(TASKDIAG_ALTERED, reason_in_sample(watch, pid));
+	EXPECT_EQ(pid, taskdiag_watch_find(watch, pid)->base->pgid);
+
+	ASSERT_EQ(0, sched_setscheduler(pid, SCHED_BATCH, &(struct sched_param){}));
+	EXPECT_EQ(TASKDIAG_ALTERED, reason_in_sample(watch, pid));
+
+	ASSERT_EQ(sizeof(buffer), process_vm_writev(pid, &pages, 1, &pages, 1, 0));
+	EXPECT_EQ(TASKDIAG_ALTERED, reason_in_sample(watch, pid));
+	EXPECT_LT(rss, taskdiag_watch_find(watch, pid)->mem->rss);
+
+	ASSERT_EQ(0, write_file(text_of("/proc/%d/oom_score_adj", pid), "7"));
+	EXPECT_EQ(TASKDIAG_ALTERED, reason_in_sample(watch, pid));
+
+	ASSERT_EQ(0, prlimit(pid, RLIMIT_NOFILE, &(struct rlimit){ 9, 9 }, NULL));
+	EXPECT_EQ(TASKDIAG_ALTERED, reason_in_sample(watch, pid));
+
+	ASSERT_EQ(0, ptrace(PTRACE_SEIZE, pid, NULL, NULL));
+	EXPECT_EQ(TASKDIAG_ALTERED, reason_in_sample(watch, pid));
+	EXPECT_EQ(getpid(), taskdiag_watch_find(watch, pid)->base->tracer);
+	EXPECT_STREQ("", sample(watch));
+}
+
+static void outlive_parent(void *unused)
+{
+	MUST(!prctl(PR_SET_PDEATHSIG, 0));
+}
+
+CASE(root, a_new_parent_is_in_the_next_sample)
+{
+	struct taskdiag_watch *watch;
+	pid_t parent, child;
+
+	accept_remote_calls();
+	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));
+	parent = spawn(NULL, NULL);
+	child = add_child(parent);
+	run_in(child, outlive_parent, NULL);
+	watch = watch_one(child, 0);
+	reap(parent);
+	EXPECT_STREQ(text_of("~%d ", child), sample(watch));
+	EXPECT_EQ(getpid(), taskdiag_watch_find(watch, child)->base->ppid);
+	reap(child);
+}
+
+CASE(root, a_move_to_a_cgroup_is_in_the_next_sample)
+{
+	struct taskdiag_watch *watch;
+	pid_t pid;
+
+	REQUIRE(need_cgroups());
+	pid = spawn(NULL, NULL);
+	watch = watch_one(pid, GROUP(CGROUP));
+	join_cgroup(pid, make_cgroup("moved"));
+	EXPECT_STREQ(text_of("~%d ", pid), sample(watch));
+	reap(pid);
+}
+
+/* Another thread renames it, and adds to the process's count of threads. */
+CASE(watch, what_a_sibling_does_is_in_the_next_sample)
+{
+	pid_t tid = spawn_thread(NULL, NULL);
+	struct taskdiag_request *req = taskdiag_request_new(TASK_DIAG_DUMP_ONE, tid, GROUP(STAT));
+	struct taskdiag_watch *watch;
+
+	taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, TASK_DIAG_F_THREADS);
+	await_state(tid, 'S');
+	watch = watch_of(req);
+	ASSERT_EQ(0, write_file(text_of("/proc/self/task/%d/comm", tid), "renamed"));
+	EXPECT_EQ(TASKDIAG_ALTERED, reason_in_sample(watch, tid));
+	spawn_thread(NULL, NULL);
+	EXPECT_EQ(TASKDIAG_ALTERED, reason_in_sample(watch, tid));
+	live_and_exit(NULL, NULL);
+	EXPECT_EQ(TASKDIAG_ALTERED, reason_in_sample(watch, tid));
+}
+
+CASE(root, a_text_is_seen_within_the_period_and_up_to_the_limit)
+{
+	pid_t pid = spawn(NULL, NULL);
+	struct taskdiag_request *req = taskdiag_request_new(TASK_DIAG_DUMP_ONE, pid,
+							    GROUP(CMDLINE));
+	struct iovec to = { (void *)ask(pid, GROUP(LAYOUT))->layout->arg_start, 1 };
+	struct taskdiag_watch *watch;
+
+	taskdiag_request_set(req, TASK_DIAG_REQ_TEXT_MAX, 1);
+	watch = watch_of(req);
 	ASSERT_EQ(0, taskdiag_watch_set_period(watch, 5));
-	for (int nice = 1; nice <= 7; nice++) {
+	for (char letter = '1'; letter <= '7'; letter++) {
 		int samples = 1;
 
-		ASSERT_EQ(0, setpriority(PRIO_PROCESS, pid, nice));
+		ASSERT_EQ(1, process_vm_writev(pid, &(struct iovec){ &letter, 1 }, 1, &to, 1, 0));
 		while (!*sample(watch))
 			ASSERT_LE(++samples, 5);
-		EXPECT_EQ(nice, taskdiag_watch_find(watch, pid)->sched->nice);
+		EXPECT_TRUE(bytes_are(taskdiag_watch_find(watch, pid)->cmdline, &letter, 1));
 		/* The next one falls on another sample of the period. */
-		for (int i = 0; i < nice; i++)
+		for (char i = '0'; i < letter; i++)
 			EXPECT_STREQ("", sample(watch));
 	}
 	EXPECT_EQ(-1, taskdiag_watch_set_period(watch, 0));
+}
+
+/* The digest then tells nothing, and the watch reads the task instead. */
+CASE(root, a_covered_file_denies_the_digest)
+{
+	static const char *const files[] = { "stat", "status", "statm", "cgroup" };
+	pid_t pid = spawn(NULL, NULL);
+	struct taskdiag_watch *watch;
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		const char *path = text_of("/proc/%d/%s", pid, files[i]);
+
+		if (!exists(path))
+			continue;
+		ASSERT_EQ(0, mount("/dev/null", path, NULL, MS_BIND, NULL));
+		EXPECT_EQ(GROUP(DIGEST), ask(pid, GROUP(DIGEST))->status->denied);
+		ASSERT_EQ(0, umount(path));
+	}
+	ASSERT_EQ(0, mount("/dev/null", text_of("/proc/%d/statm", pid), NULL, MS_BIND, NULL));
+	watch = watch_one(pid, GROUP(SCHED));
+	EXPECT_EQ(0, taskdiag_watch_find(watch, pid)->status->denied);
+	EXPECT_STREQ("", sample(watch));
+	ASSERT_EQ(0, setpriority(PRIO_PROCESS, pid, 5));
+	EXPECT_EQ(TASKDIAG_ALTERED, reason_in_sample(watch, pid));
 }
 
 CASE(root, a_reused_pid_is_two_tasks)
@@ -156,11 +314,20 @@ CASE(watch, a_task_enters_and_leaves_by_the_filters)
 	kill(pid, SIGSTOP);
 	await_state(pid, 'T');
 	EXPECT_STREQ(text_of("+%d ", pid), sample(watch));
+	EXPECT_EQ(TASKDIAG_ENTERED, taskdiag_watch_reason(watch));
 	mappings = ask(pid, GROUP(VMA))->nr_vmas;
 	EXPECT_EQ(mappings, taskdiag_watch_find(watch, pid)->nr_vmas);
 	kill(pid, SIGCONT);
 	await_state(pid, 'S');
 	EXPECT_STREQ(text_of("-%d ", pid), sample(watch));
+	EXPECT_EQ(TASKDIAG_LEFT, taskdiag_watch_reason(watch));
+
+	/* As a zombie it fails the filter too, but it has ended. */
+	kill(pid, SIGSTOP);
+	await_state(pid, 'T');
+	EXPECT_EQ(TASKDIAG_ENTERED, reason_in_sample(watch, pid));
+	make_zombie(pid);
+	EXPECT_EQ(TASKDIAG_ENDED, reason_in_sample(watch, pid));
 }
 
 CASE(watch, outlasts_its_target)
@@ -215,6 +382,24 @@ static void beget(void *generations)
 {
 	if (generations)
 		live_and_exit(beget, generations - 1);
+}
+
+/* No sample falls between the end of the target and the start of its heir. */
+CASE(root, never_adopts_the_heir_to_its_target)
+{
+	for (int strategy = TASK_DIAG_DUMP_CHILDREN; strategy < NR_STRATEGIES; strategy++) {
+		pid_t pid = spawn(NULL, NULL);
+		struct taskdiag_watch *watch = watch_of(taskdiag_request_new(strategy, pid, 0));
+		bool exits = !taskdiag_watch_subscribe(watch, 0);
+		const char *end = text_of("%c%d ", exits ? '!' : '-', pid);
+
+		reap(pid);
+		spawn_at(pid, beget, (void *)2);
+		EXPECT_STREQ(strategy == TASK_DIAG_DUMP_CHILDREN ? "" : end, sample(watch));
+		EXPECT_EQ(0, taskdiag_watch_count(watch));
+		reap(pid);
+		EXPECT_STREQ("", sample(watch));
+	}
 }
 
 static unsigned int count_of(char letter, const char *text)
@@ -299,16 +484,21 @@ static size_t count_changes(struct taskdiag_watch *watch)
 	return count;
 }
 
+static void start_crowd(void *count)
+{
+	start_threads(*(unsigned int *)count);
+}
+
 /* The lists leave the watch little room in a request for those that it must read. */
 CASE(root, a_crowd_takes_512_bytes_a_task_and_few_calls)
 {
-	struct taskdiag_request *req = taskdiag_request_new(TASK_DIAG_DUMP_THREAD, getpid(),
-							    MONITORED);
+	unsigned int count = 3000;
+	pid_t pid = spawn(start_crowd, &count);
+	struct taskdiag_request *req = taskdiag_request_new(TASK_DIAG_DUMP_THREAD, pid, MONITORED);
 	static const int lists[] = {
 		TASK_DIAG_REQ_TGIDS, TASK_DIAG_REQ_PPIDS, TASK_DIAG_REQ_SIDS, TASK_DIAG_REQ_UIDS,
 	};
-	uint32_t ids[TASK_DIAG_IDS_MAX] = { getpid(), getppid(), getsid(0) };
-	const unsigned int count = 3000;
+	uint32_t ids[TASK_DIAG_IDS_MAX] = { pid, getpid(), getsid(0) };
 	struct taskdiag_watch *watch;
 	size_t before, text;
 	uint64_t calls;
@@ -316,12 +506,10 @@ CASE(root, a_crowd_takes_512_bytes_a_task_and_few_calls)
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
 		ASSERT_EQ(0, taskdiag_request_set_ids(req, lists[i], ids, ARRAY_SIZE(ids)));
 	taskdiag_request_set(req, TASK_DIAG_REQ_FLAGS, TASK_DIAG_F_MM_PER_THREAD);
-	for (unsigned int i = 0; i < count; i++)
-		add_sleeping_thread();
 	before = allocated();
 	watch = watch_of(req);
 	text = taskdiag_watch_at(watch, 0)->cmdline.len;
-	ASSERT_TRUE(EVENTUALLY(count_changes(watch) == 1));
+	ASSERT_TRUE(EVENTUALLY(!count_changes(watch)));
 
 	/* This frees the last long list of changes. */
 	count_changes(watch);
@@ -330,7 +518,7 @@ CASE(root, a_crowd_takes_512_bytes_a_task_and_few_calls)
 	EXPECT_LE((allocated() - before) / count - text, 512);
 	calls = taskdiag_syscalls(handle());
 	sample(watch);
-	EXPECT_LE(taskdiag_syscalls(handle()) - calls, 6);
+	EXPECT_LE(taskdiag_syscalls(handle()) - calls, 9);
 }
 
 TEST_HARNESS_MAIN

@@ -2,15 +2,6 @@
 /* A watch, and how its caller reads its table and its changes. */
 #include "watch.h"
 
-/* The filters on mappings and descriptors, which need their groups. */
-static const uint8_t item_filters[] = {
-	TASK_DIAG_REQ_VMA_SET, TASK_DIAG_REQ_VMA_CLEAR, TASK_DIAG_REQ_VMA_START,
-	TASK_DIAG_REQ_VMA_END, TASK_DIAG_REQ_FD_KINDS, TASK_DIAG_REQ_FD_DEVICES,
-	TASK_DIAG_REQ_FD_FILES,
-};
-
-#define SELECTING_FLAGS	(TASK_DIAG_F_THREADS | TASK_DIAG_F_USER | TASK_DIAG_F_KERNEL)
-
 /* An eighth is spare, since the table is most of a watch's memory after its records. */
 int taskdiag_grow(void *items, size_t *room, size_t wanted, size_t size)
 {
@@ -24,34 +15,46 @@ int taskdiag_grow(void *items, size_t *room, size_t wanted, size_t size)
 	return 0;
 }
 
-struct kept *taskdiag_keep(const struct taskdiag_task *task, struct span attrs)
+/* The attribute that the watch asked for on its own account, or an empty span at the end. */
+static struct span own_attr(const struct taskdiag_watch *watch, const struct taskdiag_task *task,
+			    struct span attrs)
 {
-	size_t len = attrs.end - attrs.pos;
+	struct attr attr;
+
+	if (task->digest && !(watch->groups & GROUP(DIGEST)))
+		while (take_attr(&attrs, &attr) > 0)
+			if (attr.type == TASK_DIAG_DIGEST)
+				return (struct span){ attr.data - NLA_HDRLEN, attrs.pos };
+	return (struct span){ attrs.end, attrs.end };
+}
+
+struct kept *taskdiag_keep(const struct taskdiag_watch *watch, const struct taskdiag_task *task,
+			   struct span attrs)
+{
+	struct span own = own_attr(watch, task, attrs);
+	size_t head = own.pos - attrs.pos, tail = attrs.end - own.end;
 	struct kept *kept;
 
-	if (len > UINT32_MAX) {
+	if (head + tail > UINT32_MAX) {
 		errno = E2BIG;
 		return NULL;
 	}
-	kept = malloc(sizeof(*kept) + len);
+	kept = malloc(sizeof(*kept) + head + tail);
 	if (kept) {
-		*kept = (struct kept){ task->tgid, len };
-		memcpy(kept->attrs, attrs.pos, len);
+		*kept = (struct kept){ task->tgid, head + tail };
+		memcpy(mempcpy(kept->attrs, attrs.pos, head), own.end, tail);
 	}
 	return kept;
 }
 
-static int prepare_requests(struct taskdiag_watch *watch)
+static int name_target(struct target *target, const struct taskdiag_request *req)
 {
-	uint64_t groups = taskdiag_request_get(watch->details, TASK_DIAG_REQ_GROUPS);
-	uint32_t flags = taskdiag_request_get(watch->details, TASK_DIAG_REQ_FLAGS);
-
-	for (size_t i = 0; i < ARRAY_SIZE(item_filters); i++)
-		taskdiag_request_unset(watch->census, item_filters[i]);
-	return taskdiag_request_set(watch->census, TASK_DIAG_REQ_FLAGS, flags & SELECTING_FLAGS) ||
-	       taskdiag_request_set(watch->details, TASK_DIAG_REQ_GROUPS, groups | GROUP(BASE)) ||
-	       taskdiag_request_set(watch->details, TASK_DIAG_REQ_FLAGS,
-				    flags & ~TASK_DIAG_F_PACKED);
+	target->pid = taskdiag_request_get(req, TASK_DIAG_REQ_PID);
+	target->heir_since = UINT64_MAX;
+	if (!target->pid)
+		return 0;
+	target->request = taskdiag_request_new(TASK_DIAG_DUMP_ONE, target->pid, GROUP(BASE));
+	return target->request ? 0 : -1;
 }
 
 struct taskdiag_watch *taskdiag_watch_new(struct taskdiag *td, const struct taskdiag_request *req)
@@ -67,7 +70,8 @@ struct taskdiag_watch *taskdiag_watch_new(struct taskdiag *td, const struct task
 	taskdiag_record_init(&watch->before);
 	watch->census = taskdiag_request_copy(req);
 	watch->details = taskdiag_request_copy(req);
-	if (watch->census && watch->details && !prepare_requests(watch))
+	if (watch->census && watch->details && !taskdiag_watch_plan(watch) &&
+	    !name_target(&watch->target, req))
 		return watch;
 	taskdiag_watch_free(watch);
 	return NULL;
@@ -78,7 +82,7 @@ void taskdiag_watch_drop_changes(struct taskdiag_watch *watch)
 	for (size_t i = 0; i < watch->changes.count; i++) {
 		struct change *change = &watch->changes.items[i];
 
-		if (change->event == TASKDIAG_EXITED && change->record != change->before)
+		if (event_of(change) == TASKDIAG_EXITED && change->record != change->before)
 			free(change->record);
 		free(change->before);
 	}
@@ -102,6 +106,7 @@ void taskdiag_watch_free(struct taskdiag_watch *watch)
 	taskdiag_request_free(watch->census);
 	taskdiag_request_free(watch->details);
 	taskdiag_request_free(watch->exits);
+	taskdiag_request_free(watch->target.request);
 	taskdiag_record_release(&watch->current);
 	taskdiag_record_release(&watch->before);
 	free(watch);
@@ -112,19 +117,25 @@ int taskdiag_watch_set_period(struct taskdiag_watch *watch, unsigned int samples
 	if (!samples || samples > TASKDIAG_WATCH_PERIOD_MAX)
 		return fail_with(ERANGE);
 	watch->period = samples;
-	for (size_t i = 0; i < watch->table.count; i++)
+	for (size_t i = 0; watch->rolls && i < watch->table.count; i++)
 		watch->table.items[i].due = watch->samples + watch->table.items[i].pid % samples;
 	return 0;
 }
 
-static const struct taskdiag_task *decode(struct record *record, uint32_t pid,
-					  const struct kept *kept)
+static const struct taskdiag_task *decode(const struct taskdiag_watch *watch, struct record *record,
+					  uint32_t pid, const struct kept *kept)
 {
+	uint64_t own = GROUP(DIGEST) & ~watch->groups;
+
 	if (taskdiag_record_parse(record, (struct span){ kept->attrs, kept->attrs + kept->len }))
 		return NULL;
 	record->head.task.pid = pid;
 	record->head.task.tgid = kept->tgid;
 	record->head.status.flags &= ~TASK_DIAG_STATUS_CONTINUES;
+	record->head.status.denied &= ~own;
+	record->head.status.busy &= ~own;
+	record->head.status.absent &= ~own;
+	record->head.status.cut &= ~own;
 	return &record->head.task;
 }
 
@@ -136,12 +147,19 @@ int taskdiag_watch_next(struct taskdiag_watch *watch, enum taskdiag_event *event
 	if (watch->next_change == watch->changes.count)
 		return 0;
 	change = &watch->changes.items[watch->next_change];
-	*event = change->event;
-	*task = decode(&watch->current, change->pid, change->record);
+	*event = event_of(change);
+	*task = decode(watch, &watch->current, change->pid, change->record);
 	if (!*task)
 		return -1;
 	watch->next_change++;
 	return 1;
+}
+
+int taskdiag_watch_reason(const struct taskdiag_watch *watch)
+{
+	if (!watch->next_change)
+		return fail_with(ESRCH);
+	return watch->changes.items[watch->next_change - 1].reason;
 }
 
 static const struct taskdiag_task *no_such_task(void)
@@ -159,7 +177,7 @@ const struct taskdiag_task *taskdiag_watch_before(struct taskdiag_watch *watch)
 	change = &watch->changes.items[watch->next_change - 1];
 	if (!change->before)
 		return no_such_task();
-	return decode(&watch->before, change->pid, change->before);
+	return decode(watch, &watch->before, change->pid, change->before);
 }
 
 size_t taskdiag_watch_count(const struct taskdiag_watch *watch)
@@ -174,7 +192,7 @@ const struct taskdiag_task *taskdiag_watch_at(struct taskdiag_watch *watch, size
 	if (index >= watch->table.count)
 		return no_such_task();
 	entry = &watch->table.items[index];
-	return decode(&watch->current, entry->pid, entry->record);
+	return decode(watch, &watch->current, entry->pid, entry->record);
 }
 
 static int match_pid(const void *key, const void *item)
@@ -184,17 +202,16 @@ static int match_pid(const void *key, const void *item)
 	return (pid > other) - (pid < other);
 }
 
-const struct entry *taskdiag_watch_entry(const struct taskdiag_watch *watch, uint32_t pid)
+const struct entry *taskdiag_find_entry(const struct living *living, uint32_t pid)
 {
-	if (!watch->table.count)
+	if (!living->count)
 		return NULL;
-	return bsearch(&pid, watch->table.items, watch->table.count, sizeof(struct entry),
-		       match_pid);
+	return bsearch(&pid, living->items, living->count, sizeof(struct entry), match_pid);
 }
 
 const struct taskdiag_task *taskdiag_watch_find(struct taskdiag_watch *watch, uint32_t pid)
 {
-	const struct entry *entry = taskdiag_watch_entry(watch, pid);
+	const struct entry *entry = taskdiag_find_entry(&watch->table, pid);
 
-	return entry ? decode(&watch->current, pid, entry->record) : no_such_task();
+	return entry ? decode(watch, &watch->current, pid, entry->record) : no_such_task();
 }
