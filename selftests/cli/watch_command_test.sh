@@ -34,16 +34,39 @@ sees()
 
 a_life()
 {
-	start_watch -d 0.1 --period 3 -g sched,cmdline --comms sleep || return
+	start_watch -d 0.1 -g sched,cmdline --comms sleep || return
 	sleep 1000 &
 	# A sample can fall inside the exec, where the name is new and the arguments are yet to come.
-	sees "^[0-9:.]{12} started +$! sleep " && sees " $! sleep .*cmdline=\"sleep 1000\"" &&
+	sees "^[0-9:.]{12} (started|entered) +$! sleep " && sees " $! sleep .*cmdline=\"sleep 1000\"" &&
 		await grep -q '^State:.S' /proc/$!/status && renice -n 5 -p $! &&
 		sees " changed +$! sleep .*sched.nice=5 "
 	status=$?
 	kill $!
 	wait $!
 	sees " exited +$! sleep" && stop_watch && return "$status"
+}
+
+# The times are those of the samples, and so no earlier than the watch.
+entering_and_leaving()
+{
+	began=$(date +%s)
+	start_watch -d 0.1 --json --states T --pids "$plain" && kill -STOP "$plain" && sees entered
+	kill -CONT "$plain"
+	sees left && stop_watch &&
+		same '"entered" "left"' "$(member event "$(grep -v changed "$tmp/lines")" | paste -sd ' ')" &&
+		member time "$(cat "$tmp/lines")" | awk -v began="$began" '$1 < began { exit 1 }'
+}
+
+# The sleeper does not run, and nothing of fixed size changes. The signal takes one sample.
+long_groups_in_each_sample()
+{
+	cp "$(command -v idler)" "$tmp/old-name" || return
+	"$tmp/old-name" &
+	sleeper=$!
+	echo "$sleeper" >> "$tmp/started"
+	await grep -q old-name "/proc/$sleeper/cmdline" && await grep -q '^State:.S' "/proc/$sleeper/status" &&
+		start_watch -d 1000 -g exe -p "$sleeper" && mv "$tmp/old-name" "$tmp/new-name" &&
+		stop_watch && has ' changed .*/new-name' "$(cat "$tmp/lines")"
 }
 
 # The only sample after the first is the one that the signal asks for.
@@ -85,7 +108,7 @@ under_hidepid()
 
 says_what_it_cannot_see()
 {
-	has 'between two samples will be missed: .+' "$(under_hidepid taskdiag watch -n 1 -d 0 2>&1)" &&
+	has 'between two samples will be missed: no exit records: .*hidepid' "$(under_hidepid taskdiag watch -n 1 -d 0 2>&1)" &&
 		has '\(not seen\)$' "$(under_hidepid taskdiag watch --summary -d 1000 "$tmp/brief" 2>&1)"
 }
 
@@ -97,7 +120,7 @@ summary_by_program()
 	taskdiag watch --summary --json -d 0.1 -- sh -c "$tmp/brief; sh -c '$tmp/brief; exit'
 		($tmp/brief &) | cat; echo > $tmp/there; read -r _ < $tmp/back; exit 7" > "$tmp/lines"
 	same 7 $? && row=$(grep '"program":"brief"' "$tmp/lines") && same 3 "$(member processes "$row")" &&
-		has '"rss_peak":[1-9]' "$row" && has '"program":"cat"' "$(cat "$tmp/lines")"
+		has '"program":"cat"' "$(cat "$tmp/lines")"
 }
 
 # The shell's "times" has the same command's time from the kernel, without that of the watch.
@@ -110,6 +133,69 @@ summary_adds_up()
 		awk '{ print } NR == 2 { gsub(/[ms]/, " "); kernel = 60 * ($1 + $3) + $2 + $4 }
 		     $NF == "brief" { ours = $1 }
 		     END { exit !(ours >= 0.98 * kernel - 0.01 && ours <= 1.02 * kernel + 0.03) }' "$tmp/lines"
+}
+
+# row_of PROGRAM: its row in the summary that $tmp/lines has.
+row_of()
+{
+	grep "\"program\":\"$1\"" "$tmp/lines"
+}
+
+summary_has_no_inherited_peak()
+{
+	taskdiag watch --summary --json burden spawn true > "$tmp/lines" && cat "$tmp/lines" &&
+		[ "$(member rss_peak "$(row_of burden)")" -ge $((200 << 20)) ] &&
+		peak=$(member rss_peak "$(row_of true)") && { [ "$peak" = null ] || [ "$peak" -lt $((20 << 20)) ]; }
+}
+
+# Samples see the thread under its own id, before it takes that of the leader. It works for 0.5 s.
+summary_counts_an_exec_by_a_thread_once()
+{
+	taskdiag watch --summary -d 0.05 sh -c 'burden exec true; times' > "$tmp/lines" &&
+		has ' 2 processes$' "$(cat "$tmp/lines")" &&
+		awk 'NR == 2 { gsub(/[ms]/, " "); kernel = 60 * ($1 + $3) + $2 + $4 }
+		     $NF == "burden" || $NF == "true" { ours += $1 }
+		     END { print ours, kernel; exit !(ours >= 0.5 && ours <= kernel + 0.1) }' "$tmp/lines"
+}
+
+summary_in_a_file()
+{
+	same x "$(taskdiag watch --summary --json -o "$tmp/lines" -- echo x)" &&
+		! grep -v '^{.*}$' "$tmp/lines" && grep '"cpu_seconds"' "$tmp/lines" || return
+	taskdiag watch --summary -o "$tmp/no/file" touch "$tmp/ran"
+	same 1 $? && [ ! -e "$tmp/ran" ]
+}
+
+# status_unread ARGUMENT...: the status of a taskdiag that writes to a pipe without a reader.
+status_unread()
+{
+	rm -f "$tmp/pipe" && mkfifo "$tmp/pipe" || return
+	# shellcheck disable=SC2094 # the reader is closed again at once
+	taskdiag "$@" 3<> "$tmp/pipe" > "$tmp/pipe" 3<&-
+	echo $?
+}
+
+summary_keeps_the_status()
+{
+	same 7 "$(status_unread watch --summary sh -c 'exit 7')" &&
+		same 7 "$(trap '' PIPE; status_unread watch --summary sh -c 'exit 7')" &&
+		same 1 "$(trap '' PIPE; status_unread verify -g base)" || return
+	taskdiag watch --summary sh -c 'exit 7' > /dev/full
+	same 7 $?
+}
+
+# The command goes on only when the watch has said that the module is gone.
+summary_outlasts_the_module()
+{
+	mkfifo "$tmp/end" || return
+	start_watch --summary -d 0.1 sh -c "read -r _ < $tmp/end; exit 7" &&
+		await sh -c "taskdiag ps -o comm= --ppid $watch | grep -x sh" && await rmmod task_diag &&
+		await grep unloaded "$tmp/errors"
+	unloaded=$?
+	echo 1<> "$tmp/end"
+	wait "$watch"
+	status=$?
+	load-module.sh task_diag && same "0 7" "$unloaded $status"
 }
 
 summary_ends()
@@ -132,10 +218,14 @@ chmod +x "$tmp/brief"
 open_zoo
 
 check "a task starts, changes and exits" a_life
+check "a task enters and leaves by a filter" entering_and_leaving
+check "long groups are read in each sample" long_groups_in_each_sample
 if has_exit_records; then
 	check "brief tasks are printed on a signal" brief_tasks_and_a_signal
 	check "a summary by program" summary_by_program
 	check "a summary adds up" summary_adds_up
+	check "a summary has no inherited peak" summary_has_no_inherited_peak
+	check "a summary counts an exec by a thread once" summary_counts_an_exec_by_a_thread_once
 else
 	skip "brief tasks, and summaries" "there are no exit records"
 fi
@@ -144,4 +234,7 @@ check "idle tasks are no news" idle_tasks_are_no_news
 check "hostile names" hostile_names
 check "it says what it cannot see" says_what_it_cannot_see
 check "a summary ends on a failure or a signal" summary_ends
+check "a summary in a file" summary_in_a_file
+check "a summary keeps the status, whatever becomes of the output" summary_keeps_the_status
+check "a summary outlasts the module" summary_outlasts_the_module
 finish

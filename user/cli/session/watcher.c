@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "host.h"
@@ -19,9 +20,16 @@ void watcher_close(struct watcher *watcher)
 	watcher->watch = NULL;
 }
 
+static void note_refusal(struct watcher *watcher)
+{
+	snprintf(watcher->refusal, sizeof(watcher->refusal), "%s", taskdiag_error(watcher->td));
+}
+
 bool watcher_subscribe(struct watcher *watcher, uint64_t more_groups)
 {
 	watcher->has_exits = !taskdiag_watch_subscribe(watcher->watch, more_groups);
+	if (!watcher->has_exits)
+		note_refusal(watcher);
 	return watcher->has_exits;
 }
 
@@ -33,6 +41,8 @@ static bool can_go_on(struct watcher *watcher)
 	if (!watcher->has_exits || (errno != ECONNRESET && errno != EACCES && errno != EOPNOTSUPP))
 		return false;
 	watcher->has_exits = errno == ECONNRESET;
+	if (!watcher->has_exits)
+		note_refusal(watcher);
 	watcher->gaps++;
 	return true;
 }

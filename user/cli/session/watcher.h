@@ -7,17 +7,20 @@
 
 #include "query.h"
 
+#define REFUSAL_MAX	320
+
 struct watcher {
 	struct taskdiag *td;
 	struct taskdiag_watch *watch;
 	bool has_exits;
 	unsigned int gaps;	/* how often the subscription was cut, with an unknown loss */
+	char refusal[REFUSAL_MAX];	/* why there are no exit records, in the module's words */
 };
 
 void watcher_open(struct watcher *watcher, struct taskdiag *td, const struct taskdiag_request *req);
 void watcher_close(struct watcher *watcher);
 
-/* Returns false if there are no exit records to be had. taskdiag_error() then says why. */
+/* Returns false if there are no exit records to be had. "refusal" then says why. */
 bool watcher_subscribe(struct watcher *watcher, uint64_t more_groups);
 
 /*

@@ -10,9 +10,13 @@
 #define NSEC_PER_MSEC	1000000
 
 static const char *const event_names[] = {
-	[TASKDIAG_STARTED] = "started",
-	[TASKDIAG_CHANGED] = "changed",
-	[TASKDIAG_EXITED] = "exited",
+	[TASKDIAG_FOUND] = "started",
+	[TASKDIAG_BORN] = "started",
+	[TASKDIAG_ENTERED] = "entered",
+	[TASKDIAG_RAN] = "changed",
+	[TASKDIAG_ALTERED] = "changed",
+	[TASKDIAG_ENDED] = "exited",
+	[TASKDIAG_LEFT] = "left",
 };
 
 struct changes {
@@ -24,44 +28,44 @@ struct changes {
 };
 
 /* A start and an end are known exactly. Anything else only by the sample that shows it. */
-static uint64_t date_of(const struct changes *changes, enum taskdiag_event event,
+static uint64_t date_of(const struct changes *changes, enum taskdiag_reason reason,
 			const struct taskdiag_task *task)
 {
 	if (task->final)
 		return changes->boot + task->final->end_time;
-	if (event == TASKDIAG_STARTED && task->base)
+	if ((reason == TASKDIAG_FOUND || reason == TASKDIAG_BORN) && task->base)
 		return changes->boot + task->base->start_time;
 	return changes->boot + changes->at;
 }
 
-static void print_json(struct changes *changes, enum taskdiag_event event,
+static void print_json(struct changes *changes, enum taskdiag_reason reason,
 		       const struct taskdiag_task *task)
 {
 	uint64_t groups = changes->printer.groups;
 
 	json_open('{');
 	json_key("event");
-	json_name(event_names[event]);
+	json_name(event_names[reason]);
 	json_key("time");
-	json_seconds(date_of(changes, event, task), 3);
+	json_seconds(date_of(changes, reason, task), 3);
 	/* The extras come from procfs, where the pid may by now be another task's. */
-	if (event == TASKDIAG_EXITED)
+	if (reason == TASKDIAG_ENDED)
 		changes->printer.groups &= KNOWN_GROUPS;
 	finish_record_json(&changes->printer, task);
 	changes->printer.groups = groups;
 }
 
 static void print_text(struct changes *changes, enum taskdiag_event event,
-		       const struct taskdiag_task *task)
+		       enum taskdiag_reason reason, const struct taskdiag_task *task)
 {
-	uint64_t date = date_of(changes, event, task);
+	uint64_t date = date_of(changes, reason, task);
 	time_t seconds = date / NSEC_PER_SEC;
 	char clock[sizeof("23:59:59")];
 	struct tm local;
 
 	strftime(clock, sizeof(clock), "%H:%M:%S", localtime_r(&seconds, &local));
 	out_printf("%s.%03u %-7s %7u ", clock, (unsigned int)(date % NSEC_PER_SEC / NSEC_PER_MSEC),
-		   event_names[event], task->pid);
+		   event_names[reason], task->pid);
 	if (task->base) {
 		struct taskdiag_bytes name = task->kthread_name.data ? task->kthread_name :
 								       short_name(task->base);
@@ -86,12 +90,14 @@ static void print_sample(struct changes *changes)
 
 	changes->boot = read_clock(CLOCK_REALTIME) - since_boot();
 	while ((task = watcher_next(&changes->run.watcher, &event))) {
+		enum taskdiag_reason reason = taskdiag_watch_reason(changes->run.watcher.watch);
+
 		if (task->tgid == changes->run.self)
 			continue;
 		if (changes->json)
-			print_json(changes, event, task);
+			print_json(changes, reason, task);
 		else
-			print_text(changes, event, task);
+			print_text(changes, event, reason, task);
 	}
 	out_flush();
 	run_report_losses(&changes->run);

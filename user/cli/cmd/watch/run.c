@@ -44,7 +44,7 @@ void run_start(struct run *run, struct watch_options *opts)
 	catch_stop_signals();
 	if (!watcher_subscribe(&run->watcher, 0))
 		complain("tasks that live between two samples will be missed: %s",
-			 taskdiag_error(run->session.td));
+			 run->watcher.refusal);
 	if (watcher_try_sample(&run->watcher))
 		request_fail(run->session.td);
 }
@@ -73,11 +73,13 @@ void run_report_losses(struct run *run)
 	uint64_t lost = taskdiag_exits_lost(run->session.td) - run->lost;
 
 	if (lost)
-		complain("fell behind, and lost up to %" PRIu64 " exit records", lost);
+		complain("up to %" PRIu64 " exit records are missing: %s", lost,
+			 "too many came at once, or their tasks may have been hidden from us");
 	if (run->gaps != run->watcher.gaps && run->watcher.has_exits)
 		complain("exit records were lost while the module was away");
 	else if (run->gaps != run->watcher.gaps)
-		complain("exit records are no longer to be had");
+		complain("from now on, tasks that live between two samples will be missed: %s",
+			 run->watcher.refusal);
 	run->lost += lost;
 	run->gaps = run->watcher.gaps;
 }

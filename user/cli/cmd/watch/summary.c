@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* watch --summary: runs a command, and adds up its threads by program as they end. */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <search.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/output/json.h"
@@ -18,22 +16,26 @@
 #include "watch.h"
 
 #define ROW		struct program
-/* The command has had the same Ctrl-C, and gets this long to end too. */
-#define GRACE		NSEC_PER_SEC
-#define EXIT_NOT_RUN	126
-#define EXIT_NOT_FOUND	127
-#define EXIT_SIGNALLED	128
 
 struct program {
 	char name[TASK_DIAG_COMM_LEN];
 	uint64_t processes, user, system, wait, share, faults, rss_peak;
+	uint64_t rss_bound;	/* what the peaks that are unknown are not above */
 	bool has_wait;
 	bool is_rest;		/* the row for the time that no task was seen to use */
+};
+
+/* The last process that was counted with this pid. */
+struct process {
+	uint32_t pid;
+	uint64_t start_time, end_time;
+	struct program *program;
 };
 
 struct summary {
 	struct run run;
 	void *tree;		/* of programs, for tsearch() */
+	void *pids;		/* and of processes */
 	void **rows;
 	size_t nr_rows;
 	struct program total;
@@ -65,9 +67,24 @@ static struct program *program_named(struct summary *summary, const char *name)
 	return *found;
 }
 
+/*
+ * ru_maxrss has the programs before the last too, and the first of those is the parent's. Where
+ * the last one's own peak is unknown, that is only a bound for it.
+ */
+static void add_peak(struct program *program, const struct taskdiag_task *task, bool lives)
+{
+	if (task->final_program_peak)
+		program->rss_peak = MAX(program->rss_peak, *task->final_program_peak);
+	else if (task->final_rss_peak)
+		program->rss_bound = MAX(program->rss_bound, *task->final_rss_peak);
+	else if (lives && task->mem)
+		program->rss_peak = MAX(program->rss_peak, task->mem->rss_peak);
+	else if (!task->final && task->pid == task->tgid)
+		program->rss_bound = UINT64_MAX;
+}
+
 static void add_thread(struct program *program, const struct taskdiag_task *task)
 {
-	program->processes += task->pid == task->tgid;
 	program->user += task->stat->utime;
 	program->system += task->stat->stime;
 	program->faults += task->stat->minor_faults + task->stat->major_faults;
@@ -75,29 +92,74 @@ static void add_thread(struct program *program, const struct taskdiag_task *task
 		program->wait += task->sched_wait->wait_time;
 		program->has_wait = true;
 	}
-	if (task->final_rss_peak)
-		program->rss_peak = MAX(program->rss_peak, *task->final_rss_peak);
+}
+
+static int compare_pids(const void *left, const void *right)
+{
+	const struct process *a = left, *b = right;
+
+	return (a->pid > b->pid) - (a->pid < b->pid);
+}
+
+static struct process *process_with(struct summary *summary, uint32_t pid)
+{
+	struct process key = { .pid = pid }, **found = tfind(&key, &summary->pids, compare_pids);
+
+	found = found ?: tsearch(memcpy(xreallocarray(NULL, 1, sizeof(key)), &key, sizeof(key)),
+				 &summary->pids, compare_pids);
+	if (!found)
+		fail("out of memory");
+	return *found;
+}
+
+/* A thread that execs becomes the leader, so a process can have several. The last names it. */
+static void count_leader(struct summary *summary, struct program *program,
+			 const struct taskdiag_task *leader)
+{
+	uint64_t end_time = leader->final ? leader->final->end_time : UINT64_MAX;
+	struct process *process = process_with(summary, leader->pid);
+
+	if (!process->program || process->start_time != leader->base->start_time)
+		summary->total.processes++;
+	else if (end_time >= process->end_time)
+		process->program->processes--;
+	else
+		return;
+	program->processes++;
+	*process = (struct process){ leader->pid, leader->base->start_time, end_time, program };
 }
 
 /* A thread without a final record goes by its own name, which is most often the same. */
-static void count_thread(struct summary *summary, const struct taskdiag_task *task)
+static void count_thread(struct summary *summary, const struct taskdiag_task *task, bool lives)
 {
+	struct program *program;
+
 	if (!task || task->tgid == summary->run.self || !task->base || !task->stat)
 		return;
-	add_thread(program_named(summary, task->final ? task->final->process_comm :
-							task->base->comm), task);
+	program = program_named(summary,
+				task->final ? task->final->process_comm : task->base->comm);
+	add_thread(program, task);
 	add_thread(&summary->total, task);
+	add_peak(program, task, lives);
+	if (task->pid == task->tgid)
+		count_leader(summary, program, task);
 }
 
+/*
+ * A thread that execs gives up its id without a final record, and its counters go on under the
+ * id of its process. So where there are such records, nothing else may count as an end.
+ */
 static void count_exits(struct summary *summary)
 {
+	struct watcher *watcher = &summary->run.watcher;
 	const struct taskdiag_task *task;
 	enum taskdiag_event event;
 
-	watcher_sample(&summary->run.watcher);
-	while ((task = watcher_next(&summary->run.watcher, &event)))
-		if (event == TASKDIAG_EXITED)
-			count_thread(summary, task);
+	watcher_sample(watcher);
+	while ((task = watcher_next(watcher, &event)))
+		if (taskdiag_watch_reason(watcher->watch) == TASKDIAG_ENDED &&
+		    (task->final || !watcher->has_exits))
+			count_thread(summary, task, false);
 }
 
 /* Those that the command has left running. */
@@ -106,7 +168,7 @@ static void count_survivors(struct summary *summary)
 	struct taskdiag_watch *watch = summary->run.watcher.watch;
 
 	for (size_t i = 0; i < taskdiag_watch_count(watch); i++)
-		count_thread(summary, taskdiag_watch_at(watch, i));
+		count_thread(summary, taskdiag_watch_at(watch, i), true);
 }
 
 static uint64_t nanoseconds_of(struct timeval time)
@@ -163,7 +225,7 @@ KNOWN_IF(system, !t->is_rest, t->system)
 KNOWN_IF(wait, t->has_wait, t->wait)
 KNOWN_IF(processes, !t->is_rest, t->processes)
 KNOWN_IF(faults, !t->is_rest, t->faults)
-KNOWN_IF(rss_peak, t->rss_peak, t->rss_peak)
+KNOWN_IF(rss_peak, t->rss_peak && t->rss_peak >= t->rss_bound, t->rss_peak)
 
 static void get_program(const void *row, struct value *value, struct context *context)
 {
@@ -219,56 +281,14 @@ static void print_summary(struct summary *summary, uint64_t elapsed, bool json)
 	table_free(&table);
 }
 
-/* Orphans become our children, and so stay among the descendants. */
-static pid_t start_command(char **command)
+/* It is opened before the command runs, so that a wrong name wastes no run. */
+static int open_output(const char *path)
 {
-	const struct sigaction action = {
-		.sa_handler = run_note_signal, .sa_flags = SA_NOCLDSTOP | SA_RESTART,
-	};
-	pid_t pid;
-	int err;
+	int fd = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
 
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	sigaction(SIGCHLD, &action, NULL);
-	err = posix_spawnp(&pid, *command, NULL, NULL, command, environ);
-	if (!err)
-		return pid;
-	complain("cannot run %s: %s", *command, strerror(err));
-	exit(err == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUN);
-}
-
-/* Reaps every child that has ended. Returns the exit status if @command is one, or else -1. */
-static int reap_children(pid_t command)
-{
-	int status, result = -1;
-	pid_t pid;
-
-	while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
-		if (pid == command)
-			result = WIFEXITED(status) ? WEXITSTATUS(status) :
-						     EXIT_SIGNALLED + WTERMSIG(status);
-	return result;
-}
-
-static int await_command(struct summary *summary, pid_t command, uint64_t delay)
-{
-	uint64_t due = since_boot() + delay, give_up = UINT64_MAX;
-	int status;
-
-	while ((status = reap_children(command)) < 0) {
-		uint64_t now = since_boot();
-
-		if (stop_signal)
-			give_up = MIN(give_up, now + GRACE);
-		if (now >= give_up)
-			return EXIT_SIGNALLED + stop_signal;
-		if (now >= due) {
-			count_exits(summary);
-			due = now + delay;
-		}
-		run_wait(&summary->run, MIN(due, give_up));
-	}
-	return status;
+	if (fd < 0)
+		fail("cannot open %s: %s", path, strerror(errno));
+	return fd;
 }
 
 int summarize(struct watch_options *opts, char **command)
@@ -276,23 +296,28 @@ int summarize(struct watch_options *opts, char **command)
 	struct summary summary = {};
 	uint64_t start, elapsed;
 	struct rusage before;
-	int status;
+	int status, output;
 
 	opts->request.strategy = TASK_DIAG_DUMP_DESCENDANTS;
 	opts->request.pid = own_pid(NULL) ?: (uint32_t)getpid();
 	opts->request.flags = TASK_DIAG_F_THREADS;
-	opts->request.default_groups = GROUP(STAT) | GROUP(SCHED);
+	opts->request.default_groups = GROUP(STAT) | GROUP(SCHED) | GROUP(MEM);
 	run_start(&summary.run, opts);
+	output = open_output(opts->output);
 
 	getrusage(RUSAGE_CHILDREN, &before);
 	start = since_boot();
-	status = await_command(&summary, start_command(command), opts->delay);
+	start_command(command);
+	while ((status = await_command(&summary.run, since_boot() + opts->delay)) < 0)
+		count_exits(&summary);
 	elapsed = since_boot() - start;
 
 	count_exits(&summary);
 	count_survivors(&summary);
 	add_rest(&summary, &before);
 	run_report_losses(&summary.run);
+	if (dup2(output, STDOUT_FILENO) < 0)
+		fail("cannot write the output: %s", strerror(errno));
 	print_summary(&summary, elapsed, opts->json);
 	run_end(&summary.run);
 	return status;

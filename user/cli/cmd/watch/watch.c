@@ -16,13 +16,14 @@ static const struct option options[] = {
 	{ "initial", no_argument, NULL, OPT_INITIAL },
 	{ "period", required_argument, NULL, OPT_PERIOD },
 	{ "summary", no_argument, NULL, OPT_SUMMARY },
+	{ "output", required_argument, NULL, 'o' },
 	{ "help", no_argument, NULL, 'h' },
 	{}
 };
 
 static const char help[] =
 "usage: taskdiag watch [OPTION]...\n"
-"       taskdiag watch --summary [-d SECONDS] [--json] -- COMMAND [ARGUMENT]...\n"
+"       taskdiag watch --summary [-d SECONDS] [--json] [-o FILE] -- COMMAND [ARG]...\n"
 "\n"
 "Prints a line for each task that starts, changes or exits, however short its life.\n"
 "With --summary it runs COMMAND, and says where its time went, by program.\n"
@@ -31,8 +32,10 @@ static const char help[] =
 "  -n, --iterations N    stop after N samples\n"
 "      --json            print a JSON object for each line\n"
 "      --initial         begin with the tasks that are there, as started\n"
-"      --period N        read a sleeping task again every N samples (default 64)\n"
+"      --period N        read the texts, lists and page counts of a task that is\n"
+"                        otherwise unchanged only every N samples (default 1)\n"
 "      --summary         add up COMMAND and all that it starts\n"
+"  -o, --output FILE     write the summary to FILE, apart from COMMAND's output\n"
 "  -g, --groups LIST     the facts to follow, besides base (default: stat)\n";
 
 /* Returns false after --help. With --summary, @command is set. */
@@ -42,15 +45,18 @@ static bool parse_options(struct watch_options *opts, char ***command, int argc,
 	int option;
 
 	/* The options end at the command, whose own must not be taken for ours. */
-	while ((option = next_option(argc, argv, "+:d:n:h" REQUEST_LETTERS, options)) != -1) {
-		selects |= option != 'd' && option != 't' && option != OPT_JSON &&
-			   option != OPT_SUMMARY;
+	while ((option = next_option(argc, argv, "+:d:n:o:h" REQUEST_LETTERS, options)) != -1) {
+		selects |= option != 'd' && option != 't' && option != 'o' &&
+			   option != OPT_JSON && option != OPT_SUMMARY;
 		switch (option) {
 		case 'd':
 			opts->delay = parse_delay(optarg);
 			break;
 		case 'n':
 			opts->samples = parse_number("the number of samples", optarg, 1, INT64_MAX);
+			break;
+		case 'o':
+			opts->output = optarg;
 			break;
 		case OPT_JSON:
 			opts->json = true;
@@ -80,7 +86,10 @@ static bool parse_options(struct watch_options *opts, char ***command, int argc,
 	if (summary && optind == argc)
 		usage_error("--summary needs a command to run");
 	if (summary && selects)
-		usage_error("--summary takes no options but --delay, --json and --transport");
+		usage_error("--summary takes no options but %s",
+			    "--delay, --json, --output and --transport");
+	if (!summary && opts->output)
+		usage_error("--output needs --summary");
 	*command = summary ? argv + optind : NULL;
 	return true;
 }
@@ -92,7 +101,7 @@ int watch_main(int argc, char **argv)
 		.request.default_groups = GROUP(STAT),
 		.request.choice.named = GROUP(BASE),
 		.delay = NSEC_PER_SEC,
-		.period = TASKDIAG_WATCH_PERIOD,
+		.period = 1,
 	};
 	char **command;
 

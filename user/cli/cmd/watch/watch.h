@@ -10,6 +10,7 @@ struct watch_options {
 	uint64_t delay;
 	uint64_t samples;	/* or 0 for no end */
 	unsigned int period;
+	const char *output;	/* the file for the summary, or NULL */
 	bool json;
 	bool initial;		/* print the tasks of the first sample too */
 };
@@ -38,6 +39,14 @@ void run_note_signal(int number);
 
 /* Says on standard error if more exit records have been lost. */
 void run_report_losses(struct run *run);
+
+/* command.c */
+
+/* From here on, however the program exits, it first waits for the command and takes its status. */
+void start_command(char **argv);
+
+/* Returns the command's exit status, or -1 if it still runs at @deadline. */
+int await_command(struct run *run, uint64_t deadline);
 
 /* changes.c and summary.c: each returns the exit status. */
 int print_changes(struct watch_options *opts);
