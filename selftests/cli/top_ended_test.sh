@@ -199,6 +199,16 @@ in_cgroups()
 	has '^ +TASKS +%CPU .* CGROUP$' "$table" && has '^ +[23] +[1-9][0-9]+\.[0-9] .* /top-test/b$' "$table"
 }
 
+# Each child joins the cgroup and exits. In most frames none is there to be asked for the path.
+brief_cgroup_has_its_path()
+{
+	mkdir "$cgroup-brief" || return
+	sh -c "while :; do sh -c 'echo \$\$ > $cgroup-brief/cgroup.procs'; sleep 0.1; done" &
+	frames=$(taskdiag top -G --json -n 5 -d 0.5 --cgroup "$cgroup-brief")
+	kill $!
+	await rmdir "$cgroup-brief" && same '"/top-test-brief"' "$(member cgroup "$frames" | sort -u)"
+}
+
 totals_by_cgroup()
 {
 	mkdir -p "$cgroup/a" "$cgroup/b" || return
@@ -210,6 +220,12 @@ totals_by_cgroup()
 	await rmdir "$cgroup/b" && rmdir "$cgroup/a" "$cgroup" && return "$status"
 }
 
+says_why_none_end()
+{
+	has 'will have no rows: no exit records: .*hidepid' "$(unshare -m sh -c \
+		'mount -t proc -o hidepid=4 proc /proc && exec taskdiag top -bx -n 2 -d 0' 2>&1 > /dev/null)"
+}
+
 open_zoo
 
 if has_exit_records; then
@@ -217,6 +233,7 @@ if has_exit_records; then
 	check "tasks that ended have all their time" ended_tasks_have_their_time
 	if [ -e /sys/fs/cgroup/cgroup.procs ]; then
 		check "totals by cgroup" totals_by_cgroup
+		check "a cgroup of brief tasks has its path" brief_cgroup_has_its_path
 	else
 		skip "totals by cgroup" "cgroup2 is not mounted"
 	fi
@@ -224,6 +241,7 @@ else
 	skip "tasks that ended" "there are no exit records"
 fi
 check "without exit records, children count for the parent" children_count_for_the_parent
+check "a refusal of exit records is explained" says_why_none_end
 check "an old child is not counted again" an_old_child_is_not_counted_again
 if [ -e /proc/self/ns/pid ]; then
 	check "the header agrees with /proc/stat" header_agrees_with_proc_stat

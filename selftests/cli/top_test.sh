@@ -139,6 +139,23 @@ reused_pid()
 	rates_match "$(cat "$tmp/frame")"
 }
 
+reap_writer()
+{
+	kill -9 "$(cat "$tmp/writer")" && await grep -qx sleep "/proc/$parent/comm"
+}
+
+# The child has written before top starts. The kernel adds that to the parent that reaps it.
+reaped_io()
+{
+	sh -c "sh -c 'dd if=/dev/zero of=/dev/ram0 bs=1M count=1 oflag=direct; echo \$\$ > $tmp/writer
+		      exec sleep 1000'; exec sleep 1000" &
+	parent=$!
+	echo "$parent" >> "$tmp/started"
+	await test -s "$tmp/writer" && frame_around reap_writer -p "$parent" &&
+		grep '^write_bytes: [1-9]' "/proc/$parent/io" &&
+		same 0.0 "$(member write_bytes_per_second "$(cat "$tmp/frame")")"
+}
+
 # The kernel reports a wait only when it ends, which for this task is hardly ever.
 starved_task()
 {
@@ -319,6 +336,7 @@ if reason=$(load-module.sh brd); then
 	check "rates of a process" process_rates
 	check "rates of a thread" thread_rates
 	check "a reused pid" reused_pid
+	[ ! -e /proc/self/io ] || check "a reaped child's I/O is not its parent's" reaped_io
 else
 	skip "rates" "$reason"
 fi

@@ -7,7 +7,7 @@
 #include "cli/session/host.h"
 #include "view.h"
 
-static void print_table(const struct view *view, size_t count)
+static void print_table(struct view *view, size_t count)
 {
 	struct table table;
 
@@ -19,8 +19,13 @@ static void print_table(const struct view *view, size_t count)
 
 	view_table(view, &table);
 	table_print_headings(&table);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		if (view_has_args(view))
+			sample_load_args(&view->sample, view->rows, count, i, LINE_MAX_CELLS);
 		table_print_row(&table, view->rows[i]);
+		if (view_has_args(view))
+			task_drop_args(view->rows[i]);
+	}
 	table_free(&table);
 }
 
@@ -47,13 +52,15 @@ static void json_table(const struct view *view, struct table *table)
 	table_start(table);
 }
 
-static void print_json(const struct view *view, size_t count, uint64_t frame)
+static void print_json(struct view *view, size_t count, uint64_t frame)
 {
 	uint64_t now = read_clock(CLOCK_REALTIME);
 	struct table table;
 
 	json_table(view, &table);
 	for (size_t i = 0; i < count; i++) {
+		if (view_has_args(view))
+			sample_load_args(&view->sample, view->rows, count, i, TASKDIAG_TEXT_MAX);
 		json_open('{');
 		json_key("frame");
 		json_unsigned(frame);
@@ -64,6 +71,8 @@ static void print_json(const struct view *view, size_t count, uint64_t frame)
 		table_read(&table, view->rows[i], 0);
 		table_put_json(&table);
 		json_end_line();
+		if (view_has_args(view))
+			task_drop_args(view->rows[i]);
 	}
 	table_free(&table);
 }
@@ -80,7 +89,12 @@ static void sleep_until(struct watcher *watcher, uint64_t moment)
 
 static void refresh_rows(struct view *view, size_t max_rows)
 {
+	char *refusal = view->sample.watcher.refusal;
+
 	sample_take(&view->sample);
+	if (*refusal)
+		complain("tasks that end will have no rows: %s", refusal);
+	*refusal = '\0';
 	view_arrange(view);
 	view_fetch(view, 0, max_rows);
 }

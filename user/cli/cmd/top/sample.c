@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A watch on every thread says who has run. The counters of the others cannot have
- * moved, so they are not read again.
+ * A watch on every thread says who has run or has been changed. The counters of the others
+ * cannot have moved, so they are not read again.
  */
 #include <limits.h>
 #include <sys/param.h>
@@ -19,6 +19,23 @@ struct departures {
 	size_t count, room;
 };
 
+/* The final records that no row can show would only pile up. A longer list fits no request. */
+static void filter_exits(struct sample *sample, enum task_diag_req_attr attr,
+			 const struct id_list *list)
+{
+	if (list->count && list->count <= TASK_DIAG_IDS_MAX &&
+	    taskdiag_watch_filter_exits(sample->watcher.watch, attr, list->ids, list->count))
+		fail("out of memory");
+}
+
+static void subscribe(struct sample *sample)
+{
+	if (!watcher_subscribe(&sample->watcher, GROUP(STAT) | GROUP(CRED) | GROUP(CGROUP)))
+		return;
+	filter_exits(sample, TASK_DIAG_REQ_TGIDS, &sample->pids);
+	filter_exits(sample, TASK_DIAG_REQ_UIDS, &sample->users);
+}
+
 static void start_watch(struct sample *sample)
 {
 	struct session *session = sample->session;
@@ -35,7 +52,7 @@ static void start_watch(struct sample *sample)
 	watcher_open(&sample->watcher, session->td, req);
 	taskdiag_request_free(req);
 	if (sample->extended)
-		watcher_subscribe(&sample->watcher, GROUP(STAT) | GROUP(CRED) | GROUP(CGROUP));
+		subscribe(sample);
 }
 
 void sample_note_run(struct sample *sample, struct task *task)
@@ -48,10 +65,6 @@ void sample_note_run(struct sample *sample, struct task *task)
 		task->stale[source] = true;
 		task->missing[source] = MISSING_UNSAMPLED;
 	}
-	free(task->cmdline);
-	task->cmdline = NULL;
-	task->cmdline_len = 0;
-	task->missing[FROM_CMDLINE] = MISSING_UNSAMPLED;
 }
 
 /* Those that ran in the last frame are idle until they are seen to run again. */

@@ -45,6 +45,14 @@ enum row_kind {
 	ROW_CGROUP,
 };
 
+/* What tells the I/O of a process from that of its children: see sample_io.c. */
+struct io_meter {
+	uint64_t read, written;	/* by its living threads, at the last reading */
+	uint64_t reaped;	/* task.reaped from before that reading */
+	uint64_t span;		/* the time that the rates cover, or 0 if there are none */
+	bool lost_thread;	/* since then, so that the sums cannot be compared */
+};
+
 /* A thread. Unless rows are threads, a leader also carries the figures of its process. */
 struct task {
 	uint32_t pid, tgid, ppid, euid;
@@ -58,6 +66,8 @@ struct task {
 	uint8_t comm_len;
 	bool ran;		/* in this frame; for a leader, any thread of its process */
 	bool outlived;		/* a zombie leader, of a process that lives on */
+	bool answered;		/* the last request for it got a whole record */
+	bool args_at_limit;	/* there is more of them than was asked for */
 	bool stale[NR_METERS];	/* it has run since those counters were read */
 	uint8_t missing[NR_SOURCES];	/* enum missing */
 
@@ -65,11 +75,13 @@ struct task {
 	uint64_t rss;
 	uint64_t cgroup;	/* in an extended sample, or once it has been fetched */
 	char *long_name;	/* of a kernel thread, or of a row that is no task */
-	char *cmdline;
+	char *cmdline;		/* only between sample_load_args() and task_drop_args() */
 	size_t cmdline_len;
 
 	uint64_t counters[NR_COUNTERS];
 	uint64_t read_at[NR_METERS];	/* 0 if they never were, or not since it ran */
+	uint64_t reaped;	/* reaped_mark(), as of the last reading of STAT */
+	struct io_meter io;
 
 	uint64_t starved;	/* how long the thread has been runnable without running */
 	uint64_t credited;	/* the part of that which was shown as wait */
@@ -92,11 +104,14 @@ struct sample {
 	bool threads;		/* rows are threads */
 	bool extended;		/* it keeps the tasks that ended, and the cgroup of each task */
 	uint64_t cgroup;	/* if not 0, only the tasks in it and below */
+	struct id_list pids, users;	/* if not empty, only these processes can be shown */
 
 	struct watcher watcher;
 	struct task_list tasks;	/* every thread, by id */
 	struct task_list active;	/* those that ran */
 	struct task_list ended;	/* a ROW_ENDED for each row that did */
+	struct task_list io_moved;	/* the processes whose I/O may be a child's */
+	size_t text_max;	/* the bytes of a command line that a request asks for */
 	uint64_t at, previous, interval;
 	uint64_t settled;	/* what started before this was there to be seen */
 	struct cpu_ticks ticks;
@@ -127,6 +142,12 @@ static inline struct taskdiag_bytes sampled_name(const struct task *task)
 static inline uint64_t growth(uint64_t before, uint64_t after)
 {
 	return after > before ? after - before : 0;
+}
+
+/* It grows whenever the process waits for a child. */
+static inline uint64_t reaped_mark(const struct task_diag_stat *stat)
+{
+	return stat->children_utime + stat->children_stime + stat->children_minor_faults;
 }
 
 static inline enum missing missing_unless(bool known, const struct taskdiag_task *record,
@@ -160,6 +181,8 @@ void list_add(struct task_list *list, struct task *task);
 /* Frees the tasks, and keeps the room. */
 void list_clear(struct task_list *list);
 
+void list_sort(struct task_list *list);
+
 /* For a list by id: the first place from @from on whose id is not below @pid, and that task. */
 size_t list_place(const struct task_list *list, size_t from, uint32_t pid);
 struct task *list_find(const struct task_list *list, uint32_t pid);
@@ -176,11 +199,35 @@ void sample_note_run(struct sample *sample, struct task *task);
 
 /* sample_rates.c */
 
+/* Takes @values for the counters from @first to @last. Returns the time that their rates cover. */
+uint64_t task_read_meter(const struct sample *sample, struct task *task, enum source source,
+			 enum figure first, enum figure last, const uint64_t *values);
+
 /* Reads the counters of the rows that have run. */
 void sample_read_rates(struct sample *sample);
 
-/* Brings @groups of @rows up to date: any of IO, MEM, SCHED, CGROUP and CMDLINE. */
+/* Brings @groups of @rows up to date: any of IO, MEM and CMDLINE. */
 void sample_fetch(struct sample *sample, void *const *rows, size_t count, uint64_t groups);
+
+/* sample_io.c */
+
+/* Takes the totals of a row. Its rates are right after sample_drop_inherited_io(). */
+void task_take_io(struct sample *sample, struct task *task, const struct task_diag_io *io);
+void sample_drop_inherited_io(struct sample *sample);
+
+/* sample_args.c */
+
+/* A command line of up to so many bytes takes no request of its own. */
+#define SHORT_ARGS	4096
+
+/*
+ * Gives the row at @index up to @limit bytes of its command line. Call it for each of the @count
+ * @rows in order, and task_drop_args() once the row has been used.
+ */
+void sample_load_args(struct sample *sample, void *const *rows, size_t count, size_t index,
+		      size_t limit);
+void task_take_args(struct sample *sample, struct task *task, const struct taskdiag_task *record);
+void task_drop_args(struct task *task);
 
 /* sample_ended.c */
 

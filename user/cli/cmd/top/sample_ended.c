@@ -51,26 +51,39 @@ static struct task *living_leader(const struct sample *sample, const struct task
 	return leader && leader->start_time <= thread->start_time ? leader : NULL;
 }
 
-/* The nearest above @task that has not left too. @gone are those that have, by id. */
-static struct task *living_ancestor(const struct sample *sample, const struct task_list *gone,
-				    const struct task *task)
+static struct task *living_parent(const struct sample *sample, const struct task *task)
 {
-	for (size_t steps = 0; task && steps <= gone->count; steps++) {
-		struct task *parent = list_find(&sample->tasks, task->ppid);
+	struct task *parent = list_find(&sample->tasks, task->ppid);
 
-		if (parent && parent->start_time <= task->start_time)
-			return parent;
-		task = list_find(gone, task->ppid);
+	return parent && parent->start_time <= task->start_time ? parent : NULL;
+}
+
+/*
+ * The nearest above @task that has not left too. @gone are those that have, by id. Each that
+ * the climb passes is given the result as its parent, so that no chain is climbed twice.
+ */
+static struct task *living_ancestor(const struct sample *sample, const struct task_list *gone,
+				    struct task *task)
+{
+	struct task *ancestor = NULL, *at = task;
+	size_t steps = 0;
+
+	for (; at && !ancestor && steps <= gone->count; steps++) {
+		ancestor = living_parent(sample, at);
+		at = list_find(gone, at->ppid);
 	}
-	return NULL;
+	for (; task && steps; steps--, task = at) {
+		at = list_find(gone, task->ppid);
+		task->ppid = ancestor ? ancestor->pid : 0;
+	}
+	return ancestor;
 }
 
 /* The parent is given all of a child's time, of which most has been shown on the child's row. */
 static void discount_from_parents(struct sample *sample, const struct task_list *gone)
 {
 	for (size_t i = 0; i < gone->count; i++) {
-		const struct task *task = gone->items[i];
-		struct task *parent;
+		struct task *task = gone->items[i], *parent;
 
 		if (!is_row(sample, task) || living_leader(sample, task))
 			continue;
@@ -144,8 +157,10 @@ void sample_settle(struct sample *sample, struct departure *departures, size_t c
 		if (left->last)
 			list_add(&gone, left->last);
 		/* The totals of the process have all of the thread's counters but its wait. */
-		if (leader)
+		if (leader) {
 			sample_note_run(sample, leader);
+			leader->io.lost_thread = true;
+		}
 		if (!final)
 			continue;
 

@@ -2,12 +2,10 @@
 /* Reads what the watch does not hold of some rows, and turns counters into rates. */
 #include <sys/param.h>
 
-#include "cli/output/text.h"
 #include "sample.h"
 
-/* Takes @values for the counters from @first to @last. */
-static void read_meter(const struct sample *sample, struct task *task, enum source source,
-		       enum figure first, enum figure last, const uint64_t *values)
+uint64_t task_read_meter(const struct sample *sample, struct task *task, enum source source,
+			 enum figure first, enum figure last, const uint64_t *values)
 {
 	uint64_t now = since_boot(), since = task->read_at[source];
 
@@ -23,6 +21,7 @@ static void read_meter(const struct sample *sample, struct task *task, enum sour
 	task->missing[source] = since || !task->ran ? NOT_MISSING : MISSING_UNSAMPLED;
 	task->read_at[source] = now;
 	task->stale[source] = false;
+	return since && task->ran ? now - since : 0;
 }
 
 /* A denial is taken to stand until the task runs again. */
@@ -53,39 +52,25 @@ static void update_stat(const struct sample *sample, struct task *task,
 	if (record->cred)
 		task->euid = record->cred->euid;
 	task->missing[FROM_CRED] = missing_unless(record->cred, record, GROUP(CRED));
-	if (stat)
-		read_meter(sample, task, FROM_STAT, CPU_SHARE, RSS_GROWTH, (uint64_t[]){
+	if (!stat) {
+		lose_meter(task, FROM_STAT, record, GROUP(STAT));
+		return;
+	}
+	task->reaped = reaped_mark(stat);
+	task_read_meter(sample, task, FROM_STAT, CPU_SHARE, RSS_GROWTH, (uint64_t[]){
 				stat->utime + stat->stime, stat->voluntary_switches,
 				stat->involuntary_switches, stat->minor_faults, stat->major_faults,
 				leader ? stat->children_utime + stat->children_stime : 0,
 				leader ? task->rss : 0,
-			   });
-	else
-		lose_meter(task, FROM_STAT, record, GROUP(STAT));
+			});
 }
 
-static void update_io(const struct sample *sample, struct task *task,
-		      const struct taskdiag_task *record)
+static void update_io(struct sample *sample, struct task *task, const struct taskdiag_task *record)
 {
 	if (record->io)
-		read_meter(sample, task, FROM_IO, READ_BYTES, WRITE_BYTES,
-			   (uint64_t[]){ record->io->read_bytes, record->io->write_bytes });
+		task_take_io(sample, task, record->io);
 	else
 		lose_meter(task, FROM_IO, record, GROUP(IO));
-}
-
-static void update_cmdline(struct sample *sample, struct task *task,
-			   const struct taskdiag_task *record)
-{
-	struct taskdiag_bytes text;
-	bool whole = task_args(&sample->session->words, record, &text) && text.data;
-
-	text = trim_cmdline(text);
-	task->missing[FROM_CMDLINE] = missing_unless(whole, record, GROUP(CMDLINE));
-	task->cmdline = xreallocarray(task->cmdline, text.len, 1);
-	task->cmdline_len = text.len;
-	if (text.len)
-		memcpy(task->cmdline, text.data, text.len);
 }
 
 static __always_inline void update_row(struct sample *sample, struct task *task,
@@ -93,16 +78,12 @@ static __always_inline void update_row(struct sample *sample, struct task *task,
 {
 	if (groups & GROUP(MEM))
 		update_memory(task, record);
-	if (groups & GROUP(SCHED))
-		task_take_sched(task, record);
 	if (groups & GROUP(STAT))
 		update_stat(sample, task, record);
 	if (groups & GROUP(IO))
 		update_io(sample, task, record);
-	if (groups & GROUP(CGROUP))
-		task->cgroup = record->cgroup ? record->cgroup->id : 0;
 	if (groups & GROUP(CMDLINE))
-		update_cmdline(sample, task, record);
+		task_take_args(sample, task, record);
 }
 
 static void read_reply(struct sample *sample, uint64_t groups)
@@ -119,35 +100,43 @@ static void read_reply(struct sample *sample, uint64_t groups)
 		if (unlikely(place == tasks->count || tasks->items[place]->pid != record->pid))
 			continue;
 		task = tasks->items[place++];
-		if (likely(record->base && record->base->start_time == task->start_time))
-			update_row(sample, task, record, groups);
+		if (unlikely(!record->base || record->base->start_time != task->start_time))
+			continue;
+		/* A request without groups asks who still lives. */
+		task->answered = groups ? !(record->status->busy | record->status->cut) :
+					  record->base->state != 'Z' || task->outlived;
+		update_row(sample, task, record, groups);
 	}
 }
 
 static struct taskdiag_request *new_request(const struct sample *sample, uint64_t groups)
 {
-	return session_request(sample->session,
-			       sample->threads ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL, 0,
-			       GROUP(BASE) | groups,
-			       sample->threads ? TASK_DIAG_F_MM_PER_THREAD : 0);
+	struct taskdiag_request *req;
+
+	req = session_request(sample->session,
+			      sample->threads ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL, 0,
+			      GROUP(BASE) | groups,
+			      sample->threads ? TASK_DIAG_F_MM_PER_THREAD : 0);
+	if (groups & GROUP(CMDLINE) &&
+	    taskdiag_request_set(req, TASK_DIAG_REQ_TEXT_MAX, sample->text_max))
+		fail("out of memory");
+	return req;
 }
 
-/* Reads @groups of the rows in @pids, and frees that list. */
-static void read_rows(struct sample *sample, struct id_list *pids, uint64_t groups)
+static void read_listed(struct sample *sample, const struct task_list *rows, uint64_t groups)
 {
-	struct taskdiag_request *req = pids->count ? new_request(sample, groups) : NULL;
+	struct taskdiag_request *req = rows->count ? new_request(sample, groups) : NULL;
+	uint32_t pids[TASK_DIAG_IDS_MAX];
 
-	for (size_t done = 0; done < pids->count; done += TASK_DIAG_IDS_MAX) {
-		struct id_list part = {
-			.ids = pids->ids + done,
-			.count = MIN(pids->count - done, TASK_DIAG_IDS_MAX),
-		};
+	for (size_t done = 0; done < rows->count;) {
+		struct id_list part = { .ids = pids };
 
+		while (done < rows->count && part.count < TASK_DIAG_IDS_MAX)
+			pids[part.count++] = rows->items[done++]->pid;
 		query_start_for(sample->session->td, req, &part);
 		read_reply(sample, groups);
 	}
 	taskdiag_request_free(req);
-	free(pids->ids);
 }
 
 static void read_every_row(struct sample *sample, uint64_t groups)
@@ -159,41 +148,97 @@ static void read_every_row(struct sample *sample, uint64_t groups)
 	taskdiag_request_free(req);
 }
 
+/* Keeps the rows that the last request did not answer, and readies all for the next. */
+static void keep_unanswered(struct task_list *rows)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < rows->count; i++) {
+		struct task *task = rows->items[i];
+
+		if (!task->answered)
+			rows->items[count++] = task;
+		task->answered = false;
+	}
+	rows->count = count;
+}
+
+/* A task that has ended since the sample is not busy, and its old values are not current. */
+static void note_end(struct task *task, uint64_t groups)
+{
+	static const uint64_t group_of[NR_SOURCES] = {
+		[FROM_STAT] = GROUP(STAT), [FROM_IO] = GROUP(IO), [FROM_MEM] = GROUP(MEM),
+		[FROM_CMDLINE] = GROUP(CMDLINE),
+	};
+
+	if (groups & GROUP(CMDLINE))
+		task_drop_args(task);
+	if (groups & GROUP(MEM))
+		task->rss = 0;
+	for (enum source source = 0; source < NR_SOURCES; source++)
+		if (groups & group_of[source])
+			task->missing[source] = MISSING_ABSENT;
+}
+
+/* Reads @groups of @rows, and frees that list. */
+static void read_rows(struct sample *sample, struct task_list *rows, uint64_t groups, bool scan)
+{
+	if (scan)
+		read_every_row(sample, groups);
+	else
+		read_listed(sample, rows, groups);
+	keep_unanswered(rows);
+	read_listed(sample, rows, 0);
+	keep_unanswered(rows);
+	for (size_t i = 0; i < rows->count; i++)
+		note_end(rows->items[i], groups);
+	free(rows->items);
+}
+
+/* @rows must have room. */
+static void add_row(struct task_list *rows, struct task *task)
+{
+	task->answered = false;
+	rows->items[rows->count++] = task;
+}
+
 void sample_read_rates(struct sample *sample)
 {
-	struct id_list pids = {};
+	struct task_list rows = {};
 
+	list_reserve(&rows, sample->active.count);
 	for (size_t i = 0; i < sample->active.count; i++) {
 		struct task *task = sample->active.items[i];
 
 		if (!is_row(sample, task))
 			continue;
-		ids_add(&pids, task->pid);
+		add_row(&rows, task);
 		if (task->figures[WAIT_SHARE])
 			task_edit_figures(task)[WAIT_SHARE] =
 				rate_of(WAIT_SHARE, task->figures[WAIT_SHARE], sample->interval);
 	}
-	read_rows(sample, &pids, GROUP(STAT) | GROUP(CRED) | GROUP(MEM));
+	read_rows(sample, &rows, GROUP(STAT) | GROUP(CRED) | GROUP(MEM), false);
 }
 
 void sample_fetch(struct sample *sample, void *const *rows, size_t count, uint64_t groups)
 {
 	size_t all_rows = sample->threads ? sample->tasks.count : sample->totals.processes;
 	uint64_t others = groups & ~GROUP(IO);
-	/* A list costs more for each task than a scan does. */
-	bool scan = !sample->cgroup && count > all_rows / 2 && others;
-	struct id_list stale = {}, listed = {};
+	/* A list costs more for each task than a scan does. Texts are read only to be used. */
+	bool scan = !sample->cgroup && count > all_rows / 2 && others && !(groups & GROUP(CMDLINE));
+	struct task_list stale = {}, listed = {};
 
+	list_reserve(&stale, count);
+	list_reserve(&listed, count);
 	for (size_t i = 0; i < count; i++) {
-		const struct task *task = rows[i];
+		struct task *task = rows[i];
 
 		if (groups & GROUP(IO) && task->stale[FROM_IO])
-			ids_add(&stale, task->pid);
-		if (others && !scan && task->kind == ROW_TASK)
-			ids_add(&listed, task->pid);
+			add_row(&stale, task);
+		if (others && task->kind == ROW_TASK)
+			add_row(&listed, task);
 	}
-	read_rows(sample, &stale, GROUP(IO));
-	read_rows(sample, &listed, others);
-	if (scan)
-		read_every_row(sample, others);
+	read_rows(sample, &stale, GROUP(IO), false);
+	sample_drop_inherited_io(sample);
+	read_rows(sample, &listed, others, scan);
 }

@@ -71,6 +71,18 @@ void list_clear(struct task_list *list)
 		task_free(list->items[--list->count]);
 }
 
+static int compare_ids(const void *left, const void *right)
+{
+	uint32_t a = (*(struct task *const *)left)->pid, b = (*(struct task *const *)right)->pid;
+
+	return (a > b) - (a < b);
+}
+
+void list_sort(struct task_list *list)
+{
+	qsort(list->items, list->count, sizeof(*list->items), compare_ids);
+}
+
 /* A caller that goes up the list nearly always wants the very next. */
 size_t list_place(const struct task_list *list, size_t from, uint32_t pid)
 {

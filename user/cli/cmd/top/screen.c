@@ -12,6 +12,8 @@
 
 /* The first frame does not wait for a whole delay. */
 #define FIRST_DELAY	(NSEC_PER_SEC / 4)
+/* The longest character of UTF-8. */
+#define BYTES_PER_CELL	4
 #define KEY_RUBOUT	0x7f
 #define KEY_KILL_LINE	0x15
 
@@ -52,7 +54,7 @@ static size_t page_rows(void)
 	return MAX(LINES - FIRST_ROW_LINE, 0);
 }
 
-static void draw_help(void)
+static void draw_help(const struct view *view)
 {
 	int y = HELP_FIRST_LINE;
 	char line[ROW_MAX];
@@ -68,6 +70,9 @@ static void draw_help(void)
 		draw_at(y++, HELP_COLUMNS_X, line, line + len);
 	}
 	draw_at(y, HELP_COLUMNS_X, line, stpcpy(line, "-      denied, absent or not sampled"));
+	/* curses wraps it, and the remedy is at its end. */
+	mvaddstr(MAX(y + 1, HELP_FIRST_LINE + (int)ARRAY_SIZE(key_help)) + 1, 0,
+		 view->sample.watcher.refusal);
 }
 
 static void draw_status(const struct screen *screen)
@@ -88,7 +93,8 @@ static void draw_status(const struct screen *screen)
 			      view->reverse ? " reversed" : "");
 		if (*view->filter)
 			to += sprintf(to, ", matching '%s'", view->filter);
-		to = stpcpy(to, "  (h for help)");
+		to = stpcpy(to, *view->sample.watcher.refusal ?
+				"  (h for help, and why no ended tasks)" : "  (h for help)");
 	}
 	draw_at(STATUS_LINE, 0, line, to);
 }
@@ -111,15 +117,15 @@ static void draw_printed(int y)
 }
 
 static void draw_row(const struct screen *screen, struct table *table, int y,
-		     const struct task *task)
+		     struct task *task)
 {
-	struct taskdiag_bytes *command = &table->end[-1].value.text;
 	uint64_t wait = task->figures[WAIT_SHARE];
 
-	table_read(table, task, 0);
-	/* A line that filled the output buffer would be written to the terminal. */
-	command->len = MIN(command->len, OUT_SIZE / 2);
-	table_print(table, NULL);
+	/* What was not asked for lies beyond the edge of the screen. */
+	if (task->args_at_limit)
+		task->missing[FROM_CMDLINE] = NOT_MISSING;
+	table_print_row(table, task);
+	task_drop_args(task);
 	draw_printed(y);
 	if (wait >= WAIT_NOTABLE)
 		mark_column(screen->view, y, COL_WAIT, A_BOLD,
@@ -128,7 +134,9 @@ static void draw_row(const struct screen *screen, struct table *table, int y,
 
 static void draw_table(const struct screen *screen)
 {
-	const struct view *view = screen->view;
+	struct view *view = screen->view;
+	size_t count = MIN(page_rows(), view->nr_rows - screen->top_row);
+	void **rows = view->rows + screen->top_row;
 	char line[ROW_MAX];
 	struct table table;
 
@@ -140,8 +148,12 @@ static void draw_table(const struct screen *screen)
 	mvchgat(HEADING_LINE, 0, -1, A_REVERSE, 0, NULL);
 	mark_column(view, HEADING_LINE, view->sort, A_REVERSE | A_BOLD,
 		    screen->color ? PAIR_HEADING : 0);
-	for (size_t i = 0; i < page_rows() && screen->top_row + i < view->nr_rows; i++)
-		draw_row(screen, &table, FIRST_ROW_LINE + i, view->rows[screen->top_row + i]);
+	for (size_t i = 0; i < count; i++) {
+		if (view_has_args(view))
+			sample_load_args(&view->sample, rows, count, i,
+					 MIN(COLS * BYTES_PER_CELL, SHORT_ARGS));
+		draw_row(screen, &table, FIRST_ROW_LINE + i, rows[i]);
+	}
 	table_free(&table);
 	if (view->nr_rows)
 		mvchgat(FIRST_ROW_LINE + screen->selected - screen->top_row, 0, -1,
@@ -177,7 +189,7 @@ static void update(struct screen *screen)
 	view_fit(view, COLS);
 	erase();
 	if (screen->help)
-		draw_help();
+		draw_help(view);
 	else if (screen->details.text)
 		details_draw(&screen->details);
 	else

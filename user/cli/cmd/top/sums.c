@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rows that stand for several tasks: those of one name that ended, or those of a cgroup. */
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "view.h"
 
 typedef int compare_fn(const void *a, const void *b);
@@ -51,37 +48,13 @@ static struct task *new_sum(enum row_kind kind, const struct task *first)
 	return sum;
 }
 
-/* Returns NULL for a task that has ended or moved since it was sampled. */
-static char *ask_cgroup_path(struct session *session, const struct task *member)
-{
-	struct taskdiag_request *req = session_request(session, TASK_DIAG_DUMP_ONE, member->pid,
-						       GROUP(CGROUP) | GROUP(CGROUP_PATH), 0);
-	const struct taskdiag_task *now = NULL;
-	char *path;
-
-	if (query_start_unless_gone(session->td, req))
-		now = query_next(session->td);
-	taskdiag_request_free(req);
-	if (!now || !now->cgroup || now->cgroup->id != member->cgroup || !now->cgroup_path ||
-	    !now->cgroup_path->name.data)
-		return NULL;
-	path = strndup(now->cgroup_path->name.data, now->cgroup_path->name.len);
-	if (!path)
-		fail("out of memory");
-	return path;
-}
-
-/* Only a task can be asked for the path, so a cgroup with none left goes by its number. */
 static char *cgroup_name(struct session *session, struct task *const *members, size_t count)
 {
-	uint64_t id = members[0]->cgroup;
 	char *name = NULL;
 
-	for (size_t i = 0; id && !name && i < count; i++)
+	for (size_t i = 0; members[0]->cgroup && !name && i < count; i++)
 		if (members[i]->kind == ROW_TASK)
 			name = ask_cgroup_path(session, members[i]);
-	if (!name && asprintf(&name, id ? "(id %" PRIu64 ")" : "(unknown)", id) < 0)
-		fail("out of memory");
 	return name;
 }
 
@@ -116,4 +89,5 @@ void sum_by_name(struct view *view, size_t first)
 void sum_by_cgroup(struct view *view)
 {
 	sum_rows(view, 0, ROW_CGROUP, compare_cgroups, cgroup_name);
+	name_other_cgroups(&view->sums);
 }

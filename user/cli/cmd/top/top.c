@@ -119,11 +119,11 @@ int top_main(int argc, char **argv)
 			view.cmdline = true;
 			break;
 		case 'p':
-			parse_pids(&view.pids, optarg);
+			parse_pids(&view.sample.pids, optarg);
 			break;
 		case 'u':
 			for_each_item(item, "users", optarg)
-				ids_add(&view.users, parse_user(item));
+				ids_add(&view.sample.users, parse_user(item));
 			break;
 		case OPT_CGROUP:
 			view.sample.cgroup = parse_cgroup(trim(optarg));
@@ -157,8 +157,8 @@ int top_main(int argc, char **argv)
 	}
 	if (optind < argc)
 		usage_error("unexpected argument '%s'", argv[optind]);
-	ids_sort(&view.pids);
-	ids_sort(&view.users);
+	ids_sort(&view.sample.pids);
+	ids_sort(&view.sample.users);
 	batch |= json || max_rows != SIZE_MAX;
 	view.extended |= !batch || view.by_cgroup;
 	view.sample.extended = view.extended;

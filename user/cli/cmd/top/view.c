@@ -46,15 +46,17 @@ static bool matches_filter(const struct view *view, const struct task *task)
 
 static bool is_selected(const struct view *view, const struct task *task)
 {
-	if (view->pids.count && !ids_have(&view->pids, task->tgid))
+	const struct id_list *pids = &view->sample.pids, *users = &view->sample.users;
+
+	if (pids->count && !ids_have(pids, task->tgid))
 		return false;
-	return !view->users.count ||
-	       (!task->missing[FROM_CRED] && ids_have(&view->users, task->euid));
+	return !users->count || (!task->missing[FROM_CRED] && ids_have(users, task->euid));
 }
 
 static void add_rows(struct view *view, const struct task_list *list)
 {
-	bool all = !view->pids.count && !view->users.count, threads = view->sample.threads;
+	bool all = !view->sample.pids.count && !view->sample.users.count;
+	bool threads = view->sample.threads;
 	void **row = view->rows + view->nr_rows;
 
 	for (struct task **task = list->items, **end = task + list->count; task < end; task++)
@@ -63,30 +65,23 @@ static void add_rows(struct view *view, const struct task_list *list)
 	view->nr_rows = row - view->rows;
 }
 
-/* A command line is kept until its task runs, so only the first search reads them all. */
-static void fetch_unread_cmdlines(struct view *view, size_t first)
-{
-	struct task_list unread = {};
-
-	for (size_t i = first; i < view->nr_rows; i++)
-		if (((struct task *)view->rows[i])->missing[FROM_CMDLINE] == MISSING_UNSAMPLED)
-			list_add(&unread, view->rows[i]);
-	sample_fetch(&view->sample, (void **)unread.items, unread.count, GROUP(CMDLINE));
-	free(unread.items);
-}
-
 static void filter_rows(struct view *view, size_t first)
 {
-	size_t count = first;
+	size_t count = view->nr_rows - first;
+	void **rows = view->rows + first;
 
 	if (!*view->filter)
 		return;
-	if (view->cmdline)
-		fetch_unread_cmdlines(view, first);
-	for (size_t i = first; i < view->nr_rows; i++)
-		if (matches_filter(view, view->rows[i]))
-			view->rows[count++] = view->rows[i];
-	view->nr_rows = count;
+	view->nr_rows = first;
+	for (size_t i = 0; i < count; i++) {
+		struct task *task = rows[i];
+
+		if (view_has_args(view))
+			sample_load_args(&view->sample, rows, count, i, LINE_MAX_CELLS);
+		if (matches_filter(view, task))
+			view->rows[view->nr_rows++] = task;
+		task_drop_args(task);
+	}
 }
 
 static void choose_tasks(struct view *view)
@@ -101,8 +96,6 @@ static void choose_tasks(struct view *view)
 		sample_fetch(sample, view->rows, living, GROUP(IO));
 	if (view->sort == COL_RSS)
 		sample_fetch(sample, view->rows, living, GROUP(MEM));
-	if (view->sort == COL_NICE)
-		sample_fetch(sample, view->rows, living, GROUP(SCHED));
 
 	add_rows(view, &sample->ended);
 	filter_rows(view, living);
@@ -114,7 +107,7 @@ static void choose_cgroups(struct view *view)
 	struct sample *sample = &view->sample;
 
 	add_rows(view, &sample->tasks);
-	sample_fetch(sample, view->rows, view->nr_rows, GROUP(CGROUP) | GROUP(MEM) | GROUP(IO));
+	sample_fetch(sample, view->rows, view->nr_rows, GROUP(MEM) | GROUP(IO));
 	add_rows(view, &sample->ended);
 	sum_by_cgroup(view);
 	filter_rows(view, 0);
@@ -154,15 +147,13 @@ void view_arrange(struct view *view)
 	sort_view(view);
 }
 
-/* A row that is shown does not wait for the watch to notice a change from outside. */
+/* The watch leaves out MEM, which reclaim changes while a task sleeps. */
 void view_fetch(struct view *view, size_t first, size_t count)
 {
 	if (view->by_cgroup)
 		return;
 	sample_fetch(&view->sample, view->rows + first, MIN(count, view->nr_rows - first),
-		     GROUP(IO) | (view->sort == COL_NICE ? 0 : GROUP(SCHED)) |
-		     (view->sort == COL_RSS ? 0 : GROUP(MEM)) |
-		     (view->cmdline ? GROUP(CMDLINE) : 0));
+		     GROUP(IO) | (view->sort == COL_RSS ? 0 : GROUP(MEM)));
 }
 
 /* The time of children has rows of its own wherever there are exit records. */

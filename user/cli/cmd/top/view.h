@@ -20,13 +20,17 @@ struct view {
 	bool extended;		/* show more than the columns that scripts know */
 	bool by_cgroup;
 	char filter[FILTER_MAX];
-	struct id_list pids, users;
 	unsigned int narrow;	/* a mask of the columns that the line has no room for */
 
 	void **rows;		/* of struct task */
 	size_t nr_rows;
 	struct task_list sums;	/* the rows that stand for several */
 };
+
+static inline bool view_has_args(const struct view *view)
+{
+	return view->cmdline && !view->by_cgroup;
+}
 
 /* view.c */
 
@@ -53,6 +57,14 @@ void view_table(const struct view *view, struct table *table);
 /* sums.c: these replace the rows by their sums; the first only those from @first on. */
 void sum_by_name(struct view *view, size_t first);
 void sum_by_cgroup(struct view *view);
+
+/* cgroup_paths.c */
+
+/* Returns NULL for a task that has ended or moved since it was sampled. */
+char *ask_cgroup_path(struct session *session, const struct task *member);
+
+/* Names those of @sums, which ascend by cgroup, that no task has given a path. */
+void name_other_cgroups(const struct task_list *sums);
 
 /* summary.c: writes at most ROW_MAX bytes, with no terminator, and returns the end. */
 char *format_summary(char *to, const struct sample *sample, int line);

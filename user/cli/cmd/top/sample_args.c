@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Command lines. A task chooses the length of its own, so they are read just before they are
+ * used and are not kept: a run of rows at a time up to SHORT_ARGS, and a longer one alone.
+ */
+#include <sys/param.h>
+
+#include "cli/output/text.h"
+#include "sample.h"
+
+#define ROWS_PER_RUN	256
+
+void task_drop_args(struct task *task)
+{
+	free(task->cmdline);
+	task->cmdline = NULL;
+	task->cmdline_len = 0;
+	task->args_at_limit = false;
+	if (task->kind == ROW_TASK)
+		task->missing[FROM_CMDLINE] = MISSING_UNSAMPLED;
+}
+
+/* Only a text that ends short of the limit is cut because it is in swap. */
+void task_take_args(struct sample *sample, struct task *task, const struct taskdiag_task *record)
+{
+	struct taskdiag_bytes text = record->cmdline;
+	bool at_limit = record->status->cut & GROUP(CMDLINE) && text.len >= sample->text_max;
+	bool whole = !at_limit && task_args(&sample->session->words, record, &text) && text.data;
+
+	task->args_at_limit = at_limit || text.len > sample->text_max;
+	text.len = MIN(text.len, sample->text_max);
+	text = trim_cmdline(text);
+	task->missing[FROM_CMDLINE] = task->args_at_limit ? MISSING_CUT :
+				      missing_unless(whole, record, GROUP(CMDLINE));
+	task->cmdline = xreallocarray(task->cmdline, text.len, 1);
+	task->cmdline_len = text.len;
+	if (text.len)
+		memcpy(task->cmdline, text.data, text.len);
+}
+
+static void fetch_args(struct sample *sample, void *const *rows, size_t count, size_t limit)
+{
+	sample->text_max = limit;
+	sample_fetch(sample, rows, count, GROUP(CMDLINE));
+}
+
+void sample_load_args(struct sample *sample, void *const *rows, size_t count, size_t index,
+		      size_t limit)
+{
+	const struct task *task = rows[index];
+
+	if (index % ROWS_PER_RUN == 0)
+		fetch_args(sample, rows + index, MIN(count - index, ROWS_PER_RUN),
+			   MIN(limit, SHORT_ARGS));
+	if (task->args_at_limit && limit > SHORT_ARGS)
+		fetch_args(sample, rows + index, 1, limit);
+}
