@@ -77,7 +77,7 @@ brief_tasks_and_a_signal()
 		"$tmp/brief"
 	done
 	stop_watch && same "" "$(cat "$tmp/errors")" && same 3 "$(wc -l < "$tmp/lines")" &&
-		same 3 "$(grep -cE '^\{"event":"exited","time":[0-9.]+,"pid":.*"state":"X".*"final":\{"end_time":[0-9]+,"process_comm":"brief"\},"final_rss_peak":[1-9][0-9]+,"stat":' "$tmp/lines")"
+		same 3 "$(grep -cE '^\{"event":"exited","time":[0-9.]+,"pid":.*"state":"X".*"final":\{"end_time":[0-9]+,"process_comm":"brief"\},"final_rss_peak":[1-9][0-9]+,("final_program_peak":[1-9][0-9]+,)?"stat":' "$tmp/lines")"
 }
 
 as_a_user_by_netlink()
@@ -179,7 +179,7 @@ summary_keeps_the_status()
 {
 	same 7 "$(status_unread watch --summary sh -c 'exit 7')" &&
 		same 7 "$(trap '' PIPE; status_unread watch --summary sh -c 'exit 7')" &&
-		same 1 "$(trap '' PIPE; status_unread verify -g base)" || return
+		same 1 "$(trap '' PIPE; status_unread ps -p 4194303)" || return
 	taskdiag watch --summary sh -c 'exit 7' > /dev/full
 	same 7 $?
 }

@@ -55,7 +55,8 @@ static void claim_args(size_t size, size_t filled, unsigned int threads)
 	/* The old arguments are on the stack, so the start has to come down first. */
 	MUST(!prctl(PR_SET_MM, PR_SET_MM_ARG_START, args, 0, 0));
 	MUST(!prctl(PR_SET_MM, PR_SET_MM_ARG_END, args + size, 0, 0));
-	start_threads(threads - 1);
+	if (threads > 1)
+		start_threads(threads - 1);
 	rest("ready");
 }
 
@@ -76,7 +77,14 @@ static struct {
 	pid_t last;
 } chain;
 
+static int add_link(void *unused);
+
 /* The links share one address space, or else each fork would be slower than the one before. */
+static pid_t start_link(void)
+{
+	return clone(add_link, chain.stacks + chain.left-- * LINK_STACK, CLONE_VM | SIGCHLD, NULL);
+}
+
 static int add_link(void *unused)
 {
 	pid_t child;
@@ -85,7 +93,7 @@ static int add_link(void *unused)
 		__atomic_store_n(&chain.last, getpid(), __ATOMIC_RELEASE);
 		pause();
 	}
-	child = clone(add_link, chain.stacks + chain.left-- * LINK_STACK, CLONE_VM | SIGCHLD, NULL);
+	child = start_link();
 	return child < 0 || wait(NULL) != child;
 }
 
@@ -96,9 +104,9 @@ static void hold_chain(unsigned int count)
 	sigemptyset(&end);
 	sigaddset(&end, SIGUSR1);
 	MUST(!sigprocmask(SIG_BLOCK, &end, NULL));
-	chain.stacks = map((count + 1) * LINK_STACK);
-	chain.left = count - 1;
-	MUST(clone(add_link, chain.stacks + (count + 1) * LINK_STACK, CLONE_VM | SIGCHLD, NULL) > 0);
+	chain.stacks = map(count * LINK_STACK);
+	chain.left = count;
+	MUST(start_link() > 0);
 	while (!__atomic_load_n(&chain.last, __ATOMIC_ACQUIRE))
 		usleep(10000);
 	MUST(!prctl(PR_SET_NAME, "ready"));

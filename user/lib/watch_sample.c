@@ -84,7 +84,8 @@ static noinline int add_listed(struct sample *sample, size_t *index,
 		const struct entry *entry = &watch->table.items[(*index)++];
 
 		suspect.ran = task->stamp && has_run(entry, task->stamp);
-		if (task->stamp && !suspect.ran && is_current(entry, suspect.digest, watch->samples))
+		if (task->stamp && !suspect.ran &&
+		    is_current(entry, suspect.digest, watch->samples))
 			return 0;
 	}
 	return add_suspect(sample, suspect);
@@ -314,7 +315,8 @@ static struct entry settle(struct taskdiag_watch *watch, const struct suspect *s
 	};
 
 	if (old && (!entry.record || old->start_time != entry.start_time)) {
-		add_change(watch, old, suspect->lives ? TASKDIAG_LEFT : TASKDIAG_ENDED, old->record);
+		add_change(watch, old, suspect->lives ? TASKDIAG_LEFT : TASKDIAG_ENDED,
+			   old->record);
 		old = NULL;
 	}
 	if (!entry.record)

@@ -19,6 +19,7 @@
 static pid_t command;
 static int command_status = -1;
 static uint64_t give_up = UINT64_MAX;
+static sigset_t waiting_mask;
 
 /* Reaps every child that has ended, and says whether the wait for the command is over. */
 static bool is_over(void)
@@ -45,11 +46,12 @@ int await_command(struct run *run, uint64_t deadline)
 	return command_status;
 }
 
-/* Every failure ends in exit(), with its message already printed. */
+/* Every failure ends in exit(). One inside run_wait() has left all signals blocked. */
 static void exit_as_command(void)
 {
 	struct run without_module = {};
 
+	sigprocmask(SIG_SETMASK, &waiting_mask, NULL);
 	_exit(await_command(&without_module, UINT64_MAX));
 }
 
@@ -72,5 +74,8 @@ void start_command(char **argv)
 	/* A write that fails must not kill us. The command has kept what we were given. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	sigprocmask(SIG_SETMASK, NULL, &waiting_mask);
+	sigdelset(&waiting_mask, SIGCHLD);
+	sigprocmask(SIG_SETMASK, &waiting_mask, NULL);
 	atexit(exit_as_command);
 }
