@@ -52,6 +52,7 @@ static void claim_args(size_t size, size_t filled, unsigned int threads)
 
 	MUST(!madvise(args, MIN(size, PRESENT_BYTES), MADV_POPULATE_READ));
 	memset(args, 'x', filled);
+	args[size - 1] = '\0';
 	/* The old arguments are on the stack, so the start has to come down first. */
 	MUST(!prctl(PR_SET_MM, PR_SET_MM_ARG_START, args, 0, 0));
 	MUST(!prctl(PR_SET_MM, PR_SET_MM_ARG_END, args + size, 0, 0));
