@@ -30,7 +30,7 @@ definitions:
     entries: [base, cred, stat, vma, vma-stat, mem, cmdline, sched, tty, affinity, groups, signal,
               nspid, cgroup, cgroup-path, seccomp, limits, oom, umask, delay, wchan, ns, exe, fs,
               layout, exit, mem-stat, io, syscall, fd, fd-count, environ, auxv, stack, login,
-              stamp]
+              stamp, digest]
   - name: strategy
     type: enum
     name-prefix: task-diag-dump-
@@ -39,7 +39,7 @@ definitions:
     type: flags
     name-prefix: task-diag-f-
     entries: [threads, wait, mm-per-thread, vma-file, user, kernel, packed, fd-deleted,
-              kthread-names, sched-sums]
+              kthread-names, sched-sums, digest-mem]
   - name: checks
     type: flags
     name-prefix: task-diag-check-
@@ -361,6 +361,10 @@ definitions:
     members:
       - {name: start-time, type: u64}
       - {name: mark, type: u64}
+  - name: digest
+    type: struct
+    members:
+      - {name: value, type: u64}
   - name: final
     type: struct
     doc: What is known of a task only at its end.
@@ -436,6 +440,7 @@ attribute-sets:
       - {name: stack, type: binary}
       - {name: login, type: binary, struct: login}
       - {name: stamp, type: binary, struct: stamp}
+      - {name: digest, type: binary, struct: digest}
 
       - {name: pid, value: 64, type: u32}
       - {name: tgid, type: u32}
@@ -454,6 +459,7 @@ attribute-sets:
       - {name: lost, type: u64}
       - {name: sched-sum, type: binary, struct: sched-sum}
       - {name: sched-sum-wait, type: binary, struct: sched-wait}
+      - {name: final-program-peak, type: u64}
   - name: vma
     name-prefix: task-diag-vma-
     attributes:
@@ -507,7 +513,7 @@ operations:
           attributes: [base, cred, stat, vma, mem, cmdline, sched, tty, affinity, groups, signal,
                        nspid, cgroup, cgroup-path, seccomp, limits, oom, umask, delay, wchan, ns,
                        exe, fs, layout, exit, mem-stat, io, syscall, fd, fd-count, environ, auxv,
-                       stack, login, stamp, pid, tgid, status, mem-hugetlb, cmdline-kthread,
+                       stack, login, stamp, digest, pid, tgid, status, mem-hugetlb, cmdline-kthread,
                        sched-wait, sched-slice, seccomp-mode, seccomp-filters, fs-root,
                        mem-stat-ksm, syscall-args, sched-sum, sched-sum-wait]
     - name: info
@@ -526,4 +532,4 @@ operations:
     - name: exits
       doc: |
         As "get", for the tasks that have ended. Only /proc/task-diag serves it,
-        and only its replies have final, final-rss-peak and lost.
+        and only its replies have final, final-rss-peak, final-program-peak and lost.

@@ -13,11 +13,16 @@
 static void td_on_exit(bool ends_process, bool has_peak);
 
 #ifdef HAVE_EXIT_GROUP_DEAD
+/* Whether the task still has its address space when the probe runs. */
+#define TD_EXIT_HAS_MM		true
+
 static void td_exit_probe(void *data, struct task_struct *task, bool group_dead)
 {
 	td_on_exit(group_dead, group_dead);
 }
 #else
+#define TD_EXIT_HAS_MM		false
+
 /* The probe runs without preemption, so it cannot look at every thread of a large process. */
 #define TD_THREADS_LOOKED_AT	64
 

@@ -109,6 +109,8 @@ static void put_record(const struct td_exit_reply *reply, struct td_buf *buf,
 	td_put_value(buf, TASK_DIAG_FINAL, exit->final);
 	if (exit->ends_process && !exit->kthread)
 		td_put_u64(buf, TASK_DIAG_FINAL_RSS_PEAK, exit->rss_peak);
+	if (exit->ends_process && !exit->kthread && exit->program_peak)
+		td_put_u64(buf, TASK_DIAG_FINAL_PROGRAM_PEAK, exit->program_peak);
 	if (status.absent)
 		td_put_value(buf, TASK_DIAG_STATUS, status);
 	head->headers.nlh.nlmsg_len = buf->pos - (void *)head;

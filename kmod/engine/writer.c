@@ -32,7 +32,9 @@ int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *v
 	w->ctx.budget = budget;
 	w->ctx.totals = one ? !(req->flags & TASK_DIAG_F_THREADS) : sel->type == PIDTYPE_TGID;
 	w->ctx.sched_sums = w->ctx.totals && (req->flags & TASK_DIAG_F_SCHED_SUMS);
-	td_plan_prefetch(&w->prefetch, w->groups, sel->type == PIDTYPE_PID);
+	w->ctx.digest_mem = (w->groups & TD_GROUP(DIGEST)) && (req->flags & TASK_DIAG_F_DIGEST_MEM);
+	td_plan_prefetch(&w->prefetch, w->groups | (w->ctx.digest_mem ? TD_GROUP(MEM) : 0),
+			 sel->type == PIDTYPE_PID);
 	/* The tasks of a pack all have the same groups. */
 	if ((req->flags & TASK_DIAG_F_PACKED) &&
 	    (sel->type == PIDTYPE_TGID || w->thread_groups == w->groups))

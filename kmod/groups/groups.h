@@ -75,6 +75,7 @@ struct td_fill_ctx {
 	struct td_view *view;
 	bool totals;			/* of the process, not the thread's own */
 	bool sched_sums;		/* and the request has TASK_DIAG_F_SCHED_SUMS */
+	bool digest_mem;		/* the request has TASK_DIAG_F_DIGEST_MEM */
 
 	/* For TD_SLEEPS only. */
 	struct td_dir *dir;

@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who a task is: BASE and NSPID. */
 #include "groups.h"
-
-static u32 tracer_of(struct task_struct *task, struct pid_namespace *ns)
-{
-	if (likely(!READ_ONCE(task->ptrace)))
-		return 0;
-	return td_pid_nr(READ_ONCE(rcu_dereference(task->parent)->thread_pid), ns);
-}
+#include "values.h"
 
 /* Member by member, since the array in it would keep a local copy on the stack. */
 int td_fill_base(struct td_fill_ctx *ctx)
@@ -29,7 +23,7 @@ int td_fill_base(struct td_fill_ctx *ctx)
 
 	to->base.start_time = td_racy(task->start_boottime) + ctx->view->boot_offset;
 	to->base.ppid = td_pid_nr(parent, ns);
-	to->base.tracer = tracer_of(task, ns);
+	to->base.tracer = td_tracer_of(task, ns);
 	to->base.pgid = td_pid_nr(group, ns);
 	to->base.sid = td_pid_nr(session, ns);
 	to->base.state = TD_STATE_LETTERS[td_state_index(task)];

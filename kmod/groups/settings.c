@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What has been set for a task: LIMITS, OOM, UMASK and CGROUP. */
-#include <linux/cgroup.h>
 #include <linux/fs_struct.h>
 
 #include "groups.h"
+#include "values.h"
 
 static_assert(RLIM_NLIMITS >= TASK_DIAG_NR_LIMITS);
 
@@ -47,11 +47,7 @@ int td_fill_umask(struct td_fill_ctx *ctx)
 
 int td_fill_cgroup(struct td_fill_ctx *ctx)
 {
-#ifdef CONFIG_CGROUPS
-	struct task_diag_cgroup cgroup = { .id = cgroup_id(task_dfl_cgroup(ctx->task)) };
+	struct task_diag_cgroup cgroup = { .id = td_cgroup_id_of(ctx->task) };
 
-	return td_put_fixed(ctx, TASK_DIAG_CGROUP, cgroup);
-#else
-	return -ENODATA;
-#endif
+	return IS_ENABLED(CONFIG_CGROUPS) ? td_put_fixed(ctx, TASK_DIAG_CGROUP, cgroup) : -ENODATA;
 }

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The values that a live task's groups share with its final record. None takes a lock. */
+/* The values that a live task's groups share with its digest or final record. None locks. */
 #ifndef TD_VALUES_H
 #define TD_VALUES_H
 
+#include <linux/cgroup.h>
 #include <linux/user_namespace.h>
+#include <uapi/linux/sched.h>
 
 #include "task.h"
 
@@ -64,6 +66,34 @@ static __always_inline struct task_diag_sched_wait td_sched_wait_of(struct task_
 		.timeslices = td_racy(task->sched_info.pcount),
 #endif
 	};
+}
+
+/* procfs shows the slice under these two policies alone. */
+static __always_inline bool td_shown_slice(struct task_struct *task, u32 policy, u64 *slice)
+{
+	return (policy == SCHED_NORMAL || policy == SCHED_BATCH) && td_sched_slice(task, slice);
+}
+
+static __always_inline u32 td_tracer_of(struct task_struct *task, struct pid_namespace *ns)
+{
+	if (likely(!READ_ONCE(task->ptrace)))
+		return 0;
+	return td_pid_nr(READ_ONCE(rcu_dereference(task->parent)->thread_pid), ns);
+}
+
+static inline u64 td_cgroup_id_of(struct task_struct *task)
+{
+#ifdef CONFIG_CGROUPS
+	return cgroup_id(task_dfl_cgroup(task));
+#else
+	return 0;
+#endif
+}
+
+/* Both links then lead to the head of the list, whose cache line need not be read. */
+static inline bool td_is_only_thread(const struct task_struct *task)
+{
+	return READ_ONCE(task->thread_node.next) == READ_ONCE(task->thread_node.prev);
 }
 
 #endif /* TD_VALUES_H */

@@ -123,7 +123,7 @@ CASE(oracle, sums_of_threads)
 }
 
 /* A field that the reader cannot find is not compared, so that must be rare and known. */
-CASE(oracle, procfs_has_all_but_two_fields)
+CASE(oracle, procfs_has_all_but_three_fields)
 {
 	for_each_member(member, TASK_MEMBERS) {
 		const void *facts = member_data(member, &self->reading->task);
@@ -133,7 +133,8 @@ CASE(oracle, procfs_has_all_but_two_fields)
 		for_each_field(field, member) {
 			bool lacking = (member->group == TASK_DIAG_MEM_STAT &&
 					!strcmp(field->name, "flags")) ||
-				       !strcmp(field->name, "arch");
+				       !strcmp(field->name, "arch") ||
+				       member->group == TASK_DIAG_DIGEST;
 
 			if (field->file && !strcmp(field->file, "sched") &&
 			    access("/proc/self/sched", F_OK))

@@ -54,12 +54,10 @@ await()
 	done
 }
 
-# Only two causes excuse a watch from having them: a kernel without tracepoints, and a caller
-# whom the module must check task by task. Any other failure is left for the tests to find.
+# Only a kernel without tracepoints lacks them. Any other trouble is for the cases to fail on.
 has_exit_records()
 {
-	! taskdiag watch -n 1 -d 0 -p 1 2>&1 > /dev/null |
-		grep -qE "no exit records: |need CONFIG_TRACEPOINTS"
+	! taskdiag watch -n 1 -d 0 -p 1 2>&1 > /dev/null | grep -q 'need CONFIG_TRACEPOINTS'
 }
 
 # member KEY LINE: the value of a key of a flat JSON object.

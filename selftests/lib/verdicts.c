@@ -68,6 +68,10 @@ static bool refuses_group(pid_t pid, unsigned int group)
 			return is_refusal(stat(text_of("/proc/%d/fd", pid), &st)) ||
 			       is_covered(pid, "fd");
 		return refuses_file(pid, "fd");
+	case TASK_DIAG_DIGEST:
+		return refuses_file(pid, "stat") || refuses_file(pid, "status") ||
+		       refuses_file(pid, "statm") || refuses_file(pid, "sched") ||
+		       refuses_file(pid, "schedstat") || refuses_file(pid, "cgroup");
 	default:
 		return refuses_file(pid, file);
 	}

@@ -14,7 +14,8 @@ sys.path.append(str(YNL))
 from lib import SpecFamily
 
 HEADER = TOP / "uapi/linux/task_diag.h"
-ONLY_ON_THE_FILE = "final", "final-rss-peak", "lost", "checks", "cause", "advice"
+ONLY_ON_THE_FILE = ("final", "final-rss-peak", "final-program-peak", "lost", "checks", "cause",
+                    "advice")
 
 
 def c_name(*parts):

@@ -51,7 +51,8 @@ def bad_usage_is_named():
         "top --cgroup /tmp": "/tmp is not a v2 cgroup",
         "watch make": "unexpected argument 'make'; a command needs --summary",
         "watch --summary": "--summary needs a command to run",
-        "watch --summary -p 1 make": "--summary takes no options but --delay, --json and --transport",
+        "watch --summary -p 1 make":
+            "--summary takes no options but --delay, --json, --output and --transport",
         "watch --period 0": "the period must be from 1 to 65536, not '0'",
         "show": "give one pid",
         "ps --for": "option '--for' is ambiguous: it could be '--format' or '--forest'",

@@ -157,6 +157,8 @@ enum task_diag_req_attr {
 #define TASK_DIAG_F_KTHREAD_NAMES	(1U << 8)
 /* With TASK_DIAG_SCHED, a process gets TASK_DIAG_SCHED_SUM and TASK_DIAG_SCHED_SUM_WAIT. */
 #define TASK_DIAG_F_SCHED_SUMS		(1U << 9)
+/* TASK_DIAG_DIGEST covers TASK_DIAG_MEM too. */
+#define TASK_DIAG_F_DIGEST_MEM		(1U << 10)
 
 enum task_diag_strategy {
 	TASK_DIAG_DUMP_ALL = 0,		/* every process */
@@ -210,6 +212,7 @@ enum task_diag_attr {
 	TASK_DIAG_STACK = 33,		/* a line for each kernel function, innermost first */
 	TASK_DIAG_LOGIN = 34,		/* struct task_diag_login */
 	TASK_DIAG_STAMP = 35,		/* struct task_diag_stamp */
+	TASK_DIAG_DIGEST = 36,		/* struct task_diag_digest */
 
 	TASK_DIAG_PID = 64,		/* u32; first in every message */
 	TASK_DIAG_TGID = 65,		/* u32; second */
@@ -234,10 +237,13 @@ enum task_diag_attr {
 	/* Parts of TASK_DIAG_SCHED, with TASK_DIAG_F_SCHED_SUMS. */
 	TASK_DIAG_SCHED_SUM = 79,	/* struct task_diag_sched_sum */
 	TASK_DIAG_SCHED_SUM_WAIT = 80,	/* struct task_diag_sched_wait, of the same threads */
+
+	/* Beside TASK_DIAG_FINAL_RSS_PEAK, where it can be told. */
+	TASK_DIAG_FINAL_PROGRAM_PEAK = 81,	/* u64; the peak since the last exec alone */
 };
 
-#define TASK_DIAG_GROUP_MAX		TASK_DIAG_STAMP
-#define TASK_DIAG_ATTR_MAX		TASK_DIAG_SCHED_SUM_WAIT
+#define TASK_DIAG_GROUP_MAX		TASK_DIAG_DIGEST
+#define TASK_DIAG_ATTR_MAX		TASK_DIAG_FINAL_PROGRAM_PEAK
 
 /**
  * struct task_diag_status - why groups are missing from a record
@@ -680,6 +686,16 @@ struct task_diag_stamp {
 
 /* In place of the sum, which lags: a thread is runnable, or still on a CPU. */
 #define TASK_DIAG_STAMP_RUNNABLE	(~0ULL)
+
+/**
+ * struct task_diag_digest - whether a task has been changed from outside
+ * @value: a hash, which is only good for comparing with an earlier one. While it and the
+ *	mark of the stamp stay the same, so do BASE, CRED, STAT, SCHED and CGROUP, and with
+ *	TASK_DIAG_F_DIGEST_MEM also MEM.
+ */
+struct task_diag_digest {
+	__u64	value;
+};
 
 /**
  * struct task_diag_final - what is known of a task only at its end

@@ -74,6 +74,6 @@ int main(int argc, char **argv)
 {
 	int status = run(argc, copy_arguments(argc, argv));
 
-	out_flush();
+	out_try_flush();
 	return status;
 }

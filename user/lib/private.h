@@ -72,6 +72,7 @@ void taskdiag_request_put(const struct taskdiag_request *req, struct nlmsghdr *n
 struct taskdiag_request *taskdiag_request_copy(const struct taskdiag_request *req);
 /* The value of an attribute that is one number, or 0 if it is not set. */
 uint64_t taskdiag_request_get(const struct taskdiag_request *req, enum task_diag_req_attr attr);
+bool taskdiag_request_has(const struct taskdiag_request *req, enum task_diag_req_attr attr);
 void taskdiag_request_unset(struct taskdiag_request *req, enum task_diag_req_attr attr);
 
 /* handle.c: a dump whose records can be kept as they came. @attrs lasts as long as @task. */

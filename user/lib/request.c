@@ -157,6 +157,11 @@ uint64_t taskdiag_request_get(const struct taskdiag_request *req, enum task_diag
 	return kinds[attr] == U64 ? *(const uint64_t *)data : *(const uint32_t *)data;
 }
 
+bool taskdiag_request_has(const struct taskdiag_request *req, enum task_diag_req_attr attr)
+{
+	return req->payloads[attr].data;
+}
+
 void taskdiag_request_unset(struct taskdiag_request *req, enum task_diag_req_attr attr)
 {
 	free(req->payloads[attr].data);

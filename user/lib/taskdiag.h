@@ -116,6 +116,8 @@ struct taskdiag_task {
 	const uint64_t *final_rss_peak;
 	const struct task_diag_sched_sum *sched_sum;	/* with TASK_DIAG_F_SCHED_SUMS */
 	const struct task_diag_sched_wait *sched_sum_wait;
+	const struct task_diag_digest *digest;
+	const uint64_t *final_program_peak;
 };
 
 /* One mapping, valid until the next is read. */
@@ -251,13 +253,27 @@ int taskdiag_start_exits(struct taskdiag *td, const struct taskdiag_request *req
 /* For poll(): it is readable while there are exits to ask for. Each request can change it. */
 int taskdiag_exits_fd(const struct taskdiag *td);
 
-/* The exits that @td has lost by falling behind. Not all need have passed its filters. */
+/*
+ * The exits that @td has lost by falling behind, or was not given since the task may have been
+ * hidden from it. Not all need have passed its filters.
+ */
 uint64_t taskdiag_exits_lost(const struct taskdiag *td);
 
 enum taskdiag_event {
 	TASKDIAG_STARTED,	/* it is new to the table */
 	TASKDIAG_CHANGED,	/* it has run, or its record differs */
 	TASKDIAG_EXITED,	/* it has gone, or no longer passes the filters */
+};
+
+/* Why a task has its event. */
+enum taskdiag_reason {
+	TASKDIAG_FOUND,		/* started: it is in the first sample */
+	TASKDIAG_BORN,		/* started: it has been created since the sample before */
+	TASKDIAG_ENTERED,	/* started: it is older, and has come to be selected */
+	TASKDIAG_RAN,		/* changed: it has run, or is runnable */
+	TASKDIAG_ALTERED,	/* changed: it has not, but its record differs */
+	TASKDIAG_ENDED,		/* exited: it has ended, or is hidden from the caller */
+	TASKDIAG_LEFT,		/* exited: it lives on, and is no longer selected */
 };
 
 #define TASKDIAG_WATCH_PERIOD		64
@@ -276,7 +292,10 @@ enum taskdiag_event {
 struct taskdiag_watch *taskdiag_watch_new(struct taskdiag *td, const struct taskdiag_request *req);
 void taskdiag_watch_free(struct taskdiag_watch *watch);
 
-/* A task that has not run is read again once in so many @samples, at least 1. */
+/*
+ * Every value of fixed size is current in each sample. The texts, lists and page walks of a
+ * task that is otherwise unchanged are read again once in so many @samples, at least 1.
+ */
 int taskdiag_watch_set_period(struct taskdiag_watch *watch, unsigned int samples);
 
 /*
@@ -286,6 +305,10 @@ int taskdiag_watch_set_period(struct taskdiag_watch *watch, unsigned int samples
  * does. After EACCES or EOPNOTSUPP the watch goes on without final records.
  */
 int taskdiag_watch_subscribe(struct taskdiag_watch *watch, uint64_t more_groups);
+
+/* Narrows the subscription by a filter that is a list of ids, and leaves the table as it is. */
+int taskdiag_watch_filter_exits(struct taskdiag_watch *watch, enum task_diag_req_attr attr,
+				const uint32_t *ids, size_t count);
 
 /* The kernel holds only so many exits: call this whenever taskdiag_exits_fd() is readable. */
 int taskdiag_watch_collect(struct taskdiag_watch *watch);
@@ -302,6 +325,9 @@ int taskdiag_watch_sample(struct taskdiag_watch *watch);
  */
 int taskdiag_watch_next(struct taskdiag_watch *watch, enum taskdiag_event *event,
 			const struct taskdiag_task **task);
+
+/* The enum taskdiag_reason for that change, or -1 and ESRCH if none has been given. */
+int taskdiag_watch_reason(const struct taskdiag_watch *watch);
 
 /* The record that the table had before that change, or NULL if it had none. */
 const struct taskdiag_task *taskdiag_watch_before(struct taskdiag_watch *watch);

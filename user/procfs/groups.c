@@ -424,6 +424,13 @@ static bool add_to_mark(struct task_dir *thread, void *sum)
 	return true;
 }
 
+/* procfs has no such value, so only its presence can be compared. */
+static void parse_digest(struct task_dir *dir, struct taskdiag_task *task)
+{
+	if (procfs_text(dir, "stat"))
+		task->digest = procfs_alloc_facts(dir->reading, sizeof(*task->digest));
+}
+
 static void parse_stamp(struct task_dir *dir, struct taskdiag_task *task)
 {
 	uint64_t mark = 0;
@@ -458,4 +465,5 @@ procfs_parser *const procfs_parsers[NR_GROUPS] = {
 	[TASK_DIAG_AUXV] = parse_auxv,
 	[TASK_DIAG_STACK] = parse_stack,
 	[TASK_DIAG_STAMP] = parse_stamp,
+	[TASK_DIAG_DIGEST] = parse_digest,
 };

@@ -95,14 +95,9 @@ static char *surround(struct source *source, const char *before, struct taskdiag
 	return start;
 }
 
-static struct taskdiag_bytes name_in(const struct taskdiag_task *t)
-{
-	return t->kthread_name.data ? t->kthread_name : short_name(t->base);
-}
-
 void get_CMD(struct pids_result *to, const struct taskdiag_task *t, struct source *source)
 {
-	struct taskdiag_bytes name = name_in(t);
+	struct taskdiag_bytes name = task_name(t);
 
 	to->result.str = rows_text(source->rows, name.len + 1);
 	if (to->result.str)
@@ -186,7 +181,7 @@ void get_CMDLINE(struct pids_result *to, const struct taskdiag_task *t, struct s
 	if (words.bytes.len)
 		to->result.str = join_words(source, words, "?");
 	else
-		to->result.str = surround(source, "[", name_in(t),
+		to->result.str = surround(source, "[", task_name(t),
 					  closing_bracket(t, words.missing));
 }
 

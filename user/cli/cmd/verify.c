@@ -101,6 +101,8 @@ int verify_main(int argc, char **argv)
 	if (optind < argc)
 		usage_error("unexpected argument '%s'", argv[optind]);
 
+	/* A comparison that is broken off has not passed. */
+	out_status_if_unread = EXIT_FAILURE;
 	session_open(&session, transport, view);
 	groups = choice.all || !choice.given ? KNOWN_GROUPS : choice.named;
 	info = query_info(session.td);

@@ -24,7 +24,7 @@ static void __printf(1, 0) print_message(const char *format, va_list args)
 	*end++ = '\n';
 
 	/* Keeps the two streams in order where they share a destination. */
-	out_flush();
+	out_try_flush();
 	write_all(STDERR_FILENO, text, end);
 }
 

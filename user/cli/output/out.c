@@ -11,6 +11,7 @@
 
 char out_buffer[OUT_SIZE];
 char *out_pos = out_buffer;
+int out_status_if_unread = EXIT_SUCCESS;
 
 int write_all(int fd, const char *from, const char *end)
 {
@@ -27,17 +28,23 @@ int write_all(int fd, const char *from, const char *end)
 	return 0;
 }
 
-void out_flush(void)
+bool out_try_flush(void)
 {
 	const char *end = out_pos;
 
 	/* Emptied first, since fail() flushes too. */
 	out_pos = out_buffer;
 	if (!write_all(STDOUT_FILENO, out_buffer, end))
-		return;
-	if (errno == EPIPE)
-		exit(EXIT_SUCCESS);
-	fail("cannot write the output: %s", strerror(errno));
+		return true;
+	if (errno != EPIPE)
+		fail("cannot write the output: %s", strerror(errno));
+	return false;
+}
+
+void out_flush(void)
+{
+	if (!out_try_flush())
+		exit(out_status_if_unread);
 }
 
 void out_long_bytes(const void *data, size_t len)

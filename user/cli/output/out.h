@@ -22,7 +22,11 @@ extern char *out_pos;
 /* Waits for room even if another program has made @fd non-blocking. Returns 0 or -1. */
 int write_all(int fd, const char *from, const char *end);
 
-/* Exits quietly if the reader has gone, and with a message on other errors. */
+/* Returns false if the reader has gone, and exits with a message on other errors. */
+bool out_try_flush(void);
+
+/* The same, but if the reader has gone it exits quietly, with the status that the command set. */
+extern int out_status_if_unread;
 void out_flush(void);
 
 /* Takes back what has not been flushed, for a caller that draws it elsewhere. */
