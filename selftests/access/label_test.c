@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "kselftest_harness.h"
 #include "lib/exits.h"
@@ -111,10 +112,24 @@ static void ask_procfs(uint64_t groups)
 		target->denied = refused_groups(target->pid, groups);
 }
 
-static void end_targets(void)
+/* The caller may not signal every target, so a child with its present rights waits to. */
+static bool *prepare_to_end_targets(void)
 {
+	bool *now = shared_memory(sizeof(*now));
+
+	if (fork())
+		return now;
+	MUST(EVENTUALLY(*now));
 	for_each_target(target)
-		reap(target->pid);
+		MUST(!kill(target->pid, SIGKILL));
+	_exit(EXIT_SUCCESS);
+}
+
+static void end_targets(bool *now)
+{
+	*now = true;
+	for_each_target(target)
+		MUST(waitpid(target->pid, NULL, 0) == target->pid);
 }
 
 /* The number of targets that get procfs's verdict in a dump. */
@@ -521,13 +536,15 @@ CASE(label, descendants_are_not_sought_through_a_closed_task)
 CASE(label, exit_records_come_where_procfs_gave_stat)
 {
 	struct finals got;
+	bool *now;
 
 	REQUIRE(need_policy());
 	add_two_of_each();
+	now = prepare_to_end_targets();
 	call_as("reader");
 	ask_procfs(GROUP(BASE));
 	ASSERT_EQ(0, finals_of(handle(), TASK_DIAG_DUMP_ALL, GROUP(BASE)).error);
-	end_targets();
+	end_targets(now);
 
 	got = finals_of(handle(), TASK_DIAG_DUMP_ALL, GROUP(BASE));
 	for_each_target(target) {
@@ -543,15 +560,19 @@ CASE(label, a_thread_of_a_closed_process_has_no_exit_record)
 {
 	pid_t tids[2];
 	struct finals got;
+	bool *now;
 
 	REQUIRE(need_policy());
 	for (int i = 0; i < 2; i++) {
-		tids[i] = add_thread(add_target("all"));
-		run_in(targets[i].pid, take_label, (void *)labels[i]);
+		tids[i] = add_thread(add_target(labels[i]));
+		/* SELinux lets only a process with one live thread take another label. */
+		end_thread(targets[i].pid);
+		run_in(tids[i], take_label, "all");
 	}
+	now = prepare_to_end_targets();
 	call_as("reader");
 	ASSERT_EQ(0, finals_of(handle(), TASK_DIAG_DUMP_ALL_THREAD, GROUP(BASE)).error);
-	end_targets();
+	end_targets(now);
 	got = finals_of(handle(), TASK_DIAG_DUMP_ALL_THREAD, GROUP(BASE));
 	EXPECT_NE(NULL, final_of(got, tids[0]));
 	EXPECT_EQ(NULL, final_of(got, tids[1]));
