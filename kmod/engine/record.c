@@ -462,6 +462,11 @@ static void note_if_ended(struct td_writer *w)
 			lost |= td_groups_needing(cut, TD_MM);
 		if (!td_table_shown_for(task))
 			lost |= td_groups_needing(cut, TD_TABLE);
+
+		/* A leader that an exec has replaced finds no holder, but its process lives on. */
+		smp_rmb();
+		if (!td_pid_names(w->pid, task) && td_pid_task(w->pid, PIDTYPE_PID))
+			lost = 0;
 	}
 	rcu_read_unlock();
 	td_note(w, &w->status.absent, lost);
@@ -479,6 +484,8 @@ int td_write_part(struct td_writer *w)
 		w->status.flags = TASK_DIAG_STATUS_CONTINUES;
 		w->has_status = true;
 		w->started = true;
+		if (w->status.cut)
+			note_if_ended(w);
 		td_end_message(w, head, 0);
 		return err == -EAGAIN ? TD_NEXT_CALL : TD_GO_ON;
 	}
