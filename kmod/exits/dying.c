@@ -195,6 +195,7 @@ static struct dying *add_process(void)
 	return process;
 }
 
+/* td_program_peak() answers only once for a process, so just the thread that ends it asks. */
 static void end_process(struct td_exit *thread, bool has_peak)
 {
 	struct dying *process = find_process();
@@ -202,12 +203,15 @@ static void end_process(struct td_exit *thread, bool has_peak)
 	if (!process && td_is_whole_process()) {
 		thread->for_processes = true;
 		thread->ends_process = true;
+		thread->program_peak = has_peak ? td_program_peak() : 0;
 		return;
 	}
 	process = process ?: add_process();
 	thread->ends_process = has_peak && !process->peak_is_given;
-	if (thread->ends_process)
+	if (thread->ends_process) {
+		thread->program_peak = td_program_peak();
 		process->exit.program_peak = thread->program_peak;
+	}
 	process->peak_is_given |= has_peak;
 }
 
@@ -217,7 +221,6 @@ void td_add_dying(bool ends_process, bool has_peak)
 	struct td_exit exit;
 
 	td_capture_thread(&exit);
-	exit.program_peak = has_peak ? td_program_peak() : 0;
 	lock_with_room();
 	thread = add_entry(current);
 	thread->exit = exit;
