@@ -111,7 +111,6 @@ struct sample {
 	struct task_list active;	/* those that ran */
 	struct task_list ended;	/* a ROW_ENDED for each row that did */
 	struct task_list io_moved;	/* the processes whose I/O may be a child's */
-	size_t text_max;	/* the bytes of a command line that a request asks for */
 	uint64_t at, previous, interval;
 	uint64_t settled;	/* what started before this was there to be seen */
 	struct cpu_ticks ticks;

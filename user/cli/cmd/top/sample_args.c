@@ -23,12 +23,11 @@ void task_drop_args(struct task *task)
 /* Only a text that ends short of the limit is cut because it is in swap. */
 void task_take_args(struct sample *sample, struct task *task, const struct taskdiag_task *record)
 {
-	struct taskdiag_bytes text = record->cmdline;
-	bool at_limit = record->status->cut & GROUP(CMDLINE) && text.len >= sample->text_max;
-	bool whole = !at_limit && task_args(&sample->session->words, record, &text) && text.data;
+	struct swapped_texts *words = &sample->session->words;
+	struct taskdiag_bytes text;
+	bool whole = task_args(words, record, &text) && text.data;
 
-	task->args_at_limit = at_limit || text.len > sample->text_max;
-	text.len = MIN(text.len, sample->text_max);
+	task->args_at_limit = !whole && text.len >= words->max;
 	text = trim_cmdline(text);
 	task->missing[FROM_CMDLINE] = task->args_at_limit ? MISSING_CUT :
 				      missing_unless(whole, record, GROUP(CMDLINE));
@@ -40,7 +39,8 @@ void task_take_args(struct sample *sample, struct task *task, const struct taskd
 
 static void fetch_args(struct sample *sample, void *const *rows, size_t count, size_t limit)
 {
-	sample->text_max = limit;
+	sample->session->words.max = limit;
+	words_forget(&sample->session->words);
 	sample_fetch(sample, rows, count, GROUP(CMDLINE));
 }
 

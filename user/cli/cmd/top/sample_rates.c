@@ -117,9 +117,8 @@ static struct taskdiag_request *new_request(const struct sample *sample, uint64_
 			      sample->threads ? TASK_DIAG_DUMP_ALL_THREAD : TASK_DIAG_DUMP_ALL, 0,
 			      GROUP(BASE) | groups,
 			      sample->threads ? TASK_DIAG_F_MM_PER_THREAD : 0);
-	if (groups & GROUP(CMDLINE) &&
-	    taskdiag_request_set(req, TASK_DIAG_REQ_TEXT_MAX, sample->text_max))
-		fail("out of memory");
+	if (groups & GROUP(CMDLINE))
+		words_limit(&sample->session->words, req);
 	return req;
 }
 
