@@ -689,9 +689,11 @@ struct task_diag_stamp {
 
 /**
  * struct task_diag_digest - whether a task has been changed from outside
- * @value: a hash, which is only good for comparing with an earlier one. While it and the
- *	mark of the stamp stay the same, so do BASE, CRED, STAT, SCHED and CGROUP, and with
- *	TASK_DIAG_F_DIGEST_MEM also MEM.
+ * @value: a hash, which is only good for comparing with an earlier one
+ *
+ * Read STAMP and DIGEST in one request, and the groups in a later one. While @value and the
+ * mark stay the same, and the mark is not TASK_DIAG_STAMP_RUNNABLE, so do BASE, CRED, STAT,
+ * SCHED and CGROUP, and with TASK_DIAG_F_DIGEST_MEM also MEM.
  */
 struct task_diag_digest {
 	__u64	value;
