@@ -195,7 +195,8 @@ batch_options()
 		same "$favoured $plain $batch" "$(order -p "$plain,$batch,$favoured" -o ni)" &&
 		same "$batch $favoured $plain" "$(order -p "$plain,$batch,$favoured" -o pid -r)" &&
 		same "$stranger $plain" "$(order -p "$plain,$stranger" -o user)" &&
-		same "$twig" "$(order --filter TWI)" && same "$twig" "$(order --filter "$twig")" &&
+		same "$twig" "$(order --filter TWI)" &&
+		same "$twig" "$(order -p "$plain,$twig" --filter "$twig")" &&
 		has " +$idler root +idl S .* idler$" "$(taskdiag top -b -n 1 -d 0)"
 }
 
