@@ -119,12 +119,10 @@ int td_check_target(struct td_view *view, struct td_wait_budget *budget, struct 
 
 	td_dir_release(&dir);
 	if (err)
-		return -ESRCH;
-	err = td_check_visible(view, budget, task);
-	if (err != -EACCES)
 		return err;
-	if (!td_view_lists_hidden(view))
-		return -ESRCH;
+	err = td_check_visible(view, budget, task);
+	if (err != -EACCES || !td_view_lists_hidden(view))
+		return err;
 	return process_alone ? 0 : -EPERM;
 }
 

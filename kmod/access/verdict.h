@@ -93,7 +93,8 @@ int td_check_visible(struct td_view *view, struct td_wait_budget *budget, struct
 
 /*
  * Whether a request may name @task. @process_alone says that it names a process, and
- * none of its relatives. A hidden task gives -ESRCH, or -EPERM where it is listed.
+ * none of its relatives. A hidden task gives -EACCES, or -EPERM where it is listed. One that
+ * has lost its id gives -ESRCH.
  */
 int td_check_target(struct td_view *view, struct td_wait_budget *budget, struct task_struct *task,
 		    bool process_alone);

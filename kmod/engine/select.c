@@ -298,36 +298,48 @@ unsigned int td_select_estimate(const struct td_select *sel)
 	return min(sel->ids ? sel->ids->count : pids, sel->last - sel->next + 1);
 }
 
-static int check_target(struct td_select *sel, struct td_view *view, struct td_wait_budget *budget,
-			struct task_struct *task)
+/*
+ * A thread's exec takes the leader's id, which can spoil the verdict on either task. So the
+ * check is made again on whichever has @pid now. If that fails too, the exec may have been
+ * preempted in the middle of the exchange, and gets a tick to finish it.
+ */
+static int check_target(struct td_select *sel, struct td_wait_budget *budget, struct pid *pid)
 {
 	bool process_alone = sel->req->strategy == TASK_DIAG_DUMP_ONE &&
-			     pid_has_task(sel->target, PIDTYPE_TGID);
+			     pid_has_task(pid, PIDTYPE_TGID);
+	struct task_struct *task;
+	unsigned int tries;
+	int err;
 
-	return td_check_target(view, budget, task, process_alone);
+	for (tries = 0; (task = get_pid_task(pid, PIDTYPE_PID)); tries++) {
+		err = td_check_target(sel->view, budget, task, process_alone);
+		put_task_struct(task);
+		if (err != -ESRCH)
+			return err == -EACCES ? -ESRCH : err;
+		if (tries)
+			schedule_timeout_killable(1);
+		if (fatal_signal_pending(current))
+			return -EINTR;
+	}
+	return -ESRCH;
 }
 
-static int pin_target(struct td_select *sel, struct td_view *view, struct td_wait_budget *budget)
+static int pin_target(struct td_select *sel, struct td_wait_budget *budget)
 {
+	bool one = sel->req->strategy == TASK_DIAG_DUMP_ONE;
 	struct task_struct *task;
 	struct pid *pid;
 	int err;
 
 	rcu_read_lock();
-	pid = find_pid_ns(min_t(u32, sel->req->pid, INT_MAX), view->pid_ns);
-	task = get_pid_task(pid, PIDTYPE_PID);
-	if (task && sel->req->strategy != TASK_DIAG_DUMP_ONE)
-		pid = td_shared_pid(task, PIDTYPE_TGID);
-	sel->target = task ? get_pid(pid) : NULL;
+	pid = get_pid(find_pid_ns(min_t(u32, sel->req->pid, INT_MAX), sel->view->pid_ns));
+	task = pid_task(pid, PIDTYPE_PID);
+	if (task)
+		sel->target = get_pid(one ? pid : td_shared_pid(task, PIDTYPE_TGID));
 	rcu_read_unlock();
-	if (!task)
-		return -ESRCH;
 
-	err = sel->target ? check_target(sel, view, budget, task) : -ESRCH;
-	/* The leader lost its id to a thread's exec. Each record is checked again anyway. */
-	if (err == -ESRCH && sel->target && pid_has_task(sel->target, PIDTYPE_TGID))
-		err = check_target(sel, view, budget, task);
-	put_task_struct(task);
+	err = sel->target ? check_target(sel, budget, pid) : -ESRCH;
+	put_pid(pid);
 	return err;
 }
 
@@ -353,7 +365,7 @@ int td_select_init(struct td_select *sel, const struct td_request *req, struct t
 	else if (req->filter.tgids.items && processes)
 		sel->ids = &req->filter.tgids;
 
-	err = req->strategy >= TASK_DIAG_DUMP_CHILDREN ? pin_target(sel, view, budget) : 0;
+	err = req->strategy >= TASK_DIAG_DUMP_CHILDREN ? pin_target(sel, budget) : 0;
 	if (err == -ESRCH)
 		return td_refuse(refusal, err, "no task has pid %u", req->pid);
 	if (err == -EPERM)
