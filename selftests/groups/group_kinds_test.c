@@ -330,8 +330,8 @@ static void expect_no_address(struct __test_metadata *_metadata, const struct nl
 			expect_no_address(_metadata, inner);
 		return;
 	}
-	/* These are the task's own registers, in which a random canary can look like one. */
-	if (attr->nla_type == TASK_DIAG_SYSCALL_ARGS)
+	/* A random canary in the task's own registers can look like one, and so can a hash. */
+	if (attr->nla_type == TASK_DIAG_SYSCALL_ARGS || attr->nla_type == TASK_DIAG_DIGEST)
 		return;
 	for (size_t at = 0; at + sizeof(uint64_t) <= len; at += sizeof(uint64_t)) {
 		uint64_t word;
