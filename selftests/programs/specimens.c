@@ -224,6 +224,8 @@ static void stopped(void *unused)
 {
 	spawn_ready();
 	raise(SIGSTOP);
+	for (;;)
+		pause();
 }
 
 static void user(void *unused)
