@@ -25,7 +25,7 @@ taskdiag --version > version
 insmod /lib/modules/task_diag.ko
 /kselftest/task_diag/specimens ODD THREADED ZOMBIE HEADLESS VERBOSE -- sh -c '
     echo $ODD $VERBOSE $ZOMBIE > pids
-    taskdiag dump -w -g all > file
+    taskdiag dump -w -g all --sched-sums > file
     taskdiag dump -w -g all -T -t netlink > netlink
     taskdiag maps -w --json --smaps $ODD > maps.json
     taskdiag maps -w --json --summary --all > summary.json
