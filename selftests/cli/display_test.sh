@@ -239,8 +239,9 @@ measure_memory()
 		peak_kib taskdiag top -b -n 2 -d 0
 }
 
-# The peaks of the streaming commands must not grow, and the others by 512 bytes a task. The
-# kernel's count of a peak can be off by 128 KiB for each CPU, which takes many tasks to hide.
+# The peaks of the streaming commands must not grow. Those of ps's others may by 512 bytes a task,
+# and that of top, which also keeps each task's earlier counters, by 640. The kernel's count of a
+# peak can be off by 128 KiB for each CPU, which takes many tasks to hide.
 memory_bounds()
 {
 	count=10000
@@ -248,8 +249,8 @@ memory_bounds()
 	[ "$(wc -l < "$tmp/out")" -gt $((2 * count)) ] &&
 		same "$count" "$(taskdiag ps -L --no-headers -s "$keeper" | sed 1d | uniq | wc -l)" &&
 		paste "$tmp/few" "$tmp/many" | awk -v count="$count" '
-			{ print; growth = ($2 - $1) * 1024 }
-			NR <= 2 ? $2 > 8192 || growth > 1048576 : growth > 512 * count { failed = 1 }
+			{ print; growth = ($2 - $1) * 1024; most = (NR == 5 ? 640 : 512) * count }
+			NR <= 2 ? $2 > 8192 || growth > 1048576 : growth > most { failed = 1 }
 			END { exit failed || NR != 5 }'
 }
 
