@@ -241,7 +241,7 @@ int taskdiag_next_part(struct taskdiag *td, const struct taskdiag_task **task);
  * @td: a handle, which the first call makes a subscriber until it is closed
  * @req: groups and filters, with TASK_DIAG_DUMP_ALL or TASK_DIAG_DUMP_ALL_THREAD
  *
- * taskdiag_next() then gives those that ended since the last call, in that order. Read
+ * taskdiag_next() then gives those that ended since the last call, in no fixed order. Read
  * them all: after a reply that is dropped, some may be missed and others repeated.
  *
  * Return: 0 or -1. EACCES means that the caller needs a verdict on each task, and
