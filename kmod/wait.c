@@ -21,8 +21,8 @@
 #define STUCK_SHARE		4
 
 #define NAP_US			100
-#define DIRECTORY_NAP_US	1000
-#define DIRECTORY_NAPS		1000
+#define LONG_NAP_US		1000
+#define MOST_NAPS		1000
 
 /* The pauses add up to no less than the time for which a lock may stand still. */
 #define PROMPT_TRIES		8
@@ -48,7 +48,7 @@ void td_budget_for_call(struct td_wait_budget *budget, enum td_call call)
 	budget->steps = 0;
 	/* TD_CALL_NOWAIT shares its system call with td_dump_start(), whose naps still count. */
 	if (call != TD_CALL_NOWAIT)
-		budget->dir_naps = 0;
+		budget->naps = 0;
 }
 
 /* A lock that has moved on since it was stuck, or a new one at its address, has another mark. */
@@ -272,25 +272,34 @@ int td_await_lease(struct td_wait_budget *budget, struct inode *inode)
 }
 
 /*
- * A rename of /proc/PID/map_files/X holds the locks of two directories while it
- * waits for that task. The VFS's own lookups would wait with it, unkillably. No
- * record can say "busy" or "continues" before its task is known to be visible,
+ * No record can say "busy" or "continues" before its task is known to be visible,
  * so even TD_CALL_NOWAIT waits here, and failure is final.
+ */
+int td_nap(struct td_wait_budget *budget)
+{
+	if (fatal_signal_pending(current))
+		return -EINTR;
+	if (budget->batched || ++budget->naps > MOST_NAPS)
+		return -ETIMEDOUT;
+	usleep_range(LONG_NAP_US, 2 * LONG_NAP_US);
+	return 0;
+}
+
+/*
+ * A rename of /proc/PID/map_files/X holds the locks of two directories while it
+ * waits for that task. The VFS's own lookups would wait with it, unkillably.
  */
 int td_lock_directory(struct td_wait_budget *budget, struct inode *dir)
 {
+	int err = 0;
+
 	if (td_may_block(budget))
 		return down_read_killable(&dir->i_rwsem);
 	/* A blocking call delays no one else, so each lock gets the full number of naps. */
 	if (budget->call == TD_CALL_BLOCK)
-		budget->dir_naps = 0;
+		budget->naps = 0;
 
-	while (!inode_trylock_shared(dir)) {
-		if (fatal_signal_pending(current))
-			return -EINTR;
-		if (budget->batched || ++budget->dir_naps > DIRECTORY_NAPS)
-			return -ETIMEDOUT;
-		usleep_range(DIRECTORY_NAP_US, 2 * DIRECTORY_NAP_US);
-	}
-	return 0;
+	while (!err && !inode_trylock_shared(dir))
+		err = td_nap(budget);
+	return err;
 }

@@ -34,7 +34,7 @@ struct td_wait_budget {
 	bool postponed;		/* the call must end, for a wait or a signal's sake */
 	s64 call_ns;		/* in which TD_CALL_BRIEF may begin waits */
 	u64 keep_until;		/* until then a walk keeps its lock, though a writer waits */
-	unsigned int dir_naps;	/* taken for the locks of directories */
+	unsigned int naps;	/* that td_nap() has taken */
 	unsigned int steps;	/* through mappings and page tables */
 };
 
@@ -80,7 +80,9 @@ int td_await_next_try(struct td_wait_budget *budget, unsigned int *tries);
 /* False for a task that was preempted on its way to sleep. */
 bool td_is_settled(struct task_struct *task);
 
-/* Takes @dir's lock, shared. Fails with -ETIMEDOUT, which ends the dump, or -EINTR. */
+/* These fail with -ETIMEDOUT, which ends the dump, or -EINTR. */
+int td_nap(struct td_wait_budget *budget);
+/* Takes the lock of @dir, shared. */
 int td_lock_directory(struct td_wait_budget *budget, struct inode *dir);
 
 #endif /* TD_WAIT_H */

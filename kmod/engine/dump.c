@@ -94,7 +94,7 @@ struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file, boo
 
 err_free:
 	if (err == -ETIMEDOUT)
-		td_refuse(refusal, err, "another task keeps /proc locked");
+		td_refuse(refusal, err, "another task keeps /proc locked, or is stuck in exec");
 	td_dump_free(dump);
 	return ERR_PTR(err);
 }

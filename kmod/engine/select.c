@@ -301,7 +301,7 @@ unsigned int td_select_estimate(const struct td_select *sel)
 /*
  * A thread's exec takes the leader's id, which can spoil the verdict on either task. So the
  * check is made again on whichever has @pid now. If that fails too, the exec may have been
- * preempted in the middle of the exchange, and gets a tick to finish it.
+ * preempted in the middle of the exchange, and gets some time to finish it.
  */
 static int check_target(struct td_select *sel, struct td_wait_budget *budget, struct pid *pid)
 {
@@ -316,10 +316,9 @@ static int check_target(struct td_select *sel, struct td_wait_budget *budget, st
 		put_task_struct(task);
 		if (err != -ESRCH)
 			return err == -EACCES ? -ESRCH : err;
-		if (tries)
-			schedule_timeout_killable(1);
-		if (fatal_signal_pending(current))
-			return -EINTR;
+		err = tries ? td_nap(budget) : 0;
+		if (err)
+			return err;
 	}
 	return -ESRCH;
 }
