@@ -9,6 +9,7 @@
 . "$(dirname "$0")/client.sh"
 
 cgroup=/sys/fs/cgroup/top-test
+stepped_clock=$(dirname "$(command -v specimens)")/stepped_clock.so
 
 cat > "$tmp/brief" <<- 'END'
 	#!/bin/sh
@@ -57,7 +58,7 @@ frames_of_children()
 	parent=$!
 	echo "$parent" >> "$tmp/started"
 	: > "$tmp/frames"
-	"$@" > "$tmp/frames" &
+	(export LD_PRELOAD="$stepped_clock" && "$@") > "$tmp/frames" &
 	await has_frames 1 && echo > "$tmp/go" && await has_used_a_second && : > "$tmp/enough" &&
 		await grep -qx sleep "/proc/$parent/comm" && has_two_more_frames
 	status=$?
@@ -72,7 +73,7 @@ has_used_a_second()
 }
 
 # adds_up KEY PATTERN: the percentages of those rows come to the children's ticks. Each of the
-# two counts in procfs is rounded down.
+# two counts in procfs is rounded down, and each percentage is rounded too.
 adds_up()
 {
 	grep -e "$2" "$tmp/frames" > "$tmp/rows"
@@ -98,7 +99,7 @@ ended_tasks_have_rows()
 # A child is on a row of its own while it lives, and on that of the ended for the rest.
 ended_tasks_have_their_time()
 {
-	frames_of_children taskdiag top -x --json -d 0.5 && adds_up cpu_percent '"comm":"brief"'
+	frames_of_children exec taskdiag top -x --json -d 0.5 && adds_up cpu_percent '"comm":"brief"'
 }
 
 top_under_hidepid()
