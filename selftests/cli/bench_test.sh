@@ -73,6 +73,16 @@ every_scenario_agrees()
 	same 0 "$(sleepers)"
 }
 
+# Each exit wakes "taskdiag top", so that its time on a CPU never stands still.
+screen_ends_beside_exits()
+{
+	(while :; do (:); done) &
+	exits 0 timeout 300 taskdiag bench -n 3 -r 1 --only 'taskdiag top' screen
+	result=$?
+	kill $!
+	return "$result"
+}
+
 threads_in_one_address_space_agree()
 {
 	exits 0 taskdiag bench --json -n 12 -r 1 --shared --threads 3 'PERF, Vma-Stat' monitor &&
@@ -327,6 +337,7 @@ usage_is_checked()
 }
 
 check "every scenario agrees" every_scenario_agrees
+check "a screen is timed beside short processes" screen_ends_beside_exits
 check "threads in one address space agree" threads_in_one_address_space_agree
 check "the table has every column" table_has_every_column
 case $(uname -m)-${TASK_DIAG_ACCEL:-} in

@@ -10,8 +10,7 @@
 #define ONE_IN		100
 #define POLL_US		1000
 
-/* 0 if it has gone. The name of a member has no spaces. */
-static char state_of(uint32_t pid)
+char state_of(uint32_t pid)
 {
 	char path[32], state = 0;
 	FILE *file;

@@ -190,6 +190,9 @@ double screen_refresh(struct entry *entry);
 /* activity.c: has the next hundredth of the crowd run, and go back to sleep. */
 void wake_some(struct race *race);
 
+/* The state of a process whose name has no spaces, or 0 if it has gone. */
+char state_of(uint32_t pid);
+
 /* by_bpf.c */
 uint64_t bpf_ids(struct entry *entry, struct tally *tally);
 uint64_t bpf_maps(struct entry *entry, struct tally *tally);

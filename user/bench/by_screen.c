@@ -24,23 +24,23 @@ struct screen {
 	const char *command;
 };
 
-/* Reads what it draws until it has used no CPU time for a while. Returns that time. */
+/*
+ * Reads what it draws until it has drawn nothing for a while, and sleeps. Returns its time on a
+ * CPU, which need not stand still by then: each exit on the machine wakes "taskdiag top".
+ */
 static uint64_t await_rest(const struct screen *screen, int quiet_ms, bool must_draw)
 {
 	struct pollfd output = { .fd = screen->terminal, .events = POLLIN };
-	uint64_t used = UINT64_MAX, before;
 	char drawn[4096];
 
 	do {
-		before = used;
 		while (poll(&output, 1, must_draw ? -1 : quiet_ms) > 0) {
 			if (read(screen->terminal, drawn, sizeof(drawn)) <= 0)
 				fail("'%s' failed", screen->command);
 			must_draw = false;
 		}
-		used = read_clock(screen->clock);
-	} while (used != before);
-	return used;
+	} while (state_of(screen->pid) != 'S');
+	return read_clock(screen->clock);
 }
 
 static void close_screen(void *kept)
