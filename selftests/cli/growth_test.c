@@ -66,6 +66,23 @@ static bool holds(const char *condition)
 	return !system(condition);
 }
 
+/* The guest's grep would take most of a minute for the longest outputs. */
+static size_t lines_with(const char *start, const char *end)
+{
+	FILE *output = fopen("out", "r");
+	size_t count = 0, size = 0;
+	char *line = NULL;
+	ssize_t len;
+
+	MUST(output);
+	while ((len = getline(&line, &size, output)) > 0)
+		count += (size_t)len >= strlen(end) && !strncmp(line, start, strlen(start)) &&
+			 !strcmp(line + len - strlen(end), end);
+	free(line);
+	fclose(output);
+	return count;
+}
+
 static void claim_area(size_t len)
 {
 	take_name("claimant");
@@ -182,9 +199,9 @@ CASE(growth, rows_that_are_held_back_keep_their_long_texts)
 	EXPECT_TRUE(holds("cmp out unsorted && grep -q 'sorted by their first' err"));
 
 	EXPECT_TRUE(runs_in(16, "ps -C claimant -o args --forest"));
-	EXPECT_TRUE(holds(text_of("test $(grep -c '^ ._ a*$' out) = %d", NR_CLAIMANTS / 2)));
+	EXPECT_EQ(NR_CLAIMANTS / 2, lines_with(" \\_ a", "a\n"));
 	EXPECT_TRUE(runs_in(16, "ps -C claimant -o args --sort pid --json"));
-	EXPECT_TRUE(holds("! grep -q null out"));
+	EXPECT_EQ(NR_CLAIMANTS / 2 + 1, lines_with("{\"args\":\"a", "\"}\n"));
 }
 
 static void join_every_group(void *unused)
@@ -210,7 +227,7 @@ CASE(growth, the_most_supplementary_groups)
 	EXPECT_TRUE(holds("test $(grep -c '^4000000000,4000000001 ' out) = 101"));
 	EXPECT_TRUE(runs_in(24, "ps -C claimant -o pid --sort supgid"));
 	EXPECT_TRUE(runs_in(16, "ps -C claimant -o supgid --sort pid --json"));
-	EXPECT_TRUE(holds("test $(grep -c ',4000065535\"}$' out) = 101"));
+	EXPECT_EQ(101, lines_with("{", ",4000065535\"}\n"));
 }
 
 /* The command's own arguments are then 100 kB, and are among the texts that it sorts by. */

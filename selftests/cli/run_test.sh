@@ -100,7 +100,9 @@ pgrep_finds()
 {
 	each "both pgrep" "-l link" "-af idle.in.transaction" "-w -P $keeper" "-a -u 1000" \
 		"-n -s $keeper" "-r Z -l" "-t $(ps -o tty= "$foreground")" "-fx \\[zombie\\].*" \
-		"-c -v -s $keeper -r SDRIPTt"
+		"-c -s $keeper" || return
+	# All but the zoo can change between two runs.
+	both sh -c "pgrep -v -s $keeper -r SDRIPTt | grep -xE '1|$(echo "$zoo" | tr , '|')'"
 }
 
 pkill_signals()

@@ -50,16 +50,37 @@ lies_between()
 	}' dir="$tmp" tenth="$rounds_down" "$tmp/ours"
 }
 
+all_stats()
+{
+	cat /proc/[0-9]*/task/[0-9]*/stat 2> /dev/null
+}
+
+# Drops the rows of the tasks that have begun, run or ended since "stats" was written.
+# A row of "ps m" without a pid goes with the one above it.
+keep_steady_rows()
+{
+	all_stats | cat - "$tmp/stats" | sort | uniq -d > "$tmp/steady"
+	for file in before ours after; do
+		LC_ALL=C awk '
+		FILENAME ~ /steady$/ { steady[$1] = 1; next }
+		FNR == 1 { for (column = NF; column && $column != "PID";) column-- }
+		$column != "-" { kept = FNR == 1 || !column || $1 == "status" || $column in steady }
+		kept' "$tmp/steady" "$tmp/$file" > "$tmp/kept" && mv "$tmp/kept" "$tmp/$file"
+	done
+}
+
 # agrees ARGUMENT...: the two print the same, with the same status. The rest of
 # the system can change between runs, so a difference must persist.
 agrees()
 {
 	for _ in 1 2 3 4 5 6; do
+		[ -z "$lists_itself" ] || all_stats > "$tmp/stats"
 		capture before ps "$@"
 		# shellcheck disable=SC2086 # a command, or nothing
 		capture ours $clock $ours "$@"
 		cmp -s "$tmp/before" "$tmp/ours" && return
 		capture after ps "$@"
+		[ -z "$lists_itself" ] || keep_steady_rows
 		lies_between && return
 	done
 	echo "ps $*"

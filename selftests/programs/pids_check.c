@@ -231,6 +231,43 @@ static bool is_between(const struct answer *a, const struct answer *got, const s
 	return agrees;
 }
 
+static bool lists(const struct answer *answer, const char *pid, int nr_items)
+{
+	for (size_t i = 0; i < answer->count; i += nr_items)
+		if (!strcmp(answer->texts[i], pid))
+			return true;
+	return false;
+}
+
+/* Leaves out the tasks that began or ended between @a and @b, which spoil the counts too. */
+static struct answer lasting(struct answer all, const struct answer *a, const struct answer *b,
+			     int nr_items)
+{
+	struct answer kept = { calloc(all.count, sizeof(char *)), 0, all.counts };
+
+	MUST(kept.texts);
+	for (char **row = all.texts; row < all.texts + all.count; row += nr_items) {
+		bool early = lists(a, *row, nr_items), late = lists(b, *row, nr_items);
+
+		if (early != late || (!early && kill(atoi(*row), 0) && errno == ESRCH))
+			continue;
+		memcpy(kept.texts + kept.count, row, nr_items * sizeof(*row));
+		kept.count += nr_items;
+	}
+	return kept;
+}
+
+static bool lasting_are_between(struct answer a, struct answer got, struct answer b,
+				const enum pids_item *items, int nr_items, bool loudly)
+{
+	struct answer first = lasting(a, &a, &b, nr_items), own = lasting(got, &a, &b, nr_items);
+	struct answer last = lasting(b, &a, &b, nr_items);
+
+	if (first.count + own.count + last.count != a.count + got.count + b.count)
+		own.counts = first.counts;
+	return is_between(&first, &own, &last, items, nr_items, loudly);
+}
+
 static bool agrees(enum call call, bool threads, enum pids_item *items, int nr_items)
 {
 	enum pids_item exact[nr_items];
@@ -244,7 +281,7 @@ static bool agrees(enum call call, bool threads, enum pids_item *items, int nr_i
 		before = after;
 		got = ask(&ours, call, threads, items, nr_items);
 		after = ask(&theirs, call, threads, exact, nr_items);
-		if (is_between(&before, &got, &after, items, nr_items, try == TRIES))
+		if (lasting_are_between(before, got, after, items, nr_items, try == TRIES))
 			return true;
 	}
 	printf("that was call %d, with threads %d\n", call, threads);
