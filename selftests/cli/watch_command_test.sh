@@ -90,7 +90,8 @@ as_a_user_by_netlink()
 # What a task has of its shared pages moves when another process maps one, as the watch does.
 idle_tasks_are_no_news()
 {
-	sharing=' mem_stat\.(pss|shared|private|referenced)[a-z_]*=[0-9]+'
+	# Other tasks share their pages, and the count of their user's queued signals.
+	sharing=' (mem_stat\.(pss|shared|private|referenced)[a-z_]*|signal\.queued)=[0-9]+'
 	taskdiag watch -n 3 -d 0 --period 1 -g all --pids "$plain,$threaded,$stopped" > "$tmp/lines" &&
 		same "" "$(grep -vE " changed +[0-9]+ [a-z]+($sharing)+\$" "$tmp/lines")"
 }
