@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Included first in every file. */
+#include "barriers.h"
 #include "probed.h"
 
 /* Were the probes to fail for some reason of their own, each would read as "no". */
