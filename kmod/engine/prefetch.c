@@ -9,12 +9,22 @@
 #define MM(member)	TD_LINES(struct mm_struct, member)
 
 #define IDS		(SIGNAL(pids[PIDTYPE_TGID]) | SIGNAL(pids[PIDTYPE_SID]))
+#define STRINGS		(MM(pgd) | MM(mm_mt) | MM(arg_lock) | MM(arg_start) | MM(env_end))
 
 #ifdef CONFIG_SCHED_INFO
 #define SCHED_INFO	TASK(sched_info)
 #else
 #define SCHED_INFO	0
 #endif
+
+/*
+ * A CPU has room for a few dozen misses at once, and drops or delays further prefetches. So the
+ * more lines a task has, the fewer tasks are in a burst.
+ */
+#define LONG_BURST	8U
+#define MIDDLE_BURST	4U
+#define SHORT_BURST	2U
+#define LINES_PER_BURST	80
 
 /* A group that has no row here is too slow to gain by one, or seldom asked for. */
 static const struct td_prefetch lines_of[TD_NR_GROUPS] = {
@@ -38,7 +48,7 @@ static const struct td_prefetch lines_of[TD_NR_GROUPS] = {
 		      MM(rss_stat),
 	},
 	[TASK_DIAG_CMDLINE] = {
-		.mm = MM(pgd) | MM(mm_mt) | MM(arg_lock) | MM(arg_start) | MM(env_end),
+		.mm = STRINGS,
 	},
 	[TASK_DIAG_SCHED] = {
 		.task = TASK(prio) | TASK(se.load) | TASK(se.vruntime) | TASK(se.nr_migrations) |
@@ -56,6 +66,22 @@ static const struct td_prefetch lines_of[TD_NR_GROUPS] = {
 	},
 	[TASK_DIAG_OOM] = {
 		.signal = SIGNAL(oom_score_adj),
+	},
+	[TASK_DIAG_VMA] = {
+		.mm = MM(mm_mt) | MM(start_brk) | MM(start_stack),
+	},
+	[TASK_DIAG_MEM_STAT] = {
+		.mm = MM(pgd) | MM(mm_mt),
+	},
+	[TASK_DIAG_IO] = {
+		.task = TASK(thread_node) | TASK(ioac),
+		.signal = SIGNAL(thread_head) | SIGNAL(stats_lock) | SIGNAL(ioac),
+	},
+	[TASK_DIAG_FD] = {
+		.task = TASK(alloc_lock) | TASK(files),
+	},
+	[TASK_DIAG_ENVIRON] = {
+		.mm = STRINGS,
 	},
 	[TASK_DIAG_STAMP] = {
 		.task = TASK(__state) | TASK(se.sum_exec_runtime) | TASK(thread_node) |
@@ -77,6 +103,16 @@ static void add_lines(struct td_prefetch *plan, const struct td_prefetch *more)
 	plan->mm |= more->mm;
 }
 
+static unsigned int burst_for(const struct td_prefetch *plan)
+{
+	unsigned int lines = hweight64(plan->task) + hweight64(plan->signal) +
+			     hweight64(plan->cred) + hweight64(plan->mm);
+
+	if (lines * LONG_BURST <= LINES_PER_BURST)
+		return LONG_BURST;
+	return lines * MIDDLE_BURST <= LINES_PER_BURST ? MIDDLE_BURST : SHORT_BURST;
+}
+
 void td_plan_prefetch(struct td_prefetch *plan, u64 groups, bool threads)
 {
 	u64 sleeping = td_groups_needing(groups, TD_SLEEPS), left;
@@ -90,6 +126,8 @@ void td_plan_prefetch(struct td_prefetch *plan, u64 groups, bool threads)
 		plan->signal |= SIGNAL(pids[PIDTYPE_TGID]);
 	if (sleeping & ~TD_GROUP(CMDLINE))
 		plan->task |= TASK(usage) | TASK(thread_pid) | TASK(self_exec_id);
+	if (td_groups_needing(sleeping, TD_PTRACE))
+		plan->signal |= SIGNAL(exec_update_lock);
 	if (td_groups_needing(sleeping, TD_MM)) {
 		plan->task |= TASK(alloc_lock);
 		plan->mm |= MM(mm_users) | MM(mmap_lock);
@@ -97,6 +135,7 @@ void td_plan_prefetch(struct td_prefetch *plan, u64 groups, bool threads)
 
 	plan->task |= (plan->signal ? TASK(signal) : 0) | (plan->cred ? TASK(real_cred) : 0) |
 		      (plan->mm ? TASK(mm) : 0);
+	plan->burst = burst_for(plan);
 }
 
 static const void *itself(const struct task_struct *task)
@@ -119,12 +158,12 @@ static const void *mm_of(const struct task_struct *task)
 	return READ_ONCE(task->mm);
 }
 
-/* Asks for @lines of one @part of each of up to TD_BURST tasks. */
+/* Asks for @lines of one @part of each of up to LONG_BURST tasks. */
 static __always_inline void prefetch_parts(const struct td_pick *picks, unsigned int count,
 					   const void *(*part)(const struct task_struct *task),
 					   u64 lines)
 {
-	const void *parts[TD_BURST];
+	const void *parts[LONG_BURST];
 	unsigned int i;
 
 	if (!lines)
@@ -145,18 +184,19 @@ static __always_inline void prefetch_owned(const struct td_prefetch *plan,
 	prefetch_parts(picks, count, mm_of, plan->mm);
 }
 
+/* Asks for the own lines of @tasks from @picks on, and for what @owners of them point to. */
 static void start(const struct td_prefetch *plan, const struct td_pick *picks, unsigned int tasks,
 		  unsigned int owners)
 {
 	unsigned int i;
 
-	for (i = 0; i + TD_BURST <= tasks; i += TD_BURST)
-		prefetch_parts(picks + i, TD_BURST, itself, plan->task);
+	for (i = 0; i + MIDDLE_BURST <= tasks; i += MIDDLE_BURST)
+		prefetch_parts(picks + i, MIDDLE_BURST, itself, plan->task);
 	for (; i < tasks; i++)
 		prefetch_parts(picks + i, 1, itself, plan->task);
 
-	for (i = 0; i + TD_BURST <= owners; i += TD_BURST)
-		prefetch_owned(plan, picks + i, TD_BURST);
+	for (i = 0; i + MIDDLE_BURST <= owners; i += MIDDLE_BURST)
+		prefetch_owned(plan, picks + i, MIDDLE_BURST);
 	for (; i < owners; i++)
 		prefetch_owned(plan, picks + i, 1);
 }
@@ -170,18 +210,30 @@ void td_prefetch_batch(const struct td_prefetch *plan, const struct td_pick *pic
 void td_prefetch_first(const struct td_prefetch *plan, const struct td_pick *picks,
 		       unsigned int count)
 {
-	unsigned int odd = count % TD_BURST;
+	unsigned int odd = count & (plan->burst - 1);
 
-	start(plan, picks, min(count, odd + 2 * TD_BURST), min(count, odd + TD_BURST));
+	start(plan, picks, min(count, odd + 2 * plan->burst), min(count, odd + plan->burst));
 }
 
+static __always_inline void next_bursts(const struct td_prefetch *plan, const struct td_pick *pick,
+					unsigned int left, unsigned int burst)
+{
+	if (left >= 2 * burst)
+		prefetch_owned(plan, pick + burst, burst);
+	if (left >= 3 * burst)
+		prefetch_parts(pick + 2 * burst, burst, itself, plan->task);
+}
+
+/* Each length has code of its own, in which the loops over its tasks are unrolled. */
 void td_prefetch_burst(const struct td_prefetch *plan, const struct td_pick *pick,
 		       unsigned int left)
 {
-	if (left >= 2 * TD_BURST)
-		prefetch_owned(plan, pick + TD_BURST, TD_BURST);
-	if (left >= 3 * TD_BURST)
-		prefetch_parts(pick + 2 * TD_BURST, TD_BURST, itself, plan->task);
+	if (plan->burst == LONG_BURST)
+		next_bursts(plan, pick, left, LONG_BURST);
+	else if (plan->burst == MIDDLE_BURST)
+		next_bursts(plan, pick, left, MIDDLE_BURST);
+	else
+		next_bursts(plan, pick, left, SHORT_BURST);
 }
 
 void td_prefetch_labels(const struct td_pick *picks, unsigned int count)

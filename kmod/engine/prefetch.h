@@ -34,13 +34,8 @@ struct td_prefetch {
 	u64 signal;
 	u64 cred;
 	u64 mm;
+	unsigned int burst;	/* how many tasks are asked for together; a power of 2 */
 };
-
-/*
- * The tasks that are asked for together. A barrier in a fill function can wait for
- * every prefetch before it, and then does so only once for them all.
- */
-#define TD_BURST	4U
 
 void td_plan_prefetch(struct td_prefetch *plan, u64 groups, bool threads);
 
@@ -69,7 +64,7 @@ void td_prefetch_burst(const struct td_prefetch *plan, const struct td_pick *pic
 static __always_inline void td_prefetch_ahead(const struct td_prefetch *plan,
 					      const struct td_pick *pick, unsigned int left)
 {
-	if (left % TD_BURST == 0)
+	if (!(left & (plan->burst - 1)))
 		td_prefetch_burst(plan, pick, left);
 }
 
