@@ -27,6 +27,7 @@ struct taskdiag_decoder *taskdiag_decoder_new(void)
 	/* Zeroing it all would cost more than a dump of one task. */
 	memset(dec, 0, offsetof(struct taskdiag_decoder, record.head.iter.cells));
 	taskdiag_record_init(&dec->record);
+	dec->pack.rows = 0;
 	return dec;
 }
 

@@ -13,8 +13,8 @@ struct taskdiag_decoder {
 	struct span attrs;		/* see taskdiag_decoder_next_encoded() */
 	uint64_t lost;
 	char error[ERROR_TEXT_MAX];
-	struct pack pack;
 	struct record record;
+	struct pack pack;
 };
 
 /* Takes the next task of a packed message, if one is left. */

@@ -2,6 +2,13 @@
 /* Finds the arrays of a packed message. */
 #include "pack.h"
 
+static struct columns *columns_for(struct pack *pack, size_t size)
+{
+	if (size >= SMALL_PIECE && size <= 2 * SMALL_PIECE)
+		return &pack->small;
+	return size >= MEDIUM_PIECE && size <= 2 * MEDIUM_PIECE ? &pack->medium : &pack->others;
+}
+
 static int add_column(struct pack *pack, struct record *record, const struct attr *attr,
 		      size_t stride)
 {
@@ -12,7 +19,7 @@ static int add_column(struct pack *pack, struct record *record, const struct att
 
 	if (ret <= 0)
 		return ret;
-	columns = size >= WORD && size <= 2 * WORD ? &pack->small : &pack->others;
+	columns = columns_for(pack, size);
 	if (columns->end == columns->all + COLUMNS_MAX)
 		return -1;
 	*columns->end++ = (struct column){ attr->data, place, stride, size };
@@ -32,6 +39,7 @@ int taskdiag_pack_open(struct pack *pack, struct record *record, struct span att
 	pack->pid = (const uint32_t *)ids.data;
 	pack->tgid = pack->pid;
 	pack->small.end = pack->small.all;
+	pack->medium.end = pack->medium.all;
 	pack->others.end = pack->others.all;
 	taskdiag_record_clear(record);
 

@@ -21,21 +21,23 @@ struct columns {
 	struct column all[COLUMNS_MAX];
 };
 
-/* Values of one to two words are common, and a call would cost more than their copy. */
-#define WORD		sizeof(uint64_t)
+/* A call would cost more than the copy of a value that is from one to two of these long. */
+#define SMALL_PIECE	8
+#define MEDIUM_PIECE	32
 
 struct pack {
 	uint32_t rows;			/* that are left */
 	const uint32_t *pid;
 	const uint32_t *tgid;
 	struct columns small;
+	struct columns medium;
 	struct columns others;
 };
 
 /* Checks all of @attrs, which must stay in place. It has at least one row, or fails. */
 int taskdiag_pack_open(struct pack *pack, struct record *record, struct span attrs);
 
-static __always_inline void copy_row(struct columns *columns, bool small)
+static __always_inline void copy_row(struct columns *columns, size_t piece)
 {
 	const struct column *end = columns->end;
 
@@ -45,9 +47,8 @@ static __always_inline void copy_row(struct columns *columns, bool small)
 		char *to = column->place;
 
 		column->next += column->stride;
-		memcpy(to, from, small ? WORD : size);
-		if (small)
-			memcpy(to + size - WORD, from + size - WORD, WORD);
+		memcpy(to, from, piece ?: size);
+		memcpy(to + size - piece, from + size - piece, piece);
 	}
 }
 
@@ -59,8 +60,9 @@ static __always_inline bool taskdiag_pack_next(struct pack *pack, struct record 
 	pack->rows--;
 	record->head.task.pid = *pack->pid++;
 	record->head.task.tgid = *pack->tgid++;
-	copy_row(&pack->small, true);
-	copy_row(&pack->others, false);
+	copy_row(&pack->small, SMALL_PIECE);
+	copy_row(&pack->medium, MEDIUM_PIECE);
+	copy_row(&pack->others, 0);
 	return true;
 }
 
