@@ -18,18 +18,21 @@ struct probe {
 	int err;
 };
 
+static struct vfsmount *procfs __ro_after_init;
+
 /* Learns from a private mount what the kernel does not export. */
 static int __init probe_procfs(void)
 {
 	struct file_system_type *type = get_fs_type("proc");
-	struct vfsmount *procfs = type ? kern_mount(type) : ERR_PTR(-ENODEV);
 	int err;
 
+	procfs = type ? kern_mount(type) : ERR_PTR(-ENODEV);
 	if (IS_ERR(procfs))
 		return PTR_ERR(procfs);
 	err = td_ns_init(procfs) ?: td_access_init(procfs);
-	kern_unmount(procfs);
-	if (!err)
+	if (err)
+		kern_unmount(procfs);
+	else
 		td_groups_init();
 	return err;
 }
@@ -83,6 +86,7 @@ err_exits:
 	td_exits_exit();
 err_access:
 	td_access_exit();
+	kern_unmount(procfs);
 	return err;
 }
 
@@ -92,6 +96,7 @@ static void __exit task_diag_exit(void)
 	td_netlink_exit();
 	td_exits_exit();
 	td_access_exit();
+	kern_unmount(procfs);
 }
 
 module_init(task_diag_init);

@@ -4,13 +4,6 @@
 
 #include "proc_lookup.h"
 
-/* What can be said of a task without sleeping. */
-enum td_known {
-	TD_KNOWN_ALLOWED,
-	TD_KNOWN_DENIED,
-	TD_UNKNOWN,
-};
-
 /* The set of enum td_access that reading @files takes. */
 unsigned int td_accesses_for(unsigned long files);
 

@@ -8,6 +8,7 @@
 #include "by_label.h"
 #include "checks.h"
 #include "compat/bpf.h"
+#include "privilege.h"
 #include "proc_open.h"
 #include "verdict.h"
 #include "wait.h"
@@ -137,7 +138,8 @@ static int find_confinement(struct td_caller *caller, struct td_view *view,
 	return ret || !hooked ? ret : find_bpf_rules(view, budget);
 }
 
-int td_choose_checks(struct td_caller *caller, struct td_view *view, struct td_wait_budget *budget)
+static int choose_file_rules(struct td_caller *caller, struct td_view *view,
+			     struct td_wait_budget *budget)
 {
 	int cause = TASK_DIAG_CAUSE_NONE;
 	unsigned int hooked;
@@ -145,7 +147,7 @@ int td_choose_checks(struct td_caller *caller, struct td_view *view, struct td_w
 	if (view->strict == TD_STRICT_OFF)
 		return 0;
 	if (view->strict != TD_STRICT_LABELS) {
-		hooked = td_bpf_attached();
+		hooked = td_bpf_attached() & TD_BPF_PATH_RULES;
 		view->reads_hooked = hooked & TD_BPF_READS;
 		view->links_closed = (hooked & TD_BPF_LINKS) && !td_is_administrator();
 		cause = find_confinement(caller, view, budget, hooked);
@@ -158,6 +160,15 @@ int td_choose_checks(struct td_caller *caller, struct td_view *view, struct td_w
 	else if (td_tasks_have_labels())
 		view->rules = TD_RULES_BY_LABEL;
 	return 0;
+}
+
+int td_choose_checks(struct td_caller *caller, struct td_view *view, struct td_wait_budget *budget)
+{
+	int err = choose_file_rules(caller, view, budget);
+
+	if (!err && view->gated && view->rules == TD_RULES_IGNORED)
+		view->granted = td_find_privileges();
+	return err;
 }
 
 /* Whoever owns a user namespace can make one read take a minute, which netlink must not. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The ptrace gate. ptrace_may_access() is not exported, but the permission hook
- * of /proc/PID/fdinfo calls it. The shortcuts here can only refuse.
+ * of /proc/PID/fdinfo calls it. The shortcuts here can only refuse, but for what
+ * privilege.c has granted.
  */
-#include <linux/sched/signal.h>
-
 #include "compat/fs.h"
+#include "compat/order.h"
 #include "gate.h"
 #include "wait.h"
 
@@ -69,13 +69,17 @@ static int find_fdinfo(struct td_dir *dir)
 }
 
 /* inode_permission() would add a security module's rule for listing the directory. */
+int td_gate_ask(struct inode *fdinfo)
+{
+	if (fdinfo->i_op != fdinfo_ops)
+		return -EACCES;
+	return fdinfo_ops->permission(TD_NO_IDMAP, fdinfo, MAY_READ);
+}
+
 static int ask_fdinfo(struct td_dir *dir)
 {
-	struct inode *inode = d_inode(dir->fdinfo);
-	int err = -EACCES;
+	int err = td_gate_ask(d_inode(dir->fdinfo));
 
-	if (inode->i_op == fdinfo_ops)
-		err = fdinfo_ops->permission(TD_NO_IDMAP, inode, MAY_READ);
 	return err == -ESRCH ? err : td_dir_verdict(dir, err);
 }
 
@@ -87,7 +91,7 @@ static int ask_fdinfo(struct td_dir *dir)
  */
 static int ask_and_lock(struct td_dir *dir)
 {
-	struct rw_semaphore *lock = &dir->task->signal->exec_update_lock;
+	struct rw_semaphore *lock = td_gate_lock(dir->task);
 	unsigned int tries = 0;
 	u64 exec_id;
 	int err;
@@ -133,17 +137,22 @@ static __always_inline int check_ptrace(struct td_dir *dir, int (*ask)(struct td
 
 int td_check_ptrace(struct td_dir *dir)
 {
+	if (dir->view->granted & TD_PTRACE)
+		return td_racy(pid_alive(dir->task)) ? 0 : -ESRCH;
 	return check_ptrace(dir, ask_fdinfo);
 }
 
+/* A privileged caller needs the lock too, since it keeps an exec out of the middle of a group. */
 int td_gate_enter(struct td_dir *dir)
 {
+	if (dir->view->granted & TD_PTRACE)
+		return td_check_ptrace(dir) ?: td_lock_shared(dir->budget, td_gate_lock(dir->task));
 	return check_ptrace(dir, ask_and_lock);
 }
 
 void td_gate_leave(struct td_dir *dir)
 {
-	up_read(&dir->task->signal->exec_update_lock);
+	up_read(td_gate_lock(dir->task));
 }
 
 /* True if the hook refuses the caller what the mode bits give to everyone. */

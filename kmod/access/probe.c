@@ -6,6 +6,7 @@
 #include "ask_label.h"
 #include "compat/bpf.h"
 #include "gate.h"
+#include "privilege.h"
 #include "probe.h"
 #include "proc_inode.h"
 #include "wait.h"
@@ -121,11 +122,17 @@ int __init td_access_init(struct vfsmount *procfs)
 
 	if (err)
 		return err;
+	err = td_privilege_init(procfs);
+	if (err) {
+		td_ask_label_exit();
+		return err;
+	}
 	td_bpf_init();
 	return 0;
 }
 
 void td_access_exit(void)
 {
+	td_privilege_exit();
 	td_ask_label_exit();
 }

@@ -9,7 +9,10 @@ struct vfsmount;
 /* Whether procfs tells anyone how many descriptors a task has. No header shows it. */
 extern bool td_fd_count_is_public;
 
-/* Call once, from a kernel thread and with a procfs of the initial pid namespace. */
+/*
+ * Call once, from a kernel thread and with a procfs of the initial pid namespace, which must
+ * stay mounted until td_access_exit().
+ */
 int td_access_init(struct vfsmount *procfs);
 void td_access_exit(void);
 

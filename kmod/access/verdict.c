@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Who may see what. Each verdict is procfs's own, asked of its inodes with the
- * caller's credentials. The shortcuts here can only refuse.
+ * caller's credentials. The shortcuts here can only refuse, but for what privilege.c has granted.
  */
 #include "by_label.h"
 #include "compat/fs.h"
@@ -221,7 +221,7 @@ int td_check_group(struct td_dir *dir, unsigned long files, unsigned int needs)
 	int err = td_check_files(dir, files);
 
 	/* After td_open_each(), this finds nothing left to ask. */
-	if (!err && (needs & TD_OWNER))
+	if (!err && (needs & ~dir->view->granted & TD_OWNER))
 		err = check_each(dir, files & OWNERS_FILES, td_dir_check_mode);
 
 	if (err || !(needs & TD_PTRACE))

@@ -8,10 +8,6 @@
 #include "gate.h"
 #include "task.h"
 
-/* What a group needs, beyond the right to open its files. */
-#define TD_PTRACE	BIT(0)	/* is behind the ptrace gate */
-#define TD_OWNER	BIT(1)	/* its file is for the owner alone, which the gate does not cover */
-
 /*
  * Being selected reveals the facts that the selection tested. Below, @tested names
  * the files that show those, and @leader says that the record's id is a process's.
@@ -23,10 +19,17 @@ static inline unsigned long td_selection_files(unsigned long tested, bool leader
 	return leader ? tested : tested | TD_FILE(STATUS);
 }
 
+/* The links in ns are the only files behind the ptrace check that a selection can test. */
+static inline unsigned int td_needs_for_testing(unsigned long tested)
+{
+	return tested & TD_FILE(NS) ? TD_PTRACE : 0;
+}
+
 /* Whether any task needs a verdict of its own, even for a group that anyone may read. */
 static inline bool td_needs_verdicts(const struct td_view *view, unsigned long tested)
 {
-	return view->hidepid || view->rules == TD_RULES_BY_TASK || (tested & TD_FILE(NS));
+	return view->hidepid || view->rules == TD_RULES_BY_TASK ||
+	       (td_needs_for_testing(tested) & ~view->granted);
 }
 
 /* hidepid=1 lists the id of a hidden process, but a filter would reveal a fact about it. */

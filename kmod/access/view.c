@@ -44,6 +44,8 @@ int td_view_refresh(struct td_view *view)
 	view->seeks_covers = view->strict == TD_STRICT_AUTO || view->strict == TD_STRICT_ON;
 	view->reads_hooked = false;
 	view->links_closed = false;
+	view->granted = 0;
+	view->stacks = TD_UNKNOWN;
 	return 0;
 }
 

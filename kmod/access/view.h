@@ -15,6 +15,17 @@ enum td_file_rules {
 	TD_RULES_BY_LABEL,	/* one verdict serves all the tasks with a label */
 };
 
+/* What a group needs, beyond the right to open its files. */
+#define TD_PTRACE	BIT(0)	/* is behind the ptrace gate */
+#define TD_OWNER	BIT(1)	/* its file is for the owner alone, which the gate does not cover */
+
+/* What can be said of a verdict without asking for it, which may sleep. */
+enum td_known {
+	TD_KNOWN_ALLOWED,
+	TD_KNOWN_DENIED,
+	TD_UNKNOWN,
+};
+
 /* The options of a procfs that hide tasks. A remount can change them at any time. */
 struct td_options {
 	enum proc_hidepid hidepid;
@@ -27,6 +38,7 @@ struct td_view {
 	struct vfsmount *mnt;		/* whoever owns the view holds it */
 	struct pid_namespace *pid_ns;	/* lives as long as the mount */
 	unsigned long files;		/* of /proc/PID, that the request mirrors or tests */
+	bool gated;			/* some of them take TD_PTRACE or TD_OWNER */
 
 	/* These pay for reading the mount table, and each pays once. */
 	int cover_checks;		/* that have been made, less those that have paid */
@@ -48,6 +60,8 @@ struct td_view {
 	bool seeks_covers;		/* a mount may cover an entry of some task */
 	bool reads_hooked;		/* a rule may refuse a file after its open */
 	bool links_closed;		/* a rule for readlink() exists that cannot be asked */
+	unsigned int granted;		/* TD_PTRACE and TD_OWNER, if no task could refuse them */
+	enum td_known stacks;		/* see td_sees_all_stacks() */
 };
 
 void td_view_init(struct td_view *view, struct vfsmount *mnt);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tells whether a BPF program is attached to a security hook for files. Nothing exported
- * says so, but attaching one patches a call into the no-op that begins the hook.
+ * Tells whether a BPF program is attached to a security hook that we depend on. Nothing
+ * exported says so, but attaching one patches a call into the no-op that begins the hook.
  *
  * This is the one place where the module uses a symbol that is not exported. A kprobe
  * that is never armed gives its address, which is only read and never called.
@@ -35,6 +35,8 @@ static struct hook {
 #endif
 	HOOK(file_permission, TD_BPF_READS),
 	HOOK(inode_readlink, TD_BPF_LINKS),
+	HOOK(ptrace_access_check, TD_BPF_PTRACE),
+	HOOK(capable, TD_BPF_PTRACE),
 };
 
 #if defined(CONFIG_X86_64)
@@ -67,9 +69,9 @@ unsigned int td_bpf_attached(void)
 	unsigned int attached = 0;
 
 	for (hook = hooks; CAN_ATTACH && hook < hooks + ARRAY_SIZE(hooks); hook++)
-		if (!hook->code)
+		if (!hook->code && hook->decides != TD_BPF_PTRACE)
 			attached |= TD_BPF_FILES | TD_BPF_READS;
-		else if (!is_unpatched(hook->code))
+		else if (!hook->code || !is_unpatched(hook->code))
 			attached |= hook->decides;
 	return attached;
 }
@@ -87,7 +89,7 @@ void __init td_bpf_init(void)
 		probes[i].symbol_name = hooks[i].name;
 		probes[i].flags = KPROBE_FLAG_DISABLED;
 		if (__is_defined(UNKNOWN_ARCH) || register_kprobe(&probes[i])) {
-			pr_notice("cannot read %s, so callers count as confined\n", hooks[i].name);
+			pr_notice("cannot read %s, so callers get slower checks\n", hooks[i].name);
 			continue;
 		}
 		hooks[i].code = probes[i].addr;

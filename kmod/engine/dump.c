@@ -90,6 +90,8 @@ struct td_dump *td_dump_start(const struct nlmsghdr *nlh, struct file *file, boo
 	/* Whether a task is a thread, and what it lacks, are in its status. */
 	dump->view.files = td_files_of(dump->req.groups | dump->writer.sleeping) |
 			   dump->sel.tested | TD_FILE(STATUS);
+	dump->view.gated = td_groups_needing(dump->req.groups, TD_PTRACE | TD_OWNER) ||
+			   td_needs_for_testing(dump->sel.tested);
 	return dump;
 
 err_free:

@@ -316,7 +316,7 @@ static int check_target(struct td_select *sel, struct td_wait_budget *budget, st
 		put_task_struct(task);
 		if (err != -ESRCH)
 			return err == -EACCES ? -ESRCH : err;
-		err = tries ? td_nap(budget) : 0;
+		err = tries && pid_has_task(pid, PIDTYPE_PID) ? td_nap(budget) : 0;
 		if (err)
 			return err;
 	}

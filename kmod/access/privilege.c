@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Recognises a caller whom the ptrace check would let through to every task, and who can
+ * therefore skip it.
+ *
+ * With CAP_SYS_PTRACE in the initial user namespace, only a security module can refuse. SELinux,
+ * Smack, an AppArmor profile and a BPF program can tell one task from another, so each of them
+ * rules the caller out. Landlock and Yama refuse a kernel thread if they refuse anything, so the
+ * real check on kthreadd settles the rest. A task in the caller's own view would not do, since it
+ * may share the caller's sandbox.
+ */
+#include <linux/file.h>
+#include <linux/mount.h>
+
+#include "compat/bpf.h"
+#include "compat/security.h"
+#include "gate.h"
+#include "privilege.h"
+#include "proc_open.h"
+#include "wait.h"
+
+static struct vfsmount *private_procfs __ro_after_init;
+static struct dentry *kthreadd_fdinfo __ro_after_init;
+static struct dentry *kthreadd_stack __ro_after_init;	/* NULL if this kernel has none */
+
+static bool holds(int capability)
+{
+	return ns_capable_noaudit(&init_user_ns, capability);
+}
+
+static bool has_rules_by_task(void)
+{
+	return td_tasks_have_labels() || !td_apparmor_is_unconfined() ||
+	       (td_bpf_attached() & TD_BPF_PTRACE);
+}
+
+unsigned int td_find_privileges(void)
+{
+	/* The credentials come first, so that no security module hears of an ordinary caller. */
+	if (!cap_raised(current_cred()->cap_effective, CAP_SYS_PTRACE) || has_rules_by_task() ||
+	    !holds(CAP_SYS_PTRACE) || td_gate_ask(d_inode(kthreadd_fdinfo)))
+		return 0;
+	if (holds(CAP_DAC_READ_SEARCH) || holds(CAP_DAC_OVERRIDE))
+		return TD_PTRACE | TD_OWNER;
+	return TD_PTRACE;
+}
+
+/* The read makes the check for attaching, which Yama can refuse even to root. */
+static bool may_read_kthreadd_stack(void)
+{
+	const struct path path = { .mnt = private_procfs, .dentry = kthreadd_stack };
+	struct file *file = dentry_open(&path, O_RDONLY | O_NONBLOCK, current_cred());
+	char text[2];
+	ssize_t len;
+
+	if (IS_ERR(file))
+		return false;
+	len = td_read_seq_file(file, &(loff_t){ 0 }, text, sizeof(text));
+	fput(file);
+	return len >= 0;
+}
+
+bool td_sees_all_stacks(struct td_view *view, const struct td_wait_budget *budget)
+{
+	if (!kthreadd_stack || !(view->granted & TD_PTRACE) || budget->call == TD_CALL_NOWAIT)
+		return false;
+	if (view->stacks == TD_UNKNOWN)
+		view->stacks = may_read_kthreadd_stack() ? TD_KNOWN_ALLOWED : TD_KNOWN_DENIED;
+	return view->stacks == TD_KNOWN_ALLOWED;
+}
+
+int __init td_privilege_init(struct vfsmount *procfs)
+{
+	struct td_wait_budget budget = { .unbounded = true, .call = TD_CALL_BLOCK };
+	struct dentry *dir, *fdinfo, *stack;
+	char name[TD_ID_SIZE];
+
+	dir = td_lookup(&budget, procfs->mnt_root, td_format_id(name, task_ppid_nr(current)));
+	if (IS_ERR(dir))
+		return PTR_ERR(dir);
+	fdinfo = td_lookup(&budget, dir, "fdinfo");
+	stack = IS_ERR(fdinfo) ? fdinfo : td_lookup(&budget, dir, "stack");
+	dput(dir);
+	if (IS_ERR(fdinfo))
+		return PTR_ERR(fdinfo);
+
+	private_procfs = procfs;
+	kthreadd_fdinfo = fdinfo;
+	kthreadd_stack = IS_ERR(stack) ? NULL : stack;
+	return 0;
+}
+
+void td_privilege_exit(void)
+{
+	dput(kthreadd_stack);
+	dput(kthreadd_fdinfo);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TD_PRIVILEGE_H
+#define TD_PRIVILEGE_H
+
+#include "view.h"
+
+struct td_wait_budget;
+
+/* Call from a kernel thread, with a procfs that lasts until td_privilege_exit(). */
+int td_privilege_init(struct vfsmount *procfs);
+void td_privilege_exit(void);
+
+/*
+ * Which of TD_PTRACE and TD_OWNER the caller would pass for every task. It does not sleep,
+ * and its answer holds for one system call.
+ */
+unsigned int td_find_privileges(void);
+
+/* Whether procfs would show the caller the kernel stack of every task. False decides nothing. */
+bool td_sees_all_stacks(struct td_view *view, const struct td_wait_budget *budget);
+
+#endif /* TD_PRIVILEGE_H */
