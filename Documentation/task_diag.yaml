@@ -39,7 +39,7 @@ definitions:
     type: flags
     name-prefix: task-diag-f-
     entries: [threads, wait, mm-per-thread, vma-file, user, kernel, packed, fd-deleted,
-              kthread-names, sched-sums, digest-mem]
+              kthread-names, sched-sums, digest-mem, vma-runs]
   - name: checks
     type: flags
     name-prefix: task-diag-check-
@@ -158,6 +158,14 @@ definitions:
       - {name: dev-minor, type: u32}
       - {name: path-flags, type: u32, enum: path-flags}
       - {name: page-shift, type: u32}
+  - name: vma-range
+    type: struct
+    doc: A further mapping, which is otherwise like that in the nest before it.
+    members:
+      - {name: start, type: u64}
+      - {name: end, type: u64}
+      - {name: vm-flags, type: u64, enum: vm-flags}
+      - {name: offset, type: u64}
   - name: smaps
     type: struct
     doc: The counters of smaps for one mapping, or of smaps_rollup for all.
@@ -460,6 +468,7 @@ attribute-sets:
       - {name: sched-sum, type: binary, struct: sched-sum}
       - {name: sched-sum-wait, type: binary, struct: sched-wait}
       - {name: final-program-peak, type: u64}
+      - {name: vma-run, type: binary, multi-attr: true, doc: An array of vma-range.}
   - name: vma
     name-prefix: task-diag-vma-
     attributes:
@@ -515,7 +524,7 @@ operations:
                        exe, fs, layout, exit, mem-stat, io, syscall, fd, fd-count, environ, auxv,
                        stack, login, stamp, digest, pid, tgid, status, mem-hugetlb, cmdline-kthread,
                        sched-wait, sched-slice, seccomp-mode, seccomp-filters, fs-root,
-                       mem-stat-ksm, syscall-args, sched-sum, sched-sum-wait]
+                       mem-stat-ksm, syscall-args, sched-sum, sched-sum-wait, vma-run]
     - name: info
       doc: |
         Tell what the loaded module supports. Only the reply of /proc/task-diag

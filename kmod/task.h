@@ -30,6 +30,16 @@ static __always_inline unsigned int td_state_index(struct task_struct *task)
 	return __task_state_index(state, 0);
 }
 
+/* Most tasks sleep, and a test for that is shorter than the arithmetic of an index. */
+static __always_inline char td_state_letter(struct task_struct *task)
+{
+	unsigned int state = READ_ONCE(task->__state) & ~TASK_FREEZABLE;
+
+	if (likely(state == TASK_INTERRUPTIBLE && !(READ_ONCE(task->flags) & PF_EXITING)))
+		return 'S';
+	return TD_STATE_LETTERS[td_state_index(task)];
+}
+
 static inline struct task_struct *td_pid_task(struct pid *pid, enum pid_type type)
 {
 	struct hlist_node *link = rcu_dereference(hlist_first_rcu(&pid->tasks[type]));

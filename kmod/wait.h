@@ -53,15 +53,22 @@ static inline bool td_may_block(const struct td_wait_budget *budget)
 	return budget->unbounded && budget->call == TD_CALL_BLOCK;
 }
 
-/* Call after each step of a walk under the mmap lock. If true, td_yield_mmap(). */
-static inline bool td_should_yield(struct td_wait_budget *budget, struct mm_struct *mm)
+/* Call after some @steps of a walk under the mmap lock. If true, td_yield_mmap(). */
+static inline bool td_should_yield_after(struct td_wait_budget *budget, struct mm_struct *mm,
+					 unsigned int steps)
 {
-	if (likely(++budget->steps % TD_STEPS_PER_HOLD))
-		return false;
+	budget->steps += steps;
 	if (mmap_lock_is_contended(mm) && ktime_get_ns() >= budget->keep_until)
 		return true;
 	return need_resched() || fatal_signal_pending(current) ||
 	       (budget->call == TD_CALL_NOWAIT && td_call_is_long(budget));
+}
+
+/* The same after each single step. */
+static inline bool td_should_yield(struct td_wait_budget *budget, struct mm_struct *mm)
+{
+	return unlikely(!(++budget->steps % TD_STEPS_PER_HOLD)) &&
+	       td_should_yield_after(budget, mm, 0);
 }
 
 /*

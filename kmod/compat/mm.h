@@ -4,6 +4,7 @@
 #define TD_COMPAT_MM_H
 
 #include <linux/mm.h>
+#include <linux/prefetch.h>
 #include <linux/swap.h>
 
 #ifdef HAVE_SOFTLEAF
@@ -119,6 +120,16 @@ static inline const char *td_anon_name(const struct vm_area_struct *vma)
 	return NULL;
 }
 
+/* Asks for the cache lines that a listing of @vma reads. */
+static inline void td_prefetch_vma(const struct vm_area_struct *vma)
+{
+	prefetch(&vma->vm_start);
+	prefetch(&vma->vm_file);
+#ifdef CONFIG_ANON_VMA_NAME
+	prefetch(&vma->anon_name);
+#endif
+}
+
 /* Whether a present entry maps the zero page, or memory that is not the kernel's to count. */
 static inline bool td_pte_is_special(const struct vm_area_struct *vma, pte_t pte)
 {
@@ -133,8 +144,19 @@ static inline bool td_pte_is_special(const struct vm_area_struct *vma, pte_t pte
 #endif
 }
 
+/* Whether @pte is like @first, which maps a page that counts, in all but which page that is. */
+static __always_inline bool td_pte_is_like(const struct vm_area_struct *vma, pte_t first, pte_t pte)
+{
+#ifdef CONFIG_X86
+	return pte_flags(pte) == pte_flags(first);
+#else
+	return pte_present(pte) && !td_pte_is_special(vma, pte) &&
+	       !pte_young(pte) == !pte_young(first) && !pte_dirty(pte) == !pte_dirty(first);
+#endif
+}
+
 #ifdef CONFIG_TRANSPARENT_HUGEPAGE
-/* The same for a huge entry. DAX pages count only on kernels that no longer mark them. */
+/* td_pte_is_special() for a huge entry. DAX pages count only once they have no mark. */
 static inline bool td_pmd_is_special(const struct vm_area_struct *vma, pmd_t pmd)
 {
 	struct folio *folio;
@@ -171,6 +193,9 @@ static inline bool td_can_walk_hugetlb(unsigned long size)
 
 /* smaps took a migrating page for private while it still had page_mapcount(). */
 #define TD_MIGRATING_IS_PRIVATE	__is_defined(HAVE_PAGE_MAPCOUNT)
+
+/* Whether two pages with as many sharers are either both shared or both private. */
+#define TD_SHARERS_TELL_SHARED	(!IS_ENABLED(CONFIG_NO_PAGE_MAPCOUNT))
 
 /* How many mappings smaps divides @page among, and whether it calls it shared. */
 static inline int td_page_sharers(struct folio *folio, struct page *page, bool *shared)

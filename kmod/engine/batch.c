@@ -3,10 +3,11 @@
 #include <linux/sched/mm.h>
 
 #include "batch.h"
+#include "groups/identity.h"
 
 bool td_can_write_batches(const struct td_writer *w)
 {
-	return !(w->sleeping & ~TD_GROUP(CMDLINE)) &&
+	return !(w->quick_needs & ~w->ctx.view->granted) &&
 	       !td_needs_verdicts(w->ctx.view, w->sel->tested) && !td_select_doubts_all(w->sel);
 }
 
@@ -32,7 +33,7 @@ static unsigned int count_intact(const struct td_pick *picks, unsigned int count
  */
 static __always_inline int fill_in_batch(struct td_writer *w, u64 groups)
 {
-	int err = td_fill_if(w, groups, TASK_DIAG_BASE, td_fill_base);
+	int err = td_fill_if(w, groups, TASK_DIAG_BASE, td_put_base);
 
 	if (!err && (groups & ~TD_GROUP(BASE))) {
 		if (need_resched() && w->ctx.task != w->first)
@@ -94,33 +95,59 @@ static const struct td_pick *write_packs(struct td_writer *w, const struct td_pi
 	return first;
 }
 
+static __always_inline int try_groups(struct td_writer *w, u64 groups)
+{
+	int err = fill_in_batch(w, groups & ~w->sleeping);
+	unsigned int nr;
+	u64 left;
+
+	for_each_group(nr, left, groups & w->sleeping)
+		if (!err)
+			err = td_fill_if(w, groups, nr, td_groups[nr].try_fill);
+	return err;
+}
+
 /*
  * All of a record describes one program. An exec first changes the address space,
  * then the name and the credentials, and sets ->env_end last.
  */
-static int fill_from_program(struct td_writer *w, struct mm_struct *mm, u64 groups)
-{
-	int err;
-
-	if (!READ_ONCE(mm->env_end))
-		return TD_SLOW_BATCH;
-	smp_rmb();	/* the facts are read after the last exec has ended */
-	err = fill_in_batch(w, groups & ~TD_GROUP(CMDLINE)) ?: td_try_cmdline(&w->ctx, mm);
-	if (err && td_note_failure(w, TASK_DIAG_CMDLINE, err))
-		return err;
-	smp_rmb();	/* and before the next has begun */
-	return READ_ONCE(w->ctx.task->mm) == mm ? 0 : TD_SLOW_BATCH;
-}
-
-static noinline int fill_with_cmdline(struct td_writer *w, u64 groups)
+static __always_inline int try_with_program(struct td_writer *w, u64 groups)
 {
 	struct mm_struct *mm = get_task_mm(w->ctx.task);
-	int err;
+	int err = TD_SLOW_BATCH;
 
 	if (!mm)
-		return TD_SLOW_BATCH;
-	err = fill_from_program(w, mm, groups);
+		return err;
+	if (READ_ONCE(mm->env_end)) {
+		smp_rmb();	/* the facts are read after the last exec has ended */
+		w->ctx.mm = mm;
+		err = try_groups(w, groups);
+		smp_rmb();	/* and before the next has begun */
+		if (!err && READ_ONCE(w->ctx.task->mm) != mm)
+			err = TD_SLOW_BATCH;
+	}
 	mmput_async(mm);
+	return err;
+}
+
+/* Groups that may sleep seldom must. This fills them if every lock that they need is free. */
+static noinline int try_all(struct td_writer *w, u64 groups, void *head)
+{
+	struct rw_semaphore *gate = groups & w->gated ? td_gate_lock(w->ctx.task) : NULL;
+	int err;
+
+	if (need_resched() && w->ctx.task != w->first)
+		return TD_SELECT_AGAIN;
+	if (gate && !down_read_trylock(gate))
+		return TD_SLOW_TASK;
+	err = groups & w->of_program ? try_with_program(w, groups) : try_groups(w, groups);
+	if (gate)
+		up_read(gate);
+
+	/* Only the slow path can go on in a second message. */
+	if (err == -EMSGSIZE ||
+	    (!err && w->ctx.buf.pos - head > TASK_DIAG_MESSAGE_MAX - TD_STATUS_SIZE))
+		return TD_SLOW_TASK;
 	return err;
 }
 
@@ -136,8 +163,8 @@ static __always_inline int write_message(struct td_writer *w, const struct td_pi
 	head->pid = pick->nr;
 	head->tgid = tgid;
 	w->ctx.task = pick->task;
-	if (groups & TD_GROUP(CMDLINE))
-		return td_end_message(w, head, fill_with_cmdline(w, groups));
+	if (groups & w->sleeping)
+		return td_end_message(w, head, try_all(w, groups, head));
 	return td_end_message(w, head, fill_in_batch(w, groups));
 }
 

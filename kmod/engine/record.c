@@ -5,8 +5,6 @@
 #include "groups/fd_verdicts.h"
 #include "record.h"
 
-#define STATUS_SIZE	(NLA_HDRLEN + sizeof(struct task_diag_status))
-
 /* A process could have a thread exec, and so take the id, each time that its record begins. */
 #define MAX_RESTARTS	3
 
@@ -435,7 +433,7 @@ static int fill_task(struct td_writer *w)
 	ctx->task = task;
 	ctx->dir = &dir;
 
-	ctx->buf.end = ctx->buf.pos + td_part_room(w) - sizeof(w->head) - STATUS_SIZE;
+	ctx->buf.end = ctx->buf.pos + td_part_room(w) - sizeof(w->head) - TD_STATUS_SIZE;
 	err = fill_message(w);
 	ctx->buf.end = end;
 

@@ -13,7 +13,7 @@
 			 TASK_DIAG_F_VMA_FILE | TASK_DIAG_F_USER | TASK_DIAG_F_KERNEL | \
 			 TASK_DIAG_F_PACKED | TASK_DIAG_F_FD_DELETED | \
 			 TASK_DIAG_F_KTHREAD_NAMES | TASK_DIAG_F_SCHED_SUMS | \
-			 TASK_DIAG_F_DIGEST_MEM)
+			 TASK_DIAG_F_DIGEST_MEM | TASK_DIAG_F_VMA_RUNS)
 
 struct td_request {
 	u64 present;		/* a bit for each attribute that it had */

@@ -3,7 +3,41 @@
 #include <linux/slab.h>
 
 #include "groups/names.h"
+#include "groups/symbols.h"
 #include "writer.h"
+
+/* Nobody is granted TD_SLEEPS, so one group that cannot be tried rules the quick path out. */
+static void plan_quick_path(struct td_writer *w)
+{
+	unsigned int nr;
+	u64 left;
+
+	for_each_group(nr, left, w->sleeping)
+		w->quick_needs |= td_groups[nr].try_fill ?
+				  td_groups[nr].needs & (TD_PTRACE | TD_OWNER) : TD_SLEEPS;
+	w->gated = td_groups_needing(w->sleeping, TD_PTRACE);
+	w->of_program = td_groups_needing(w->sleeping, TD_MM);
+}
+
+static int allocate_buffers(struct td_writer *w)
+{
+	struct td_fill_ctx *ctx = &w->ctx;
+
+	ctx->scratch = kmalloc(TD_SCRATCH_SIZE, GFP_KERNEL_ACCOUNT);
+	if (!ctx->scratch)
+		return -ENOMEM;
+	if (w->groups & (TD_GROUP(VMA) | TD_GROUP(FD))) {
+		ctx->names = td_name_cache_alloc();
+		if (!ctx->names)
+			return -ENOMEM;
+	}
+	if (TD_CAN_UNWIND && (w->groups & (TD_GROUP(WCHAN) | TD_GROUP(STACK)))) {
+		ctx->symbols = td_symbol_cache_alloc();
+		if (!ctx->symbols)
+			return -ENOMEM;
+	}
+	return 0;
+}
 
 int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *view,
 		   struct td_wait_budget *budget, const struct td_address *to)
@@ -28,6 +62,7 @@ int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *v
 	w->ctx.fd = &req->fd;
 	w->ctx.vma = req->vma;
 	w->ctx.vma_stat = req->groups & TD_GROUP(VMA_STAT);
+	w->ctx.vma_runs = req->flags & TASK_DIAG_F_VMA_RUNS;
 	w->ctx.view = view;
 	w->ctx.budget = budget;
 	w->ctx.totals = one ? !(req->flags & TASK_DIAG_F_THREADS) : sel->type == PIDTYPE_TGID;
@@ -41,19 +76,15 @@ int td_writer_init(struct td_writer *w, struct td_select *sel, struct td_view *v
 		td_pack_init(&w->pack, to, w->groups, sel->type == PIDTYPE_PID, w->ctx.sched_sums);
 	if (!w->sleeping)
 		return 0;
-	w->ctx.scratch = kmalloc(TD_SCRATCH_SIZE, GFP_KERNEL_ACCOUNT);
-	if (!w->ctx.scratch)
-		return -ENOMEM;
-	if (!(w->groups & (TD_GROUP(VMA) | TD_GROUP(FD))))
-		return 0;
-	w->ctx.names = td_name_cache_alloc();
-	return w->ctx.names ? 0 : -ENOMEM;
+	plan_quick_path(w);
+	return allocate_buffers(w);
 }
 
 void td_writer_release(struct td_writer *w)
 {
 	kfree(w->ctx.scratch);
 	kvfree(w->ctx.names);
+	kvfree(w->ctx.symbols);
 }
 
 void td_note(struct td_writer *w, u64 *mask, u64 groups)

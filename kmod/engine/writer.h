@@ -8,6 +8,8 @@
 #include "prefetch.h"
 #include "select.h"
 
+#define TD_STATUS_SIZE	(NLA_HDRLEN + sizeof(struct task_diag_status))
+
 /* How every message of a record begins. */
 struct td_record_head {
 	struct td_headers headers;
@@ -37,6 +39,9 @@ struct td_writer {
 	u64 groups;			/* those to fill for a process or a leader */
 	u64 thread_groups;		/* and for any other thread */
 	u64 sleeping;			/* those of them with TD_SLEEPS */
+	u64 gated;			/* those that the quick path takes the gate's lock for */
+	u64 of_program;			/* and those that it takes the address space for */
+	unsigned int quick_needs;	/* what must be granted for the quick path to serve */
 	bool shares_groups;		/* what threads share comes with only one of them */
 	bool names_kthreads;		/* only kernel threads get CMDLINE */
 	struct td_prefetch prefetch;

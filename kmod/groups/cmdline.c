@@ -4,9 +4,8 @@
 #include "groups.h"
 #include "peek.h"
 
-/* The longest arguments that are copied under RCU. */
+/* The longest text that is copied under RCU. */
 #define QUICK_MAX	4096
-static_assert(TD_QUICK_ROOM + NLA_HDRLEN + QUICK_MAX <= TASK_DIAG_MESSAGE_MAX);
 
 struct bounds {
 	unsigned long arg_start, arg_end;
@@ -161,34 +160,69 @@ int td_fill_auxv(struct td_fill_ctx *ctx)
 	return td_put(&ctx->buf, TASK_DIAG_AUXV, words, count * sizeof(*words));
 }
 
-/* The usual case: arguments that end in a NUL and are in memory, of which little is to be sent. */
-static int put_plain(struct td_buf *buf, struct mm_struct *mm, u64 max)
+/* Sends [@start, @end), or as much as the request takes, if that is short and in memory. */
+static __always_inline int put_short(struct td_fill_ctx *ctx, u16 type, unsigned long start,
+				     unsigned long end, char **copy)
 {
-	struct bounds at = bounds_of(mm);
-	size_t len = min_t(u64, at.arg_end - at.arg_start, max);
-	char *copy, last;
+	size_t len = min_t(u64, end - start, ctx->text_max);
 
-	if (!at.env_end || at.arg_end <= at.arg_start || len > QUICK_MAX)
+	if (end < start || len > QUICK_MAX)
 		return TD_SLOW_BATCH;
-	if (!td_fits(buf, len))
+	if (!td_fits(&ctx->buf, len))
 		return -EMSGSIZE;
-	copy = td_append(buf, TASK_DIAG_CMDLINE, len);
-	if (!td_peek(mm, at.arg_start, copy, len))
+	*copy = td_append(&ctx->buf, type, len);
+	if (!td_peek(ctx->mm, start, *copy, len))
 		return TD_SLOW_BATCH;
-	if (likely(at.arg_start + len == at.arg_end))
-		return copy[len - 1] ? TD_SLOW_BATCH : 0;
-	return td_peek(mm, at.arg_end - 1, &last, 1) && !last ? -ESTALE : TD_SLOW_BATCH;
+	return likely(start + len == end) ? 0 : -ESTALE;
 }
 
-int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm)
+/* The usual case is arguments that end in a NUL. */
+static int put_short_arguments(struct td_fill_ctx *ctx, struct bounds at)
 {
+	char *copy, last = 1;
 	int err;
 
-	if (!mmap_read_trylock(mm))
+	if (at.arg_end == at.arg_start)
 		return TD_SLOW_BATCH;
-	err = put_plain(&ctx->buf, mm, ctx->text_max);
-	mmap_read_unlock(mm);
+	err = put_short(ctx, TASK_DIAG_CMDLINE, at.arg_start, at.arg_end, &copy);
+	if (likely(!err))
+		last = copy[at.arg_end - at.arg_start - 1];
+	else if (err == -ESTALE)
+		td_peek(ctx->mm, at.arg_end - 1, &last, 1);
+	else
+		return err;
+	return last ? TD_SLOW_BATCH : err;
+}
+
+static int put_short_environment(struct td_fill_ctx *ctx, struct bounds at)
+{
+	char *copy;
+
+	return put_short(ctx, TASK_DIAG_ENVIRON, at.env_start, at.env_end, &copy);
+}
+
+static __always_inline int try_strings(struct td_fill_ctx *ctx,
+				       int (*put)(struct td_fill_ctx *ctx, struct bounds at))
+{
+	struct bounds at;
+	int err;
+
+	if (!mmap_read_trylock(ctx->mm))
+		return TD_SLOW_BATCH;
+	at = bounds_of(ctx->mm);
+	err = at.env_end ? put(ctx, at) : TD_SLOW_BATCH;
+	mmap_read_unlock(ctx->mm);
 	return err;
+}
+
+int td_try_cmdline(struct td_fill_ctx *ctx)
+{
+	return try_strings(ctx, put_short_arguments);
+}
+
+int td_try_environ(struct td_fill_ctx *ctx)
+{
+	return try_strings(ctx, put_short_environment);
 }
 
 int td_fill_kthread_name(struct td_fill_ctx *ctx)

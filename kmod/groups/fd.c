@@ -8,6 +8,7 @@
  */
 #include <linux/fdtable.h>
 #include <linux/gfs2_ondisk.h>
+#include <linux/prefetch.h>
 #include <net/sock.h>
 
 #include "access/probe.h"
@@ -79,7 +80,7 @@ static int put_socket(struct td_buf *buf, struct file *file)
 	return td_put_value(buf, TASK_DIAG_FD_SOCKET, facts);
 }
 
-static int put_details(struct td_fill_ctx *ctx, struct file *file, u8 kind)
+static __always_inline int put_details(struct td_fill_ctx *ctx, struct file *file, u8 kind)
 {
 	struct td_buf *buf = &ctx->buf;
 
@@ -93,8 +94,8 @@ static int put_details(struct td_fill_ctx *ctx, struct file *file, u8 kind)
 	return td_put_u64(buf, TASK_DIAG_FD_SIZE, i_size_read(file_inode(file)));
 }
 
-static int put_descriptor(struct td_fill_ctx *ctx, const struct fdtable *table, unsigned int fd,
-			  struct file *file)
+static __always_inline int put_descriptor(struct td_fill_ctx *ctx, const struct fdtable *table,
+					  unsigned int fd, struct file *file)
 {
 	struct descriptor_head *head = td_take(&ctx->buf, sizeof(*head));
 	bool cloexec = test_bit(fd, table->close_on_exec);
@@ -140,6 +141,46 @@ static int put_if_wanted(struct td_fill_ctx *ctx, const struct fdtable *table, u
 	return put_descriptor(ctx, table, fd, file);
 }
 
+static int count_one(struct td_fill_ctx *ctx, const struct fdtable *table, unsigned int fd,
+		     struct file *file)
+{
+	ctx->resume.pos++;
+	return 0;
+}
+
+/*
+ * One at a time, a walk would wait for each file, then for its inode and dentry, and then for a
+ * socket's sock. This overlaps those misses for the slots from @first on, and returns their end.
+ */
+static noinline unsigned int prefetch_files(struct files_struct *files, unsigned int first,
+					    bool inodes_only)
+{
+	unsigned int fd, end = min(first + FDS_PER_HOLD, files_fdtable(files)->max_fds);
+	struct file __rcu **slots = files_fdtable(files)->fd;
+	struct file *batch[FDS_PER_HOLD], **file, **last = batch;
+
+	for (fd = first; fd < end; fd++) {
+		*last = rcu_dereference_raw(slots[fd]);
+		if (!*last)
+			continue;
+		prefetch(&(*last)->f_inode);
+		prefetch(&(*last)->f_pos);
+		last++;
+	}
+	for (file = batch; file < last; file++) {
+		const struct inode *inode = file_inode(*file);
+
+		prefetch(&inode->i_mode);
+		prefetch(&inode->i_ino);
+		if (inodes_only)
+			continue;
+		prefetch(&(*file)->f_path.dentry->d_name);
+		prefetch(&(*file)->f_path.dentry->d_op);
+		prefetch((*file)->private_data);
+	}
+	return end;
+}
+
 /*
  * Returns 1 if the table goes on. It stops after any name that took a walk, whether or
  * not the locks look wanted: not every kind of spinlock shows its waiters.
@@ -159,16 +200,20 @@ static __always_inline int visit_some(struct td_fill_ctx *ctx, struct files_stru
 	ctx->resume.table = files;
 
 	ctx->walked_path = false;
-	while ((fd = find_next_bit(table->open_fds, end, fd)) < end) {
-		struct file *file = files_lookup_fd_locked(files, fd);
+	while (fd < end && left-- && !ctx->walked_path) {
+		struct file *file = rcu_dereference_raw(table->fd[fd]);
 
 		/* A call that blocks, such as accept(), has its number before it has a file. */
-		err = file ? visit(ctx, table, fd, file) : 0;
+		if (!file) {
+			fd = find_next_bit(table->open_fds, end, fd + 1);
+			continue;
+		}
+		if (visit != count_one && fd >= ctx->resume.prefetched)
+			ctx->resume.prefetched = prefetch_files(files, fd, visit == put_if_wanted);
+		err = visit(ctx, table, fd, file);
 		if (unlikely(err))
 			break;
 		fd++;
-		if (!--left || ctx->walked_path)
-			break;
 	}
 	ctx->resume.next_fd = fd;
 	return err ?: fd < table->max_fds;
@@ -208,13 +253,6 @@ int td_fill_fd(struct td_fill_ctx *ctx)
 	if (ctx->fd->active)
 		return walk_table(ctx, put_if_wanted);
 	return walk_table(ctx, put_descriptor);
-}
-
-static int count_one(struct td_fill_ctx *ctx, const struct fdtable *table, unsigned int fd,
-		     struct file *file)
-{
-	ctx->resume.pos++;
-	return 0;
 }
 
 /* Under RCU. As the size of /proc/PID/fd does, this counts a number that has no file yet. */

@@ -31,6 +31,7 @@ struct td_resume {
 	struct group_info *gids;	/* GROUPS; counted */
 	const void *table;		/* FD; only ever compared */
 	unsigned int next_fd;		/* FD */
+	unsigned int prefetched;	/* FD: the files below this number have been asked for */
 	int withheld;			/* FD: why a descriptor was left out, as an errno */
 	bool one_string;		/* CMDLINE: stop after the first NUL */
 	bool cut;			/* CMDLINE: and more may be missing */
@@ -85,12 +86,14 @@ struct td_fill_ctx {
 	char *scratch;			/* TD_SCRATCH_SIZE bytes */
 	u64 exec_id;			/* of the program that the record began with */
 	u64 text_max;			/* TASK_DIAG_REQ_TEXT_MAX */
+	struct td_symbol_cache *symbols;	/* with TASK_DIAG_WCHAN or TASK_DIAG_STACK */
 
 	/* For TASK_DIAG_VMA and TASK_DIAG_FD only. */
 	struct td_name_cache *names;
 	const struct td_fd_filter *fd;
 	struct td_vma_filter vma;
 	bool vma_stat;			/* the request has TASK_DIAG_VMA_STAT too */
+	bool vma_runs;			/* it has TASK_DIAG_F_VMA_RUNS */
 	bool walked_path;		/* see td_cached_path_name() */
 
 	struct td_page_walk walk;	/* see td_with_page_walk() */
@@ -136,12 +139,16 @@ typedef int td_fill_fn(struct td_fill_ctx *ctx);
  *	TD_SLOW_TASK: it would read from another thread, which needs a verdict of its own.
  * @needs: TD_SLEEPS and the rest
  * @files: the files of /proc/PID that it mirrors
+ * @try_fill: lets the quick path serve a group with TD_SLEEPS, if the caller needs no verdict.
+ *	It is called under RCU, inside the gate and with ctx->mm if the group needs those. It
+ *	returns as @fill does, or TD_SLOW_BATCH if this task takes @fill.
  * @fill_kthread: stands in for @fill where TD_MM meets a kernel thread
  */
 struct td_group {
 	td_fill_fn *fill;
 	unsigned int needs;
 	unsigned long files;
+	td_fill_fn *try_fill;
 	td_fill_fn *fill_kthread;
 };
 
@@ -160,14 +167,8 @@ unsigned long td_files_of(u64 groups);
 #define TD_ROW(name, fill, ...)	fill
 td_fill_fn
 #include "list.h"
-td_fill_kthread_name;
+td_try_cmdline, td_try_environ, td_fill_kthread_name;
 #undef TD_ROW
-
-/*
- * TASK_DIAG_CMDLINE under RCU, from a counted @mm. It returns as a fill function does,
- * or TD_SLOW_BATCH if these arguments need td_fill_cmdline().
- */
-int td_try_cmdline(struct td_fill_ctx *ctx, struct mm_struct *mm);
 
 /* The sums of SCHED, with a verdict on each thread. One that is refused leaves them out. */
 int td_put_judged_sums(struct td_fill_ctx *ctx);

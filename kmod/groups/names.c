@@ -67,14 +67,14 @@ struct td_name_cache *td_name_cache_alloc(void)
 	return kvzalloc(sizeof(struct td_name_cache), GFP_KERNEL_ACCOUNT);
 }
 
-static bool same_key(const struct name_key *a, const struct name_key *b)
+static __always_inline bool same_key(const struct name_key *a, const struct name_key *b)
 {
 	return a->dentry == b->dentry && a->mnt == b->mnt && a->inode == b->inode &&
 	       a->hash_len == b->hash_len && a->renames == b->renames && a->call == b->call;
 }
 
 /* Each dentry has two slots, so that two files of one process seldom evict each other. */
-static struct cached_name *slot_for(struct td_fill_ctx *ctx, const struct dentry *dentry)
+static inline struct cached_name *slot_for(struct td_fill_ctx *ctx, const struct dentry *dentry)
 {
 	unsigned int index = hash_ptr(dentry, CACHE_BITS);
 	const struct name_key *taken = &ctx->names->names[index].key;
@@ -84,31 +84,112 @@ static struct cached_name *slot_for(struct td_fill_ctx *ctx, const struct dentry
 	return &ctx->names->names[index];
 }
 
+static __always_inline struct name_key key_of(struct td_fill_ctx *ctx, const struct vfsmount *mnt,
+					      const struct dentry *dentry, u32 renames)
+{
+	return (struct name_key){
+		.mnt = mnt,
+		.dentry = dentry,
+		.inode = READ_ONCE(dentry->d_inode),
+		.hash_len = READ_ONCE(dentry->d_name.hash_len),
+		.renames = renames,
+		.call = ctx->view->calls,
+	};
+}
+
+static void remember(struct td_fill_ctx *ctx, const struct name_key *key, const char *text,
+		     size_t len)
+{
+	struct cached_name *cached = slot_for(ctx, key->dentry);
+
+	if (len > CACHED_LEN)
+		return;
+	cached->key = *key;
+	cached->len = len;
+	memcpy(cached->text, text, len);
+}
+
+/* Whether the name of @path is that of its parent, a slash and its own. No root is like that. */
+static bool is_plain_entry(const struct path *path)
+{
+	const struct dentry *dentry = path->dentry;
+
+	return !d_is_dir(dentry) && dentry != path->mnt->mnt_root && !IS_ROOT(dentry) &&
+	       !is_made_up(path);
+}
+
+/* Under RCU, which keeps a name that a rename replaces. There is no text if one has come since. */
+static struct td_name name_in(struct td_fill_ctx *ctx, const struct cached_name *dir,
+			      const struct name_key *key)
+{
+	const char *own = READ_ONCE(key->dentry->d_name.name);
+	size_t len = hashlen_len(key->hash_len);
+	char *text = ctx->scratch;
+
+	/* The first test shows that the length belongs to this name, and the second the bytes. */
+	if (read_seqretry(&rename_lock, key->renames) || len > NAME_MAX)
+		return (struct td_name){};
+	memcpy(text, dir->text, dir->len);
+	text[dir->len] = '/';
+	td_racy(memcpy(text + dir->len + 1, own, len));
+	if (read_seqretry(&rename_lock, key->renames))
+		return (struct td_name){};
+	return (struct td_name){
+		text, dir->len + 1 + len, d_unlinked(key->dentry) ? TASK_DIAG_PATH_DELETED : 0
+	};
+}
+
+/*
+ * A file that is out of reach of its mount has the name "/", and so teaches nothing. Nor does a
+ * deleted one: if it went just after d_path(), its name may have lost a suffix of its own.
+ */
+static void remember_directory(struct td_fill_ctx *ctx, const struct name_key *dir,
+			       struct td_name name, size_t own_len)
+{
+	if (!name.flags && name.len > own_len + 1 && name.text[name.len - own_len - 1] == '/')
+		remember(ctx, dir, name.text, name.len - own_len - 1);
+}
+
+/* A process's own files are seldom in the cache, but many are in the same few directories. */
+static noinline struct td_name find_name(struct td_fill_ctx *ctx, const struct path *path,
+					 u32 renames)
+{
+	const struct name_key key = key_of(ctx, path->mnt, path->dentry, renames);
+	bool in_directory = is_plain_entry(path);
+	struct name_key dir_key = {};
+	struct td_name name = {};
+
+	if (in_directory) {
+		const struct cached_name *dir;
+
+		rcu_read_lock();
+		dir_key = key_of(ctx, path->mnt, READ_ONCE(path->dentry->d_parent), renames);
+		dir = slot_for(ctx, dir_key.dentry);
+		if (same_key(&dir_key, &dir->key) && dir->len > 1)
+			name = name_in(ctx, dir, &key);
+		rcu_read_unlock();
+	}
+	if (!name.text) {
+		name = td_path_name(path, ctx->scratch);
+		ctx->walked_path = true;
+		if (in_directory)
+			remember_directory(ctx, &dir_key, name, hashlen_len(key.hash_len));
+	}
+	if (!name.flags && !is_made_up(path))
+		remember(ctx, &key, name.text, name.len);
+	return name;
+}
+
 /* d_path() would be a quarter of a dump of mappings, most of it spent on libc. */
 struct td_name td_cached_path_name(struct td_fill_ctx *ctx, const struct path *path)
 {
-	struct cached_name *cached = slot_for(ctx, path->dentry);
-	const struct name_key key = {
-		.mnt = path->mnt,
-		.dentry = path->dentry,
-		.inode = d_inode(path->dentry),
-		.hash_len = READ_ONCE(path->dentry->d_name.hash_len),
-		.renames = read_seqbegin(&rename_lock),
-		.call = ctx->view->calls,
-	};
-	struct td_name name;
+	const struct cached_name *cached = slot_for(ctx, path->dentry);
+	u32 renames = read_seqbegin(&rename_lock);
+	const struct name_key key = key_of(ctx, path->mnt, path->dentry, renames);
 
 	if (same_key(&key, &cached->key) && !d_unlinked(path->dentry))
 		return (struct td_name){ .text = cached->text, .len = cached->len };
-
-	name = td_path_name(path, ctx->scratch);
-	ctx->walked_path = true;
-	if (!name.flags && name.len <= CACHED_LEN && !is_made_up(path)) {
-		cached->key = key;
-		cached->len = name.len;
-		memcpy(cached->text, name.text, name.len);
-	}
-	return name;
+	return find_name(ctx, path, renames);
 }
 
 /* Writes "PREFIX[INODE]" backwards, from the end of @scratch. */

@@ -7,24 +7,7 @@
 
 #include "compat/mm.h"
 #include "peek.h"
-
-/* The mmap lock keeps the tables down to the PMD. */
-static pmd_t *find_pmd(struct mm_struct *mm, unsigned long addr)
-{
-	pgd_t *pgd = pgd_offset(mm, addr);
-	p4d_t *p4d;
-	pud_t *pud;
-
-	if (pgd_none(READ_ONCE(*pgd)))
-		return NULL;
-	p4d = p4d_offset(pgd, addr);
-	if (p4d_none(READ_ONCE(*p4d)))
-		return NULL;
-	pud = pud_offset(p4d, addr);
-	if (!pud_present(READ_ONCE(*pud)) || pud_leaf(READ_ONCE(*pud)))
-		return NULL;
-	return pmd_offset(pud, addr);
-}
+#include "tables.h"
 
 /* A PROT_NONE entry in a readable mapping is a NUMA hint, unless userfaultfd set it. */
 static bool may_read(const struct vm_area_struct *vma, bool protnone)
@@ -53,7 +36,7 @@ static struct page *page_of_pmd(const struct vm_area_struct *vma, pmd_t pmd, uns
 /* RCU keeps the table until its lock is had, and that lock keeps the page. */
 static int peek_in_page(struct vm_area_struct *vma, unsigned long addr, void *to, size_t len)
 {
-	pmd_t pmd, *slot = find_pmd(vma->vm_mm, addr);
+	pmd_t pmd, *slot = td_find_pmd(vma->vm_mm, addr);
 	struct page *page = NULL;
 	spinlock_t *lock;	/* of the PMD if it is huge, else of its table */
 	bool huge;

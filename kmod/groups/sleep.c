@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where a task sleeps: WCHAN, SYSCALL and STACK. */
-#include <linux/ctype.h>
-#include <linux/kallsyms.h>
 #include <linux/ptrace.h>
 #include <linux/stacktrace.h>
 
 #include <asm/syscall.h>
 
+#include "access/privilege.h"
 #include "access/proc_open.h"
 #include "groups.h"
+#include "symbols.h"
 
 #define NR_ARGS		6
+#define STACK_DEPTH	64	/* as in procfs */
 
 static ssize_t read_file(struct td_fill_ctx *ctx, enum td_file file)
 {
@@ -20,8 +21,6 @@ static ssize_t read_file(struct td_fill_ctx *ctx, enum td_file file)
 }
 
 #if TD_CAN_UNWIND
-static_assert(TD_SCRATCH_SIZE >= KSYM_SYMBOL_LEN);
-
 /* The first caller outside the scheduler, or 0. pi_lock keeps the task from waking. */
 static unsigned long sleep_address(struct task_struct *task)
 {
@@ -37,31 +36,39 @@ static unsigned long sleep_address(struct task_struct *task)
 	return address;
 }
 
-/*
- * With a BPF program attached to a function of the scheduler, the first caller outside it
- * is a trampoline. procfs names only the code of the kernel and its modules, and nothing
- * exported tells that from the rest. But only a trampoline has a number after this prefix.
- */
-static bool is_bpf_trampoline(const char *name)
-{
-	size_t len = str_has_prefix(name, "bpf_trampoline_");
-
-	return len && isdigit(name[len]);
-}
-
 int td_fill_wchan(struct td_fill_ctx *ctx)
 {
 	unsigned long address = task_is_running(ctx->task) ? 0 : sleep_address(ctx->task);
-	char *name = ctx->scratch;
+	struct td_name name;
 
 	if (!address)
 		return -ENODATA;
-	sprint_symbol_no_offset(name, address);
-	/* An address without a symbol is printed as a number, which must not get out. */
-	if (str_has_prefix(name, "0x") || is_bpf_trampoline(name))
+	name = td_symbol_name(ctx, address, TD_SYMBOL_FUNCTION);
+	return name.len ? td_put(&ctx->buf, TASK_DIAG_WCHAN, name.text, name.len) : -ENODATA;
+}
+
+/* The caller has made sure of room for TD_SCRATCH_SIZE bytes. */
+static int put_unwound_stack(struct td_fill_ctx *ctx)
+{
+	unsigned long frames[STACK_DEPTH];
+	unsigned int i, count = stack_trace_save_tsk(ctx->task, frames, STACK_DEPTH, 0);
+	size_t len = 0;
+	char *text;
+
+	if (!count)
 		return -ENODATA;
-	/* procfs leaves out the name of a module, which follows a space. */
-	return td_put(&ctx->buf, TASK_DIAG_WCHAN, name, strchrnul(name, ' ') - name);
+	text = td_append(&ctx->buf, TASK_DIAG_STACK, TD_SCRATCH_SIZE);
+	for (i = 0; i < count; i++) {
+		struct td_name name = td_symbol_name(ctx, frames[i], TD_SYMBOL_FRAME);
+
+		if (len + name.len >= TD_SCRATCH_SIZE)
+			break;
+		memcpy(text + len, name.text, name.len);
+		len += name.len;
+		text[len++] = '\n';
+	}
+	td_trim(&ctx->buf, text, len);
+	return i < count ? -ESTALE : 0;
 }
 #else
 /* procfs prints a name or "0", never an address. */
@@ -75,6 +82,8 @@ int td_fill_wchan(struct td_fill_ctx *ctx)
 		return -ENODATA;
 	return td_put(&ctx->buf, TASK_DIAG_WCHAN, ctx->scratch, len);
 }
+
+#define put_unwound_stack(ctx)	0
 #endif
 
 /*
@@ -140,6 +149,8 @@ int td_fill_stack(struct td_fill_ctx *ctx)
 	/* Unwinding is dear, so it must not be done twice for want of room. */
 	if (!td_fits(&ctx->buf, TD_SCRATCH_SIZE))
 		return -EMSGSIZE;
+	if (TD_CAN_UNWIND && td_sees_all_stacks(ctx->view, ctx->budget))
+		return put_unwound_stack(ctx);
 
 	len = read_file(ctx, TD_FILE_STACK);
 	if (len < 0)

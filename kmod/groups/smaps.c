@@ -7,132 +7,190 @@
 #include <linux/hugetlb.h>
 #include <linux/page_idle.h>
 
+#include "mappings.h"
 #include "shmem.h"
 #include "smaps.h"
+#include "tables.h"
 
 /* Shares of a page are summed in fixed point, and rounded as smaps rounds them. */
 #define PSS_FRACTION_BITS	12
 
-/* How one entry maps its pages. */
-struct mapped {
-	struct page *page;
-	unsigned int nr_pages;
-	bool young;
+/* All that decides how a page counts. Most pages are like the one before, and count with it. */
+struct kind {
+	unsigned long flags;	/* of its folio; these two are only compared */
+	const void *mapping;
+	int sharers;
+	bool shared;
+	bool referenced;
 	bool dirty;
-	bool migrating;
+	bool anonymous;
+	bool swap_backed;
+	bool merged;
 };
 
-static __always_inline void add_shares(struct task_diag_smaps *counts, const struct mapped *m,
-				       struct folio *folio, bool dirty, u64 *pss)
+/* No folio has all of these, so no other page is of a kind that does. */
+#define UNIQUE_FLAGS	(~0UL)
+
+/* @young and @dirty are from the entry that maps @page. */
+static __always_inline struct kind kind_of(struct page *page, bool young, bool dirty)
 {
-	u64 *as_private = dirty ? &counts->private_dirty : &counts->private_clean;
-	u64 *as_shared = dirty ? &counts->shared_dirty : &counts->shared_clean;
-	u64 size = (u64)m->nr_pages << PAGE_SHIFT;
-	unsigned int i;
+	struct folio *folio = page_folio(page);
+	struct kind kind = { READ_ONCE(*folio_flags(folio, 0)), READ_ONCE(folio->mapping) };
 
-	/* A migrating page's map count means nothing. */
-	if (m->migrating || folio_ref_count(folio) == 1) {
-		*(m->migrating && !TD_MIGRATING_IS_PRIVATE ? as_shared : as_private) += size;
-		*pss = size << PSS_FRACTION_BITS;
-		return;
-	}
-
-	*pss = 0;
-	for (i = 0; i < m->nr_pages; i++) {
-		bool shared;
-		int sharers = td_page_sharers(folio, m->page + i, &shared);
-
-		*(shared ? as_shared : as_private) += PAGE_SIZE;
-		*pss += (u32)(PAGE_SIZE << PSS_FRACTION_BITS) / max(sharers, 1);
-	}
+	smp_rmb();	/* the tests come between the two looks at the flags */
+	kind.referenced = young || folio_test_young(folio) || folio_test_referenced(folio);
+	kind.dirty = dirty || folio_test_dirty(folio);
+	kind.anonymous = folio_test_anon(folio);
+	kind.swap_backed = folio_test_swapbacked(folio);
+	kind.merged = folio_test_ksm(folio);
+	kind.sharers = td_page_sharers(folio, page, &kind.shared);
+	smp_rmb();	/* a change of this one page must not count for its neighbours */
+	if (READ_ONCE(*folio_flags(folio, 0)) != kind.flags ||
+	    READ_ONCE(folio->mapping) != kind.mapping)
+		kind.flags = UNIQUE_FLAGS;
+	return kind;
 }
 
-static __always_inline void add_mapped(struct td_smaps *smaps, const struct vm_area_struct *vma,
-				       const struct mapped *m)
+/* A migrating page's map count means nothing. */
+static struct kind any_kind_of(struct page *page, bool young, bool dirty, bool migrating)
 {
-	struct task_diag_smaps *counts = &smaps->counts;
-	struct folio *folio = page_folio(m->page);
-	u64 pss, size = (u64)m->nr_pages << PAGE_SHIFT;
-	bool dirty = m->dirty || folio_test_dirty(folio);
+	struct kind kind = kind_of(page, young, dirty);
 
-	add_shares(counts, m, folio, dirty, &pss);
+	if (migrating) {
+		kind.sharers = 1;
+		kind.shared = !TD_MIGRATING_IS_PRIVATE;
+	}
+	return kind;
+}
+
+static __always_inline bool is_of_kind(const struct kind *kind, struct page *page)
+{
+	struct folio *folio = page_folio(page);
+	bool shared;
+
+	return READ_ONCE(*folio_flags(folio, 0)) == kind->flags &&
+	       READ_ONCE(folio->mapping) == kind->mapping &&
+	       td_page_sharers(folio, page, &shared) == kind->sharers &&
+	       (TD_SHARERS_TELL_SHARED || shared == kind->shared);
+}
+
+static __always_inline void count_pages(struct td_smaps *smaps, const struct vm_area_struct *vma,
+					struct kind kind, u64 nr_pages)
+{
+	const u32 whole = PAGE_SIZE << PSS_FRACTION_BITS;
+	u64 pss = nr_pages * (kind.sharers > 1 ? whole / kind.sharers : whole);
+	struct task_diag_smaps *counts = &smaps->counts;
+	bool dirty = kind.dirty;
+	u64 size = nr_pages << PAGE_SHIFT;
+
+	if (kind.shared)
+		*(dirty ? &counts->shared_dirty : &counts->shared_clean) += size;
+	else
+		*(dirty ? &counts->private_dirty : &counts->private_clean) += size;
 	counts->rss += size;
 	counts->pss += pss;
 	if (dirty)
 		counts->pss_dirty += pss;
 	if (vma->vm_flags & VM_LOCKED)
 		counts->locked += pss;
-	if (m->young || folio_test_young(folio) || folio_test_referenced(folio))
+	if (kind.referenced)
 		counts->referenced += size;
 
-	if (folio_test_anon(folio)) {
+	if (kind.anonymous) {
 		counts->anonymous += size;
 		counts->pss_anon += pss;
-		if (!dirty && !folio_test_swapbacked(folio))
+		if (!dirty && !kind.swap_backed)
 			counts->lazy_free += size;
-		if (folio_test_ksm(folio))
+		if (kind.merged)
 			smaps->ksm += size;
-	} else if (folio_test_swapbacked(folio)) {
+	} else if (kind.swap_backed) {
 		counts->pss_shmem += pss;
 	} else {
 		counts->pss_file += pss;
 	}
 }
 
-static void add_pte(struct td_smaps *smaps, const struct vm_area_struct *vma, pte_t pte)
+static noinline void add_absent(struct td_smaps *smaps, const struct vm_area_struct *vma, pte_t pte)
 {
-	struct mapped m = { .nr_pages = 1 };
+	struct td_absent_entry entry = td_absent_pte(pte);
 
-	if (pte_present(pte)) {
-		if (td_pte_is_special(vma, pte))
-			return;
-		m.page = pte_page(pte);
-		m.young = pte_young(pte);
-		m.dirty = pte_dirty(pte);
-	} else {
-		struct td_absent_entry entry = td_absent_pte(pte);
-
-		if (entry.swapped)
-			smaps->counts.swap += PAGE_SIZE;
-		if (!entry.page)
-			return;
-		m.page = entry.page;
-		m.migrating = !entry.on_device;
-	}
-	add_mapped(smaps, vma, &m);
+	if (entry.swapped)
+		smaps->counts.swap += PAGE_SIZE;
+	if (entry.page)
+		count_pages(smaps, vma, any_kind_of(entry.page, false, false, !entry.on_device), 1);
 }
 
-static void add_huge_pmd(struct td_smaps *smaps, const struct vm_area_struct *vma, pmd_t pmd)
+/* Counts the page of the entry at @first, and the like pages after it. Returns their end. */
+static __always_inline pte_t *add_like_pages(struct td_smaps *smaps,
+					     const struct vm_area_struct *vma, pte_t entry,
+					     pte_t *first, pte_t *end)
+{
+	const struct kind kind = kind_of(pte_page(entry), pte_young(entry), pte_dirty(entry));
+	pte_t *pte;
+
+	for (pte = first + 1; pte < end; pte++) {
+		pte_t next = ptep_get(pte);
+
+		if (!td_pte_is_like(vma, entry, next) || !is_of_kind(&kind, pte_page(next)))
+			break;
+	}
+	count_pages(smaps, vma, kind, pte - first);
+	return pte;
+}
+
+static noinline void add_ptes(struct td_smaps *smaps, const struct vm_area_struct *vma, pte_t *pte,
+			      pte_t *end)
+{
+	while (pte < end) {
+		pte_t entry = ptep_get(pte++);
+
+		if (pte_none(entry))
+			continue;
+		if (unlikely(!pte_present(entry)))
+			add_absent(smaps, vma, entry);
+		else if (!td_pte_is_special(vma, entry))
+			pte = add_like_pages(smaps, vma, entry, pte - 1, end);
+	}
+}
+
+static noinline void add_huge_pmd(struct td_smaps *smaps, const struct vm_area_struct *vma,
+				  pmd_t pmd)
 {
 #ifdef CONFIG_TRANSPARENT_HUGEPAGE
-	struct mapped m = {
-		.nr_pages = HPAGE_PMD_NR,
-		.young = pmd_young(pmd),
-		.dirty = pmd_dirty(pmd),
-		.migrating = !pmd_present(pmd),
-	};
+	struct page *page = NULL;
+	unsigned int first, end;
 	struct folio *folio;
 
-	if (m.migrating)
-		m.page = td_absent_pmd(pmd).page;
+	if (!pmd_present(pmd))
+		page = td_absent_pmd(pmd).page;
 	else if (!td_pmd_is_special(vma, pmd))
-		m.page = pmd_page(pmd);
-	if (!m.page)
+		page = pmd_page(pmd);
+	if (!page)
 		return;
 
-	folio = page_folio(m.page);
+	folio = page_folio(page);
 	if (folio_test_anon(folio))
 		smaps->counts.anon_huge_pages += HPAGE_PMD_SIZE;
 	else if (folio_test_swapbacked(folio))
 		smaps->counts.shmem_pmd_mapped += HPAGE_PMD_SIZE;
 	else if (!folio_is_zone_device(folio))
 		smaps->counts.file_pmd_mapped += HPAGE_PMD_SIZE;
-	add_mapped(smaps, vma, &m);
+
+	for (first = 0; first < HPAGE_PMD_NR; first = end) {
+		struct kind kind = any_kind_of(page + first, pmd_young(pmd), pmd_dirty(pmd),
+					       !pmd_present(pmd));
+
+		/* With no other reference, no page of the folio can have another mapping. */
+		end = !pmd_present(pmd) || folio_ref_count(folio) == 1 ? HPAGE_PMD_NR : first + 1;
+		while (end < HPAGE_PMD_NR && is_of_kind(&kind, page + end))
+			end++;
+		count_pages(smaps, vma, kind, end - first);
+	}
 #endif
 }
 
 /* Whether @pmd, which is not empty, stands for a page and not for a table. */
-static bool is_huge(pmd_t pmd)
+static __always_inline bool is_huge(pmd_t pmd)
 {
 	return !pmd_present(pmd) || pmd_leaf(pmd);
 }
@@ -166,8 +224,9 @@ static noinline void add_shmem_behind(struct td_smaps *smaps, const struct vm_ar
  * table after an RCU grace period. Returns false if it changed before its lock
  * could be had.
  */
-static bool add_pmd(struct td_smaps *smaps, struct vm_area_struct *vma, enum td_shmem_scope shmem,
-		    pmd_t *slot, unsigned long addr, unsigned long end)
+static __always_inline bool add_pmd(struct td_smaps *smaps, struct vm_area_struct *vma,
+				    enum td_shmem_scope shmem, pmd_t *slot, unsigned long addr,
+				    unsigned long end)
 {
 	spinlock_t *lock;	/* of the PMD if it is huge, else of its table */
 	bool huge, same = true;
@@ -190,14 +249,8 @@ static bool add_pmd(struct td_smaps *smaps, struct vm_area_struct *vma, enum td_
 		add_huge_pmd(smaps, vma, pmd);
 	} else if (same) {
 		pte_t *pte = pte_offset_kernel(&pmd, addr);
-		pte_t *last = pte + ((end - addr) >> PAGE_SHIFT);
 
-		for (; pte < last; pte++) {
-			pte_t entry = ptep_get(pte);
-
-			if (!pte_none(entry))
-				add_pte(smaps, vma, entry);
-		}
+		add_ptes(smaps, vma, pte, pte + ((end - addr) >> PAGE_SHIFT));
 	}
 	spin_unlock(lock);
 out:
@@ -235,8 +288,9 @@ static unsigned long add_hugetlb(struct td_smaps *smaps, struct vm_area_struct *
 }
 
 /* Counts one hugetlb page, what one PMD maps, or a hole. Returns the next address. */
-static unsigned long step(struct td_smaps *smaps, struct vm_area_struct *vma, unsigned long addr,
-			  unsigned long hugetlb_size, enum td_shmem_scope shmem)
+static noinline unsigned long step(struct td_smaps *smaps, struct vm_area_struct *vma,
+				   unsigned long addr, unsigned long hugetlb_size,
+				   enum td_shmem_scope shmem)
 {
 	pgd_t *pgd = pgd_offset(vma->vm_mm, addr);
 	unsigned long end = vma->vm_end;
@@ -289,7 +343,7 @@ static int step_hugetlb(struct td_fill_ctx *ctx, struct td_smaps *smaps, struct 
 }
 
 int td_smaps_add(struct td_fill_ctx *ctx, struct td_smaps *smaps, struct vm_area_struct *vma,
-		 unsigned long *addr)
+		 pmd_t *pmd, unsigned long *addr)
 {
 	enum td_shmem_scope shmem = TD_SHMEM_NOWHERE;
 	int err = 0;
@@ -298,6 +352,8 @@ int td_smaps_add(struct td_fill_ctx *ctx, struct td_smaps *smaps, struct vm_area
 		shmem = td_shmem_begin(smaps, vma, *addr);
 	/* Only pages that were copied on write count in a mapping of raw memory. */
 	if ((vma->vm_flags & VM_PFNMAP) && !vma->anon_vma)
+		*addr = vma->vm_end;
+	if (pmd && *addr < vma->vm_end && add_pmd(smaps, vma, shmem, pmd, *addr, vma->vm_end))
 		*addr = vma->vm_end;
 
 	while (!err && *addr < vma->vm_end) {
@@ -309,6 +365,36 @@ int td_smaps_add(struct td_fill_ctx *ctx, struct td_smaps *smaps, struct vm_area
 			err = td_should_yield(ctx->budget, ctx->mm);
 	}
 	return err;
+}
+
+/* A prefetch of a table that has been freed meanwhile does no harm. */
+void td_smaps_prepare(struct vm_area_struct * const *batch, unsigned int count, pmd_t **pmds)
+{
+	unsigned long region = ULONG_MAX;
+	pmd_t *slot = NULL;
+	pte_t *table = NULL;
+	unsigned int i;
+
+	for (i = 0; i < count; i++) {
+		const struct vm_area_struct *vma = batch[i];
+
+		pmds[i] = NULL;
+		if (unlikely(vma->vm_flags & VM_HUGETLB))
+			continue;
+		if ((vma->vm_start & PMD_MASK) != region) {
+			pmd_t pmd;
+
+			region = vma->vm_start & PMD_MASK;
+			slot = td_find_pmd(vma->vm_mm, region);
+			pmd = slot ? READ_ONCE(*slot) : __pmd(0);
+			table = pmd_none(pmd) || is_huge(pmd) ? NULL :
+				pte_offset_kernel(&pmd, region);
+		}
+		if (table)
+			prefetch(table + pte_index(vma->vm_start));
+		if (vma->vm_end - region <= PMD_SIZE)
+			pmds[i] = slot;
+	}
 }
 
 void td_smaps_finish(struct td_smaps *smaps)
@@ -334,24 +420,63 @@ int td_with_page_walk(struct td_fill_ctx *ctx, int (*fill)(struct td_fill_ctx *c
 	return err;
 }
 
+/* Whether nothing about @vma bears on how its pages count. */
+static bool is_ordinary(const struct vm_area_struct *vma)
+{
+	return !(vma->vm_flags & (VM_LOCKED | VM_PFNMAP)) && !td_shmem_swapped(vma);
+}
+
+/*
+ * The mappings of a program's libraries adjoin, in a page table or two. Counts as many of
+ * those at the head of @batch as one hold of a table's lock can, and returns how many.
+ */
+static unsigned int add_adjoining(struct td_page_walk *walk, struct vm_area_struct * const *batch,
+				  pmd_t * const *pmds, unsigned int count)
+{
+	unsigned long end = batch[0]->vm_start;
+	unsigned int i = 0;
+
+	while (i < count && pmds[i] == pmds[0] && batch[i]->vm_start == end &&
+	       is_ordinary(batch[i]))
+		end = batch[i++]->vm_end;
+	if (!i || !add_pmd(&walk->smaps, batch[0], TD_SHMEM_NOWHERE, pmds[0], walk->pos, end))
+		return 0;
+	walk->pos = end;
+	return i;
+}
+
+/* Returns 1 if it stopped to yield the lock. Everything below walk.pos is done. */
+static int sum_some_mappings(struct td_fill_ctx *ctx)
+{
+	struct td_page_walk *walk = &ctx->walk;
+	pmd_t *pmds[TD_MAPPINGS_BATCH];
+	struct td_mappings mappings;
+	unsigned int i, done, count;
+
+	td_mappings_start(&mappings, ctx->mm, walk->pos);
+	do {
+		count = td_mappings_take(&mappings, ULONG_MAX, TD_MAPPINGS_BATCH);
+		td_smaps_prepare(mappings.batch, count, pmds);
+		for (i = 0; i < count; i += done ?: 1) {
+			struct vm_area_struct **vma = &mappings.batch[i];
+			int ret;
+
+			walk->pos = max(walk->pos, (*vma)->vm_start);
+			done = pmds[i] ? add_adjoining(walk, vma, pmds + i, count - i) : 0;
+			ret = done ? 0 : td_smaps_add(ctx, &walk->smaps, *vma, pmds[i], &walk->pos);
+			if (!ret)
+				ret = done > 1 ? td_should_yield_after(ctx->budget, ctx->mm, done) :
+						 td_should_yield(ctx->budget, ctx->mm);
+			if (ret)
+				return ret;
+		}
+	} while (count == TD_MAPPINGS_BATCH);
+	return 0;
+}
+
 static int sum_mappings(struct td_fill_ctx *ctx)
 {
-	struct td_smaps *smaps = &ctx->walk.smaps;
-	unsigned long *addr = &ctx->walk.pos;
-	struct vm_area_struct *vma;
-	int err = td_lock_mmap(ctx->budget, ctx->mm);
-
-	while (!err && (vma = find_vma(ctx->mm, *addr))) {
-		*addr = max(*addr, vma->vm_start);
-		err = td_smaps_add(ctx, smaps, vma, addr);
-		if (err < 0)
-			mmap_read_unlock(ctx->mm);
-		else if (err || td_should_yield(ctx->budget, ctx->mm))
-			err = td_yield_mmap(ctx->budget, ctx->mm);
-	}
-	if (!err)
-		mmap_read_unlock(ctx->mm);
-	return err;
+	return td_walk_mappings(ctx, sum_some_mappings);
 }
 
 int td_fill_mem_stat(struct td_fill_ctx *ctx)

@@ -3,6 +3,7 @@
 #include <linux/pkeys.h>
 
 #include "compat/fs.h"
+#include "mappings.h"
 #include "names.h"
 #include "smaps.h"
 
@@ -11,6 +12,9 @@
 
 /* With less room than this, a page walk would most likely be done twice. */
 #define WALK_ROOM	512
+
+/* About as many mappings as fit in a message with their counts. More would be taken in vain. */
+#define STAT_BATCH	28
 
 /* The file behind a run of mappings, or the lack of one. */
 struct backing {
@@ -22,6 +26,8 @@ struct backing {
 	u32 dev_minor;
 	u32 path_flags;
 	u32 page_shift;
+	bool nameless;			/* it is anonymous memory without a name */
+	struct nlattr *run;		/* ends the message, and takes the next such mapping */
 };
 
 /* How every TASK_DIAG_VMA begins. */
@@ -91,6 +97,7 @@ static void describe_file(struct td_fill_ctx *ctx, struct backing *b, struct vm_
 	b->dev_minor = MINOR(inode->i_sb->s_dev);
 	b->path_flags = b->name.flags | TASK_DIAG_PATH_FILE;
 	b->page_shift = PAGE_SHIFT;
+	b->nameless = false;
 	if (vma->vm_ops && vma->vm_ops->pagesize)
 		b->page_shift = ilog2(vma->vm_ops->pagesize(vma));
 	if (ctx->walked_path) {
@@ -109,6 +116,8 @@ static void describe_anonymous(struct td_fill_ctx *ctx, struct backing *b,
 		b->name = (struct td_name){ .text = special, .len = strlen(special) };
 	else if (given)
 		b->name = given_name(ctx, "anon", given);
+	else
+		b->nameless = true;
 }
 
 static noinline void describe(struct td_fill_ctx *ctx, struct backing *b,
@@ -119,19 +128,46 @@ static noinline void describe(struct td_fill_ctx *ctx, struct backing *b,
 	else
 		describe_anonymous(ctx, b, vma);
 	b->name_size = b->name.text ? td_attr_size(b->name.len) : 0;
+	b->run = NULL;
+}
+
+static __always_inline bool describes(const struct backing *b, struct vm_area_struct *vma)
+{
+	if (td_anon_name(vma))
+		return false;
+	return vma->vm_file ? vma->vm_file == b->file : b->nameless && !special_name(vma);
+}
+
+static __always_inline u64 offset_at(const struct vm_area_struct *vma, unsigned long start)
+{
+	return vma->vm_file ? ((u64)vma->vm_pgoff << PAGE_SHIFT) + (start - vma->vm_start) : 0;
+}
+
+/* Adds a mapping that is like the last one written to the run behind that, or begins the run. */
+static __always_inline int put_in_run(struct td_buf *buf, struct backing *b,
+				      struct vm_area_struct *vma, unsigned long start, u64 flags)
+{
+	struct task_diag_vma_range range = { start, vma->vm_end, flags, offset_at(vma, start) };
+
+	if (unlikely(!td_fits(buf, sizeof(range))))
+		return -EMSGSIZE;
+	if (!b->run) {
+		b->run = buf->pos;
+		td_append(buf, TASK_DIAG_VMA_RUN, 0);
+	}
+	td_store(buf->pos, range);
+	buf->pos += sizeof(range);
+	b->run->nla_len += sizeof(range);
+	return 0;
 }
 
 /* Writes the struct and the name, in a nest that more can be added to. */
-static __always_inline int put_mapping(struct td_fill_ctx *ctx, struct backing *b,
-				       struct vm_area_struct *vma, unsigned long start, u64 flags)
+static __always_inline int put_nest(struct td_fill_ctx *ctx, const struct backing *b,
+				    struct vm_area_struct *vma, unsigned long start, u64 flags)
 {
 	struct mapping_head *head = ctx->buf.pos;
-	const struct file *file = vma->vm_file;
-	size_t size;
+	size_t size = sizeof(*head) + b->name_size;
 
-	if (!file || file != b->file || td_anon_name(vma))
-		describe(ctx, b, vma);
-	size = sizeof(*head) + b->name_size;
 	if (unlikely(td_room(&ctx->buf) < size))
 		return -EMSGSIZE;
 	ctx->buf.pos += size;
@@ -142,7 +178,7 @@ static __always_inline int put_mapping(struct td_fill_ctx *ctx, struct backing *
 		.start = start,
 		.end = vma->vm_end,
 		.vm_flags = flags,
-		.offset = file ? ((u64)vma->vm_pgoff << PAGE_SHIFT) + (start - vma->vm_start) : 0,
+		.offset = offset_at(vma, start),
 		.inode = b->inode,
 		.dev_major = b->dev_major,
 		.dev_minor = b->dev_minor,
@@ -190,7 +226,8 @@ static bool walk_keeps_lock(const struct td_fill_ctx *ctx)
 }
 
 /* Takes the walk further, or starts it over. Returns as td_smaps_add() does. */
-static int walk_pages(struct td_fill_ctx *ctx, struct vm_area_struct *vma, unsigned long start)
+static int walk_pages(struct td_fill_ctx *ctx, struct vm_area_struct *vma, pmd_t *pmd,
+		      unsigned long start)
 {
 	struct td_page_walk *walk = &ctx->walk;
 	bool under_way = walk->pos > start;
@@ -210,7 +247,8 @@ static int walk_pages(struct td_fill_ctx *ctx, struct vm_area_struct *vma, unsig
 			.flags = vma->vm_flags,
 		};
 	}
-	while ((ret = td_smaps_add(ctx, &walk->smaps, vma, &walk->pos)) > 0 && walk_keeps_lock(ctx))
+	while ((ret = td_smaps_add(ctx, &walk->smaps, vma, pmd, &walk->pos)) > 0 &&
+	       walk_keeps_lock(ctx))
 		cond_resched();
 	/* The walk goes on from here, even if the mapping grows downwards. */
 	if (ret > 0)
@@ -218,69 +256,93 @@ static int walk_pages(struct td_fill_ctx *ctx, struct vm_area_struct *vma, unsig
 	return ret;
 }
 
+static __always_inline int put_mapping(struct td_fill_ctx *ctx, struct backing *b,
+				       struct vm_area_struct *vma, u64 flags, bool stat,
+				       pmd_t *pmd, bool mount_ids)
+{
+	/* It may have merged with what is done, while the lock was not held. */
+	unsigned long start = max(vma->vm_start, ctx->resume.end);
+	struct nlattr *nest = ctx->buf.pos;
+	int err = stat ? walk_pages(ctx, vma, pmd, start) : 0;
+
+	if (err)
+		return err;
+	if (!describes(b, vma))
+		describe(ctx, b, vma);
+	else if (!stat && ctx->vma_runs)
+		return put_in_run(&ctx->buf, b, vma, start, flags);
+
+	err = put_nest(ctx, b, vma, start, flags);
+	if (!err && mount_ids && vma->vm_file)
+		err = td_nest_end(&ctx->buf, nest, TASK_DIAG_VMA,
+				  put_mount_id(&ctx->buf, vma->vm_file));
+	if (!err && stat)
+		err = td_nest_end(&ctx->buf, nest, TASK_DIAG_VMA,
+				  put_stat(&ctx->buf, &ctx->walk.smaps, vma));
+	return err;
+}
+
 /*
  * Returns 1 if it stopped to yield the lock. Everything below resume.end is done.
  * It is inlined, so that VMA without VMA_STAT never tests @stat.
  */
-static __always_inline int list_mappings(struct td_fill_ctx *ctx, bool stat, bool mount_ids)
+static __always_inline int list_mappings(struct td_fill_ctx *ctx, bool stat)
 {
+	const bool mount_ids = TD_HAS_MOUNT_IDS && td_may_see_mount_ids();
+	const unsigned int most = stat ? STAT_BATCH : TD_MAPPINGS_BATCH;
 	const struct td_vma_filter *filter = &ctx->vma;
-	struct vm_area_struct *vma;
+	const bool takes_all = !filter->set && !filter->clear && !filter->files_only;
+	struct td_mappings mappings;
 	struct backing backing = {};
-	int err;
+	pmd_t *pmds[STAT_BATCH];
+	unsigned int i, count;
 
-	VMA_ITERATOR(iter, ctx->mm, max_t(u64, ctx->resume.end, filter->start));
+	td_mappings_start(&mappings, ctx->mm, max_t(u64, ctx->resume.end, filter->start));
+	do {
+		count = td_mappings_take(&mappings, filter->end, most);
+		if (stat)
+			td_smaps_prepare(mappings.batch, count, pmds);
+		for (i = 0; i < count; i++) {
+			struct vm_area_struct *vma = mappings.batch[i];
+			u64 flags = stable_flags(vma->vm_flags);
 
-	for_each_vma_range(iter, vma, filter->end) {
-		/* It may have merged with what is done, while the lock was not held. */
-		unsigned long start = max(vma->vm_start, ctx->resume.end);
-		u64 flags = stable_flags(vma->vm_flags);
-		struct nlattr *nest = ctx->buf.pos;
+			if (likely(takes_all) || is_wanted(filter, vma, flags)) {
+				int err = put_mapping(ctx, &backing, vma, flags, stat,
+						      stat ? pmds[i] : NULL, mount_ids);
 
-		if (is_wanted(filter, vma, flags)) {
-			err = stat ? walk_pages(ctx, vma, start) : 0;
-			err = err ?: put_mapping(ctx, &backing, vma, start, flags);
-			if (!err && mount_ids && vma->vm_file)
-				err = td_nest_end(&ctx->buf, nest, TASK_DIAG_VMA,
-						  put_mount_id(&ctx->buf, vma->vm_file));
-			if (!err && stat)
-				err = td_nest_end(&ctx->buf, nest, TASK_DIAG_VMA,
-						  put_stat(&ctx->buf, &ctx->walk.smaps, vma));
-			if (err)
-				return err;
-			ctx->resume.pos++;
+				if (err)
+					return err;
+				ctx->resume.pos++;
+			}
+			ctx->resume.end = vma->vm_end;
+			if (stat && td_should_yield(ctx->budget, ctx->mm))
+				return 1;
 		}
-		ctx->resume.end = vma->vm_end;
-		if (td_should_yield(ctx->budget, ctx->mm))
+		/* A batch without page walks is as short as the steps of one hold. */
+		if (!stat && td_should_yield_after(ctx->budget, ctx->mm, count) && count == most)
 			return 1;
-	}
+	} while (count == most);
 	return 0;
 }
 
-static __always_inline int fill_mappings(struct td_fill_ctx *ctx, bool stat)
+static int list_without_stat(struct td_fill_ctx *ctx)
 {
-	bool mount_ids = TD_HAS_MOUNT_IDS && td_may_see_mount_ids();
-	int ret = td_lock_mmap(ctx->budget, ctx->mm);
-
-	while (!ret) {
-		ret = list_mappings(ctx, stat, mount_ids);
-		if (ret <= 0) {
-			mmap_read_unlock(ctx->mm);
-			break;
-		}
-		ret = td_yield_mmap(ctx->budget, ctx->mm);
-	}
-	return ret;
+	return list_mappings(ctx, false);
 }
 
-static int fill_mappings_with_stat(struct td_fill_ctx *ctx)
+static int list_with_stat(struct td_fill_ctx *ctx)
 {
-	return fill_mappings(ctx, true);
+	return list_mappings(ctx, true);
+}
+
+static int fill_with_stat(struct td_fill_ctx *ctx)
+{
+	return td_walk_mappings(ctx, list_with_stat);
 }
 
 int td_fill_vma(struct td_fill_ctx *ctx)
 {
 	if (ctx->vma_stat)
-		return td_with_page_walk(ctx, fill_mappings_with_stat);
-	return fill_mappings(ctx, false);
+		return td_with_page_walk(ctx, fill_with_stat);
+	return td_walk_mappings(ctx, list_without_stat);
 }

@@ -181,6 +181,36 @@ CASE(fds, names_follow_a_rename_and_a_removal)
 	expect_name(_metadata, pid, file, here(odd), TASK_DIAG_PATH_DELETED);
 }
 
+/* The module joins these to the name that it has found for their directory. */
+CASE(fds_root, names_of_neighbours)
+{
+	static const char * const names[] = {
+		"a/first", "a/second", "a/gone", "b/first", "b/second", "a/bound",
+	};
+	int fds[ARRAY_SIZE(names)];
+	pid_t pid;
+
+	MUST(!mkdir("a", 0700) && !mkdir("b", 0700) && !mount("a", "b", NULL, MS_BIND, NULL));
+	close(make_file("a/bound", 0));
+	close(make_file("a/source", 0));
+	MUST(!mount("a/source", "a/bound", NULL, MS_BIND, NULL));
+	for (int i = 0; i < ARRAY_SIZE(names); i++)
+		fds[i] = open(names[i], O_RDONLY | O_CREAT, 0600);
+	MUST(!unlink("a/gone") && open("a", O_RDONLY) >= 0 && open("a/source", O_RDONLY) >= 0);
+	pid = spawn(NULL, NULL);
+
+	for (int i = 0; i < ARRAY_SIZE(names); i++)
+		expect_name(_metadata, pid, fds[i], here(names[i]),
+			    strstr(names[i], "gone") ? TASK_DIAG_PATH_DELETED : 0);
+	EXPECT_TRUE(agrees(pid, FDS));
+
+	/* Now they are out of reach of the mount on "b", and then their directory goes too. */
+	MUST(!mkdir("c", 0700) && !rename("a/first", "c/first") && !rename("a/second", "c/second"));
+	EXPECT_TRUE(agrees(pid, FDS));
+	MUST(open("c", O_RDONLY) >= 0 && !unlink("c/first") && !unlink("c/second") && !rmdir("c"));
+	EXPECT_TRUE(agrees(spawn(NULL, NULL), FDS));
+}
+
 CASE(fds, the_longest_names)
 {
 	const char *directory = descend_to_length(PATH_MAX - 1 - strlen("/x"));

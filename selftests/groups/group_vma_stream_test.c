@@ -18,18 +18,20 @@
 
 VALUES_FIXTURE(stream, TRANSPORT_VARIANTS)
 
-static int wide_file;
+/* Neighbours map it through different descriptors, or they would come as a run with one name. */
+static int wide_file[2];
 
 static void map_wide(void *unused)
 {
 	for (int i = 0; i < WIDE_MAPPINGS; i++)
-		map_at(AREA + PAGES(i), PAGES(1), PROT_READ, MAP_SHARED, wide_file);
+		map_at(AREA + PAGES(i), PAGES(1), PROT_READ, MAP_SHARED, wide_file[i % 2]);
 }
 
 static pid_t spawn_wide(void)
 {
 	descend_to_length(WIDE_PATH_LEN);
-	wide_file = make_file("wide", 0);
+	wide_file[0] = make_file("wide", 0);
+	wide_file[1] = open("wide", O_RDWR);
 	return spawn(map_wide, NULL);
 }
 
@@ -168,7 +170,7 @@ CASE(stream, the_exit_of_the_leader_alone_does_not)
 
 static void merge_wide(void *unused)
 {
-	map_at(AREA, PAGES(WIDE_MAPPINGS), PROT_READ, MAP_SHARED, wide_file);
+	map_at(AREA, PAGES(WIDE_MAPPINGS), PROT_READ, MAP_SHARED, wide_file[0]);
 }
 
 CASE(stream, only_the_rest_of_a_merged_mapping_follows)

@@ -99,6 +99,7 @@ static bool audit_attr(struct audit *audit, const struct nlattr *attr)
 		       audit_reserved(audit, attr, (const char *)&status->reserved,
 				      sizeof(status->reserved));
 	case TASK_DIAG_VMA:
+	case TASK_DIAG_VMA_RUN:
 	case TASK_DIAG_FD:
 		return true;
 	default:
@@ -119,6 +120,27 @@ static void audit_base(struct audit *audit, const struct nlattr *attr)
 	audit->kthread = base.flags & TASK_DIAG_BASE_KTHREAD;
 }
 
+static void audit_range(struct audit *audit, uint64_t start, uint64_t end)
+{
+	require(audit, start < end, "an empty mapping at", start);
+	require(audit, start >= audit->vma_end, "mappings overlap or descend at", start);
+	audit->vma_end = end;
+}
+
+/* @before is the type of the attribute before the run. */
+static void audit_run(struct audit *audit, const struct nlattr *run, unsigned int before)
+{
+	size_t len = mnl_attr_get_payload_len(run);
+	struct task_diag_vma_range range;
+
+	require(audit, before == TASK_DIAG_VMA, "a run follows type", before);
+	require(audit, len && len % sizeof(range) == 0, "a run of length", len);
+	for (size_t at = 0; at + sizeof(range) <= len; at += sizeof(range)) {
+		memcpy(&range, mnl_attr_get_payload(run) + at, sizeof(range));
+		audit_range(audit, range.start, range.end);
+	}
+}
+
 static void audit_mapping(struct audit *audit, const struct nlattr *nest)
 {
 	struct task_diag_vma vma = {};
@@ -129,9 +151,7 @@ static void audit_mapping(struct audit *audit, const struct nlattr *nest)
 	mnl_attr_for_each_nested(attr, nest)
 		if (audit_member(audit, attr, VMA_MEMBERS) && attr->nla_type == TASK_DIAG_VMA_INFO)
 			memcpy(&vma, mnl_attr_get_payload(attr), sizeof(vma));
-	require(audit, vma.start < vma.end, "an empty mapping at", vma.start);
-	require(audit, vma.start >= audit->vma_end, "mappings overlap or descend at", vma.start);
-	audit->vma_end = vma.end;
+	audit_range(audit, vma.start, vma.end);
 }
 
 static void audit_descriptor(struct audit *audit, const struct nlattr *nest)
@@ -197,11 +217,12 @@ static void audit_record(struct audit *audit, const struct nlmsghdr *message)
 {
 	uint32_t tgid = audit_ids(audit, message);
 	struct task_diag_status status = {};
+	unsigned int before, type = TASK_DIAG_PID;
 	const struct nlattr *attr;
 
 	mnl_attr_for_each(attr, message, GENL_HDRLEN) {
-		unsigned int type = mnl_attr_get_type(attr);
-
+		before = type;
+		type = mnl_attr_get_type(attr);
 		if (!audit_attr(audit, attr))
 			return;
 		if (type < TASK_DIAG_PID)
@@ -211,6 +232,8 @@ static void audit_record(struct audit *audit, const struct nlmsghdr *message)
 			audit_base(audit, attr);
 		} else if (type == TASK_DIAG_VMA) {
 			audit_mapping(audit, attr);
+		} else if (type == TASK_DIAG_VMA_RUN) {
+			audit_run(audit, attr, before);
 		} else if (type == TASK_DIAG_FD) {
 			audit_descriptor(audit, attr);
 		} else if (type == TASK_DIAG_STATUS) {

@@ -266,6 +266,39 @@ CASE(pack, library_hands_out_the_same_records)
 	EXPECT_IDS(IDS(getpid()), dump_ids(self->td, TASK_DIAG_DUMP_ONE, getpid(), 0));
 }
 
+/* Returns how many mappings a reply about @pid has, and how many of them come in runs. */
+static size_t count_mappings(struct raw *raw, pid_t pid, uint32_t flags, size_t *in_runs)
+{
+	const struct nlmsghdr *message;
+	const struct nlattr *attr;
+	size_t nests = 0;
+
+	*in_runs = 0;
+	mnl_attr_put_u32(raw_get(raw, TASK_DIAG_DUMP_ONE, pid, GROUP(VMA)), TASK_DIAG_REQ_FLAGS,
+			 flags);
+	MUST(!raw_send(raw));
+	while ((message = raw_next(raw))) {
+		mnl_attr_for_each(attr, message, GENL_HDRLEN) {
+			nests += mnl_attr_get_type(attr) == TASK_DIAG_VMA;
+			if (attr->nla_type == TASK_DIAG_VMA_RUN)
+				*in_runs += mnl_attr_get_payload_len(attr) /
+					    sizeof(struct task_diag_vma_range);
+		}
+	}
+	return nests + *in_runs;
+}
+
+/* The tests of VMA compare the values in runs with procfs's, since the library asks for runs. */
+CASE(pack, mappings_come_in_runs_only_if_asked_for)
+{
+	pid_t pid = spawn(NULL, NULL);
+	size_t in_runs, all = count_mappings(self->raw, pid, TASK_DIAG_F_PACKED, &in_runs);
+
+	EXPECT_EQ(0, in_runs);
+	EXPECT_EQ(all, count_mappings(self->raw, pid, TASK_DIAG_F_VMA_RUNS, &in_runs));
+	EXPECT_LT(all / 4, in_runs);
+}
+
 TEST(library_asks_for_packs)
 {
 	struct taskdiag *td = taskdiag_open(TASKDIAG_FILE, NULL);
@@ -275,6 +308,8 @@ TEST(library_asks_for_packs)
 	EXPECT_IDS(REFUSED(EINVAL), dump_ids(td, TASK_DIAG_DUMP_ALL, 0, both_kinds));
 	EXPECT_IDS(IDS(1), dump_ids(td, TASK_DIAG_DUMP_ONE, 1, TASK_DIAG_F_WAIT));
 	EXPECT_EQ(TASK_DIAG_F_PACKED | TASK_DIAG_F_WAIT, sent_flags);
+	EXPECT_EQ(0, start_dump(td, TASK_DIAG_DUMP_ONE, 1, GROUP(VMA), 0));
+	EXPECT_EQ(TASK_DIAG_F_PACKED | TASK_DIAG_F_VMA_RUNS, sent_flags);
 	taskdiag_close(td);
 }
 

@@ -184,6 +184,61 @@ CASE(decoder, mapping_from_another_version)
 	EXPECT_EQ(0, taskdiag_next_vma(task, &vma));
 }
 
+static void put_mapping(uint64_t start, const char *name)
+{
+	const struct task_diag_vma info = { .start = start, .end = start + 1, .inode = start };
+	struct nlattr *nest = mnl_attr_nest_start(last, TASK_DIAG_VMA);
+
+	mnl_attr_put(last, TASK_DIAG_VMA_INFO, sizeof(info), &info);
+	mnl_attr_put_str(last, TASK_DIAG_VMA_NAME, name);
+	mnl_attr_nest_end(last, nest);
+}
+
+static const struct task_diag_vma_range ranges[] = { { 20, 21, 1, 5 }, { 30, 31, 2, 6 } };
+
+/* The lengths of the names put one struct on each alignment. */
+CASE(decoder, run_takes_the_rest_from_the_mapping_before_it)
+{
+	const struct taskdiag_vma *vma;
+
+	put_task(PID);
+	for (int i = 0; i < 2; i++) {
+		put_mapping(10 + i, "eight ch");
+		mnl_attr_put(last, TASK_DIAG_VMA_RUN, sizeof(ranges), ranges);
+		put_mapping(40, "four");
+	}
+	ASSERT_EQ(1, decode());
+	task = taskdiag_task_dup(task);
+	EXPECT_EQ(8, task->nr_vmas);
+	for (int i = 0; i < 2; i++) {
+		ASSERT_EQ(1, taskdiag_next_vma(task, &vma));
+		for (int j = 0; j < ARRAY_SIZE(ranges); j++) {
+			ASSERT_EQ(1, taskdiag_next_vma(task, &vma));
+			EXPECT_EQ(0, memcmp(&ranges[j], vma->info, sizeof(*ranges)));
+			EXPECT_EQ(10 + i, vma->info->inode);
+			EXPECT_EQ(sizeof(*vma->info), taskdiag_length(vma->info));
+			EXPECT_EQ(strlen("eight ch"), vma->name.len);
+		}
+		ASSERT_EQ(1, taskdiag_next_vma(task, &vma));
+		EXPECT_EQ(40, vma->info->start);
+	}
+	EXPECT_EQ(0, taskdiag_next_vma(task, &vma));
+}
+
+CASE(decoder, run_that_is_torn_or_follows_no_mapping)
+{
+	const size_t lengths[] = { 0, sizeof(ranges) - 8 };
+
+	mnl_attr_put(put_task(PID), TASK_DIAG_VMA_RUN, sizeof(ranges), ranges);
+	EXPECT_EQ(-EBADMSG, decode());
+	for (int i = 0; i < ARRAY_SIZE(lengths); i++) {
+		put_task(PID);
+		put_mapping(10, "name");
+		mnl_attr_put(last, TASK_DIAG_VMA_RUN, lengths[i], ranges);
+		EXPECT_EQ(-EBADMSG, decode());
+	}
+}
+
 CASE(decoder, affinity_of_8192_cpus)
 {
 	const uint32_t mask[8192 / 32] = { [0] = 1, [1024 / 32] = 2, [8191 / 32] = 1U << 31 };

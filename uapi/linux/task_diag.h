@@ -159,6 +159,8 @@ enum task_diag_req_attr {
 #define TASK_DIAG_F_SCHED_SUMS		(1U << 9)
 /* TASK_DIAG_DIGEST covers TASK_DIAG_MEM too. */
 #define TASK_DIAG_F_DIGEST_MEM		(1U << 10)
+/* Let a TASK_DIAG_VMA_RUN stand for mappings that are like the one before them. */
+#define TASK_DIAG_F_VMA_RUNS		(1U << 11)
 
 enum task_diag_strategy {
 	TASK_DIAG_DUMP_ALL = 0,		/* every process */
@@ -240,10 +242,13 @@ enum task_diag_attr {
 
 	/* Beside TASK_DIAG_FINAL_RSS_PEAK, where it can be told. */
 	TASK_DIAG_FINAL_PROGRAM_PEAK = 81,	/* u64; the peak since the last exec alone */
+
+	/* With TASK_DIAG_F_VMA_RUNS, straight after a TASK_DIAG_VMA. */
+	TASK_DIAG_VMA_RUN = 82,		/* an array of task_diag_vma_range */
 };
 
 #define TASK_DIAG_GROUP_MAX		TASK_DIAG_DIGEST
-#define TASK_DIAG_ATTR_MAX		TASK_DIAG_FINAL_PROGRAM_PEAK
+#define TASK_DIAG_ATTR_MAX		TASK_DIAG_VMA_RUN
 
 /**
  * struct task_diag_status - why groups are missing from a record
@@ -358,6 +363,17 @@ struct task_diag_vma {
 	__u32	dev_minor;
 	__u32	path_flags;	/* TASK_DIAG_PATH_* */
 	__u32	page_shift;	/* log2 of KernelPageSize */
+};
+
+/*
+ * A further mapping. These replace the first four members of the struct task_diag_vma in the
+ * nest before the run, and the rest of that nest holds for it too. This struct never grows.
+ */
+struct task_diag_vma_range {
+	__u64	start;
+	__u64	end;
+	__u64	vm_flags;
+	__u64	offset;
 };
 
 /* The VmFlags of smaps, in its order and with its mnemonics. */

@@ -15,21 +15,6 @@ static noinline int next_any_fd(struct span *unread, struct fd_cells *to)
 	return taskdiag_parse_nest(unread, TASK_DIAG_FD, FD_MEMBERS, &to->fd, to->cells);
 }
 
-/* Takes the first attribute off @span if it has this @type and @size. */
-static __always_inline const void *take_value(struct span *span, unsigned int type, size_t size,
-					      struct fd_cells *to)
-{
-	const struct nlattr header = { NLA_HDRLEN + size, type };
-	const char *attr = span->pos;
-
-	if (span->end - attr < header.nla_len || memcmp(attr, &header, sizeof(header)))
-		return NULL;
-	span->pos += header.nla_len;
-	if (size % sizeof(uint64_t))
-		return attr + NLA_HDRLEN;
-	return aligned_payload(attr, header.nla_len, &to->cells[type]);
-}
-
 /*
  * The quick way through a descriptor as this version of the module writes it.
  * taskdiag_record_parse() has checked that the nest lies within the record.
@@ -45,13 +30,13 @@ static __always_inline bool next_plain_fd(struct span *unread, struct fd_cells *
 	nest.pos = unread->pos + NLA_HDRLEN;
 	nest.end = unread->pos + attr_at(unread->pos)->nla_len;
 
-	fd->info = take_value(&nest, TASK_DIAG_FD_INFO, sizeof(*fd->info), to);
+	fd->info = take_value(&nest, TASK_DIAG_FD_INFO, sizeof(*fd->info), to->cells);
 	if (!fd->info || take_attr(&nest, &name) <= 0 || name.type != TASK_DIAG_FD_NAME)
 		return false;
 	fd->name = (struct taskdiag_bytes){ name.data, name.len };
-	fd->mnt_id = take_value(&nest, TASK_DIAG_FD_MNT_ID, sizeof(*fd->mnt_id), to);
-	fd->size = take_value(&nest, TASK_DIAG_FD_SIZE, sizeof(*fd->size), to);
-	fd->socket = take_value(&nest, TASK_DIAG_FD_SOCKET, sizeof(*fd->socket), to);
+	fd->mnt_id = take_value(&nest, TASK_DIAG_FD_MNT_ID, sizeof(*fd->mnt_id), to->cells);
+	fd->size = take_value(&nest, TASK_DIAG_FD_SIZE, sizeof(*fd->size), to->cells);
+	fd->socket = take_value(&nest, TASK_DIAG_FD_SOCKET, sizeof(*fd->socket), to->cells);
 	if (nest.pos != nest.end)
 		return false;
 	unread->pos = nest.end;

@@ -197,7 +197,10 @@ static int send_command(struct taskdiag *td, uint8_t cmd, const struct taskdiag_
 
 int taskdiag_start(struct taskdiag *td, const struct taskdiag_request *req)
 {
-	return send_command(td, TASK_DIAG_CMD_GET, req, TASK_DIAG_F_PACKED);
+	uint32_t runs = taskdiag_request_get(req, TASK_DIAG_REQ_GROUPS) & GROUP(VMA) ?
+			TASK_DIAG_F_VMA_RUNS : 0;
+
+	return send_command(td, TASK_DIAG_CMD_GET, req, TASK_DIAG_F_PACKED | runs);
 }
 
 int taskdiag_start_encoded(struct taskdiag *td, const struct taskdiag_request *req)

@@ -173,7 +173,8 @@ int taskdiag_record_reserve(struct record *record, unsigned int type, size_t *si
 	struct taskdiag_task *task = &record->head.task;
 	const struct member *member;
 
-	if (type == TASK_DIAG_VMA || type == TASK_DIAG_FD || type == TASK_DIAG_STATUS)
+	if (type == TASK_DIAG_VMA || type == TASK_DIAG_VMA_RUN || type == TASK_DIAG_FD ||
+	    type == TASK_DIAG_STATUS)
 		return -1;
 	if (type >= NR_ATTRS || !taskdiag_schema_task[type].shape)
 		return 0;
@@ -208,6 +209,26 @@ static inline size_t skip_nests(struct span *attrs, unsigned int type)
 	return count;
 }
 
+/* For just after a TASK_DIAG_VMA: takes the further mappings off @attrs, and counts them. */
+static inline size_t skip_mappings(struct span *attrs)
+{
+	const size_t size = sizeof(struct task_diag_vma_range);
+	size_t count = skip_nests(attrs, TASK_DIAG_VMA), nests = 1;
+
+	while (nests && attrs->end - attrs->pos >= NLA_HDRLEN &&
+	       attr_at(attrs->pos)->nla_type == TASK_DIAG_VMA_RUN) {
+		ptrdiff_t len = attr_at(attrs->pos)->nla_len;
+
+		if (unlikely(len <= NLA_HDRLEN || len % size != NLA_HDRLEN ||
+			     len > attrs->end - attrs->pos))
+			break;
+		attrs->pos += len;
+		nests = skip_nests(attrs, TASK_DIAG_VMA);
+		count += len / size + nests;
+	}
+	return count;
+}
+
 int taskdiag_record_parse(struct record *record, struct span attrs)
 {
 	struct record_head *head = &record->head;
@@ -218,7 +239,7 @@ int taskdiag_record_parse(struct record *record, struct span attrs)
 	taskdiag_record_clear(record);
 	while ((ret = take_attr(&attrs, &attr)) > 0) {
 		if (attr.type == TASK_DIAG_VMA) {
-			head->task.nr_vmas += 1 + skip_nests(&attrs, TASK_DIAG_VMA);
+			head->task.nr_vmas += 1 + skip_mappings(&attrs);
 			head->task.groups |= GROUP(VMA);
 		} else if (likely(attr.type < NR_ATTRS && taskdiag_schema_task[attr.type].shape)) {
 			if (add_member(record, &attr))
@@ -230,6 +251,9 @@ int taskdiag_record_parse(struct record *record, struct span attrs)
 			head->task.groups |= GROUP(FD);
 		} else if (attr.type == TASK_DIAG_STATUS && add_status(&head->status, &attr)) {
 			return -1;
+		} else if (attr.type == TASK_DIAG_VMA_RUN) {
+			/* skip_mappings() has taken every run that is sound. */
+			return fail_with(EBADMSG);
 		}
 	}
 	if (ret)

@@ -26,6 +26,7 @@ struct cell {
 
 struct taskdiag_vma_iter {
 	struct span unread;
+	struct span run;		/* what is left of a TASK_DIAG_VMA_RUN */
 	struct taskdiag_vma vma;
 	/* These are written before they are read, and only if there are mappings. */
 	struct cell cells[NR_VMA_ATTRS];
@@ -59,6 +60,7 @@ static inline void set_nests(struct record_head *head, struct span nests)
 	head->nests = nests;
 	head->unread_fds = nests;
 	head->iter.unread = nests;
+	head->iter.run = (struct span){};
 }
 
 struct record {
@@ -85,6 +87,21 @@ static inline const void *aligned_payload(const char *attr, size_t size, struct 
 		return attr + NLA_HDRLEN;
 	memcpy((char *)cell + offsetof(struct cell, header.attr), attr, size);
 	return &cell->value;
+}
+
+/* Takes the first attribute off @span if it has this @type and @size. */
+static __always_inline const void *take_value(struct span *span, unsigned int type, size_t size,
+					      struct cell *cells)
+{
+	const struct nlattr header = { NLA_HDRLEN + size, type };
+	const char *attr = span->pos;
+
+	if (span->end - attr < header.nla_len || memcmp(attr, &header, sizeof(header)))
+		return NULL;
+	span->pos += header.nla_len;
+	if (size % sizeof(uint64_t))
+		return attr + NLA_HDRLEN;
+	return aligned_payload(attr, header.nla_len, &cells[type]);
 }
 
 /*

@@ -12,45 +12,77 @@ static noinline int next_any_vma(struct taskdiag_vma_iter *iter)
 }
 
 /*
- * The quick way through the usual mapping: its struct, and then a name or nothing.
+ * The quick way through a mapping as this version of the module writes it.
  * taskdiag_record_parse() has checked that the nest lies within the record.
  */
 static __always_inline bool next_plain_vma(struct taskdiag_vma_iter *iter)
 {
-	static const struct nlattr info = {
-		.nla_len = NLA_HDRLEN + sizeof(struct task_diag_vma),
-		.nla_type = TASK_DIAG_VMA_INFO,
+	struct taskdiag_vma *vma = &iter->vma;
+	struct span nest = iter->unread;
+	struct cell *cells = iter->cells;
+	struct attr name;
+
+	if (nest.pos == nest.end || !is_nest(nest.pos, TASK_DIAG_VMA))
+		return false;
+	nest = (struct span){ nest.pos + NLA_HDRLEN, nest.pos + attr_at(nest.pos)->nla_len };
+
+	*vma = (struct taskdiag_vma){
+		.info = take_value(&nest, TASK_DIAG_VMA_INFO, sizeof(*vma->info), cells),
 	};
-	const char *nest = iter->unread.pos, *end, *name;
-	size_t name_len;
-
-	if (nest == iter->unread.end || !is_nest(nest, TASK_DIAG_VMA))
-		return false;
-	end = nest + attr_at(nest)->nla_len;
-	if (end - nest < NLA_HDRLEN + info.nla_len ||
-	    memcmp(nest + NLA_HDRLEN, &info, sizeof(info)))
-		return false;
-
-	name = nest + NLA_HDRLEN + info.nla_len;
-	iter->vma = (struct taskdiag_vma){};
-	if (name != end) {
-		name_len = attr_at(name)->nla_len;
-		if (attr_at(name)->nla_type != TASK_DIAG_VMA_NAME || name_len < NLA_HDRLEN ||
-		    name + NLA_ALIGN(name_len) != end)
-			return false;
-		iter->vma.name.data = name + NLA_HDRLEN;
-		iter->vma.name.len = name_len - NLA_HDRLEN;
+	if (nest.end - nest.pos >= NLA_HDRLEN &&
+	    attr_at(nest.pos)->nla_type == TASK_DIAG_VMA_NAME && take_attr(&nest, &name) > 0)
+		vma->name = (struct taskdiag_bytes){ name.data, name.len };
+	if (nest.pos != nest.end) {
+		vma->mnt_id = take_value(&nest, TASK_DIAG_VMA_MNT_ID, sizeof(uint32_t), cells);
+		vma->stat = take_value(&nest, TASK_DIAG_VMA_STAT, sizeof(*vma->stat), cells);
+		vma->ksm = take_value(&nest, TASK_DIAG_VMA_KSM, sizeof(uint64_t), cells);
+		vma->pkey = take_value(&nest, TASK_DIAG_VMA_PKEY, sizeof(uint32_t), cells);
 	}
-	iter->vma.info = aligned_payload(nest + NLA_HDRLEN, info.nla_len,
-					 &iter->cells[TASK_DIAG_VMA_INFO]);
-	iter->unread.pos = end;
+	if (!vma->info || nest.pos != nest.end)
+		return false;
+	iter->unread.pos = nest.end;
 	return true;
+}
+
+/* Each mapping of a run is written over the head of the one before, so that must be a copy. */
+static __always_inline int next_in_run(struct taskdiag_vma_iter *iter)
+{
+	memcpy(&iter->cells[TASK_DIAG_VMA_INFO].value, iter->run.pos,
+	       sizeof(struct task_diag_vma_range));
+	iter->run.pos += sizeof(struct task_diag_vma_range);
+	return 1;
+}
+
+/* taskdiag_record_parse() has checked that a run follows a nest, and is whole. */
+static int begin_run(struct taskdiag_vma_iter *iter)
+{
+	const char *info = (const char *)iter->vma.info, *run = iter->unread.pos;
+	struct cell *cell = &iter->cells[TASK_DIAG_VMA_INFO];
+
+	if (unlikely(!info))
+		return fail_with(EBADMSG);
+	if (info != (const char *)&cell->value) {
+		memcpy((char *)cell + offsetof(struct cell, header.attr), info - NLA_HDRLEN,
+		       NLA_HDRLEN + sizeof(*iter->vma.info));
+		iter->vma.info = (const void *)&cell->value;
+	}
+	iter->unread.pos += attr_at(run)->nla_len;
+	iter->run = (struct span){ run + NLA_HDRLEN, iter->unread.pos };
+	return next_in_run(iter);
+}
+
+static noinline int next_attribute(struct taskdiag_vma_iter *iter)
+{
+	if (iter->unread.pos != iter->unread.end &&
+	    attr_at(iter->unread.pos)->nla_type == TASK_DIAG_VMA_RUN)
+		return begin_run(iter);
+	return likely(next_plain_vma(iter)) ? 1 : next_any_vma(iter);
 }
 
 static __always_inline int next_vma(struct taskdiag_vma_iter *iter, const struct taskdiag_vma **vma)
 {
 	*vma = &iter->vma;
-	return likely(next_plain_vma(iter)) ? 1 : next_any_vma(iter);
+	return iter->run.pos != iter->run.end ? next_in_run(iter) : next_attribute(iter);
 }
 
 int taskdiag_next_vma(const struct taskdiag_task *task, const struct taskdiag_vma **vma)
@@ -71,6 +103,7 @@ void taskdiag_vma_iter_free(struct taskdiag_vma_iter *iter)
 void taskdiag_vma_iter_start(struct taskdiag_vma_iter *iter, const struct taskdiag_task *task)
 {
 	iter->unread = head_of(task)->nests;
+	iter->run = (struct span){};
 }
 
 int taskdiag_vma_iter_next(struct taskdiag_vma_iter *iter, const struct taskdiag_vma **vma)
