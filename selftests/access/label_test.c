@@ -198,6 +198,22 @@ CASE(label, strict_1_gives_the_same_verdicts)
 	check_matrix(_metadata, EVERY_GROUP);
 }
 
+/* With strict=0 the rules for files are ignored, which leaves only the ptrace check to refuse. */
+CASE(label, root_does_not_skip_the_ptrace_check)
+{
+	REQUIRE(need_policy());
+	MUST(tune(STRICT_PARAMETER, "0"));
+	add_target("all");
+	add_target("nothing");
+	call_as("reader");
+	ASSERT_EQ(0, geteuid());
+
+	ask_procfs(GROUP(NS));
+	EXPECT_EQ(0, targets[0].denied);
+	EXPECT_EQ(GROUP(NS), targets[1].denied);
+	EXPECT_EQ(nr_targets, count_right(GROUP(NS)));
+}
+
 CASE(label, mode_bits_and_the_ptrace_check_stay_with_each_task)
 {
 	pid_t own, roots;

@@ -134,19 +134,34 @@ static void emit_follow(struct program *program, int offset)
 	emit(program, BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_6, BPF_REG_10, -8, 0);
 }
 
+/* Puts the first bytes of the name of what @function is asked about in r6. */
+static void emit_name(struct program *program, const char *function)
+{
+	bool of_namespace = strstr(function, "_capable");
+
+	emit(program, BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_6, BPF_REG_1, 8 * of_namespace, 0);
+	if (of_namespace) {
+		emit_follow(program, offset_of("user_namespace", "level"));
+	} else if (strstr(function, "_ptrace_")) {
+		emit_follow(program, offset_of("task_struct", "comm"));
+	} else {
+		if (strstr(function, "_file_"))
+			emit_follow(program,
+				    offset_of("file", "f_path") + offset_of("path", "dentry"));
+		emit_follow(program, offset_of("dentry", "d_name") + offset_of("qstr", "name"));
+		emit_follow(program, 0);
+	}
+}
+
 /* The name is compared as one word, without the bytes that follow its NUL. */
-static void emit_refusal(struct program *program, bool of_file, uid_t uid, const char *name)
+static void emit_refusal(struct program *program, const char *function, uid_t uid, const char *name)
 {
 	int unused_bits = 8 * (7 - strlen(name));
 	uint64_t word = 0;
 
 	memcpy(&word, name, strlen(name));
 	word <<= unused_bits;
-	emit(program, BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_6, BPF_REG_1, 0, 0);
-	if (of_file)
-		emit_follow(program, offset_of("file", "f_path") + offset_of("path", "dentry"));
-	emit_follow(program, offset_of("dentry", "d_name") + offset_of("qstr", "name"));
-	emit_follow(program, 0);
+	emit_name(program, function);
 	emit(program, BPF_ALU64 | BPF_LSH | BPF_K, BPF_REG_6, 0, 0, unused_bits);
 	emit(program, BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_get_current_uid_gid);
 	emit(program, BPF_LD | BPF_DW | BPF_IMM, BPF_REG_1, 0, 0, word);
@@ -164,7 +179,7 @@ int attach_hook(const char *function, uid_t uid, const char *name)
 	int loaded, link;
 
 	if (name)
-		emit_refusal(&program, strstr(function, "_file_"), uid, name);
+		emit_refusal(&program, function, uid, name);
 	emit_return(&program, 0);
 
 	memset(&attr, 0, sizeof(attr));

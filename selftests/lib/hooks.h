@@ -9,10 +9,13 @@
 const char *need_bpf_hooks(void);
 
 /*
- * Attaches to @function, such as "bpf_lsm_file_open" or "security_file_open", whose first
- * argument is a file or a dentry. The program refuses the user @uid whatever has the @name,
- * which has 7 letters at most. One with a NULL @name allows everything, as systemd's does.
+ * Attaches to @function, such as "bpf_lsm_file_open" or "security_file_open", which is asked
+ * about a file, a dentry, a task or a user namespace. The program refuses the user @uid whatever
+ * has the @name, which has 7 letters at most. One with a NULL @name allows everything, as
+ * systemd's does. CHILD_NAMESPACE names any user namespace just below the initial one.
  */
+#define CHILD_NAMESPACE	"\1"
+
 int attach_hook(const char *function, uid_t uid, const char *name);
 
 #endif /* HOOKS_H */

@@ -13,7 +13,6 @@
 
 #define SECURITYFS	"/sys/kernel/security"
 #define TOMOYO		SECURITYFS "/tomoyo/"
-#define PROFILE		"task_diag_test"
 #define DOMAIN		"<kernel> /task_diag_test"
 
 static bool mount_securityfs(void)
@@ -38,16 +37,26 @@ static void remove_profile(const char *name, const char *unused)
 	}
 }
 
-void enter_apparmor(const char *file_rules)
+void load_apparmor(const char *rules)
 {
 	FILE *parser = popen("apparmor_parser --config-file /dev/null -qrK", "w");
 
 	MUST(parser);
-	fprintf(parser, "profile " PROFILE " { capability, network, ptrace, signal, %s }\n",
-		file_rules);
+	fprintf(parser, "profile %s { capability, network, ptrace, signal, %s }\n",
+		APPARMOR_PROFILE, rules);
 	MUST(!pclose(parser));
-	defer(remove_profile, PROFILE, "");
-	MUST(!write_file("/proc/self/attr/apparmor/current", "changeprofile " PROFILE));
+	defer(remove_profile, APPARMOR_PROFILE, "");
+}
+
+void join_apparmor(void)
+{
+	MUST(!write_file("/proc/self/attr/apparmor/current", "changeprofile " APPARMOR_PROFILE));
+}
+
+void enter_apparmor(const char *rules)
+{
+	load_apparmor(rules);
+	join_apparmor();
 }
 
 /* TOMOYO starts when a program of this name is executed where it finds a loader beside it. */

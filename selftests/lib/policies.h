@@ -9,8 +9,13 @@
 const char *need_apparmor(void);
 const char *need_tomoyo(void);
 
-/* Loads a profile with @file_rules that allows all but files, and puts the caller under it. */
-void enter_apparmor(const char *file_rules);
+#define APPARMOR_PROFILE	"task_diag_test"
+
+/* Loads that profile with @rules, beside which it allows all but files. */
+void load_apparmor(const char *rules);
+/* Puts the caller under it. enter_apparmor() does both. */
+void join_apparmor(void);
+void enter_apparmor(const char *rules);
 
 /* Moves the caller to a domain that may open any file of a task but "cmdline", if enforced. */
 void enter_tomoyo(void);
