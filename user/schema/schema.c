@@ -54,7 +54,7 @@ const char *const taskdiag_schema_strategies[NR_STRATEGIES] = {
 	[TASK_DIAG_DUMP_DESCENDANTS]	= "descendants",
 };
 
-const char *const taskdiag_schema_vm_flags[] = {
+const char *const taskdiag_schema_vm_flags[NR_VM_FLAGS + 1] = {
 	"rd", "wr", "ex", "sh", "mr", "mw", "me", "ms", "gd", "um", "pf", "gu", "uw", "lo",
 	"io", "sr", "rr", "dc", "de", "lf", "ac", "nr", "ht", "sf", "ar", "wf", "dd", "sd",
 	"mm", "hg", "nh", "mg", "mt", "ss", "dp", "ui", "sl", "ur", NULL

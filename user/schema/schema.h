@@ -14,6 +14,7 @@
 #define NR_GROUPS	(TASK_DIAG_GROUP_MAX + 1)
 #define NR_STRATEGIES	(TASK_DIAG_STRATEGY_MAX + 1)
 #define NR_ATTRS	(TASK_DIAG_ATTR_MAX + 1)
+#define NR_VM_FLAGS	(__builtin_ctzll(TASK_DIAG_VM_UFFD_RWP) + 1U)
 #define NR_VMA_ATTRS	(TASK_DIAG_VMA_ATTR_MAX + 1)
 #define NR_FD_ATTRS	(TASK_DIAG_FD_ATTR_MAX + 1)
 
@@ -119,7 +120,7 @@ extern const struct member taskdiag_schema_vma[NR_VMA_ATTRS];
 extern const struct member taskdiag_schema_fd[NR_FD_ATTRS];
 
 /* Each ends with NULL. */
-extern const char *const taskdiag_schema_vm_flags[];
+extern const char *const taskdiag_schema_vm_flags[NR_VM_FLAGS + 1];
 extern const char *const taskdiag_schema_path_flags[];
 extern const char *const taskdiag_schema_ns_kinds[];
 extern const char *const taskdiag_schema_fd_kinds[];

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/param.h>
-
 #include "number.h"
 
 #define TEN(p)		p "0" p "1" p "2" p "3" p "4" p "5" p "6" p "7" p "8" p "9"
@@ -31,15 +29,6 @@ char *format_s64(char *to, int64_t value)
 		return format_u64(to, value);
 	*to = '-';
 	return format_u64(to + 1, -(uint64_t)value);
-}
-
-char *format_hex(char *to, uint64_t value, int min_digits)
-{
-	int digits = MAX(min_digits, (67 - __builtin_clzll(value | 1)) / 4);
-
-	for (int i = digits; i--; value >>= 4)
-		to[i] = "0123456789abcdef"[value & 0xf];
-	return to + digits;
 }
 
 char *format_seconds(char *to, uint64_t nanoseconds, unsigned int decimals)

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Numbers as text. Each format_*() writes at @to, with no terminator, and
- * returns the end. A decimal number needs room for U64_DIGITS however short it
+ * returns the end. A number needs room for U64_DIGITS however short it
  * is, since digits are moved several at a time.
  */
 #ifndef NUMBER_H
 #define NUMBER_H
 
+#include <endian.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define U64_DIGITS	20
 
@@ -59,6 +61,27 @@ char *format_s64(char *to, int64_t value);
 /* Rounds to @decimals, of which there are from 1 to 9. Needs room for two numbers. */
 char *format_seconds(char *to, uint64_t nanoseconds, unsigned int decimals);
 
-char *format_hex(char *to, uint64_t value, int min_digits);
+/* Writes the last @digits of the eight that @value has. All are made at once. */
+static inline char *format_hex_word(char *to, uint32_t value, unsigned int digits)
+{
+	const uint64_t ones = 0x0101010101010101;
+	uint64_t text = value << (32 - 4 * digits);
+
+	text = (text << 16 | text) & 0x0000ffff0000ffff;
+	text = (text << 8 | text) & 0x00ff00ff00ff00ff;
+	text = (text << 4 | text) & 0xf * ones;
+	text = htobe64(text + '0' * ones + ((text + 6 * ones) >> 4 & ones) * ('a' - '9' - 1));
+	memcpy(to, &text, sizeof(text));
+	return to + digits;
+}
+
+static inline char *format_hex(char *to, uint64_t value, unsigned int min_digits)
+{
+	unsigned int digits = MAX(min_digits, (67U - __builtin_clzll(value | 1)) / 4);
+
+	if (digits <= 8)
+		return format_hex_word(to, value, digits);
+	return format_hex_word(format_hex_word(to, value >> 32, digits - 8), value, 8);
+}
 
 #endif /* NUMBER_H */

@@ -58,6 +58,7 @@ struct maps {
 	struct table table;
 	struct record_printer printer;
 	struct task_diag_vma vsyscall;
+	struct line_end line_end;
 	bool terminal;
 	bool failed;
 };
@@ -132,16 +133,17 @@ static void add_counters(struct process *process, const struct task_diag_smaps *
 	process->swap += counters->swap;
 }
 
-static void take_mapping(const struct maps *maps, struct process *process,
+static void take_mapping(struct maps *maps, struct process *process,
 			 const struct taskdiag_vma *vma)
 {
 	if (!maps->summary) {
 		if (!process->mappings && maps->pids.count != 1) {
-			out_printf("%u: ", process->pid);
+			out_u64(process->pid);
+			out_str(": ");
 			out_escaped(process->comm, strlen(process->comm), ESCAPE_TEXT);
 			out_char('\n');
 		}
-		print_mapping(vma, maps->detail, maps->terminal);
+		print_mapping(&maps->line_end, vma, maps->detail, maps->terminal);
 	}
 	process->mappings++;
 	process->size += vma->info->end - vma->info->start;
@@ -182,6 +184,7 @@ static void take_part(struct maps *maps, struct process *process, const struct t
 	const struct taskdiag_vma *vma;
 
 	process->pid = part->pid;
+	maps->line_end.name = NULL;
 	add_status(&process->status, part);
 	if (part->base) {
 		memcpy(process->comm, part->base->comm, TASK_DIAG_COMM_LEN);

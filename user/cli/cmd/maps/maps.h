@@ -6,6 +6,16 @@
 #include "cli/table/table.h"
 
 /* What the parts of one record have brought so far. */
+#define LINE_END_MAX	192
+
+/* What followed the offset in the last line. Clear @name whenever its memory may be reused. */
+struct line_end {
+	const char *name;
+	ptrdiff_t column;
+	size_t len;
+	char text[LINE_END_MAX];
+};
+
 struct process {
 	uint32_t pid;
 	char comm[TASK_DIAG_COMM_LEN + 1];
@@ -27,7 +37,8 @@ enum maps_detail {
 };
 
 /* Names pass as they are, like procfs's, unless they go to a @terminal. */
-void print_mapping(const struct taskdiag_vma *vma, enum maps_detail detail, bool terminal);
+void print_mapping(struct line_end *last, const struct taskdiag_vma *vma, enum maps_detail detail,
+		   bool terminal);
 
 /* vsyscall.c */
 

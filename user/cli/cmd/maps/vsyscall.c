@@ -44,5 +44,5 @@ void print_vsyscall(const struct task_diag_vma *page, const struct process *proc
 	};
 
 	if (page->start && process->last_end > UINT32_MAX)
-		print_mapping(&vma, detail, false);
+		print_mapping(&(struct line_end){}, &vma, detail, false);
 }
