@@ -42,10 +42,10 @@ exec_guest()
 	# FSRM goes with it, since 6.1 hangs on a CPU that has only that.
 	[[ $1 != tcg || $arch != amd64 ]] || cpu+=,erms=off,fsrm=off
 	case $1 in
-	kvm)	qemu+=(-accel kvm -cpu host -smp 2) ;;
-	tcg)	qemu+=(-accel "tcg,thread=multi" -cpu "$cpu" -smp 2)
+	kvm)	qemu+=(-accel kvm -cpu host -smp "${cpus:-2}") ;;
+	tcg)	qemu+=(-accel "tcg,thread=multi" -cpu "$cpu" -smp "${cpus:-2}")
 		cmdline+=" norandmaps" ;;
-	icount)	qemu+=(-accel tcg -icount "shift=0,sleep=off" -cpu "$cpu" -smp 1) ;;
+	icount)	qemu+=(-accel tcg -icount "shift=0,sleep=off" -cpu "$cpu" -smp "${cpus:-1}") ;;
 	esac
 	# In 6.12, an interrupt while the CPU is being identified can make KASAN take a
 	# five-level address for a wild one.

@@ -53,7 +53,7 @@ exec_guest()
 	ln -s "$(type -P true)" linux
 	# shellcheck disable=SC2016 # the inner shell expands it
 	exec "${with_memory[@]}" setsid setpriv --pdeathsig KILL \
-		bash -c 'exec -a ./linux "$@"' bash "$image" "mem=$bytes" ncpus=2 seccomp=on \
+		bash -c 'exec -a ./linux "$@"' bash "$image" "mem=$bytes" "ncpus=${cpus:-2}" seccomp=on \
 		initrd=initramfs uml_dir=. "${ports[@]}" "${cmdline[@]}" \
 		< /dev/null &>> console 3<> keys 4<> out 5<> err 6<> control.in 9>> control.out
 }
