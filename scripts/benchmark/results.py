@@ -47,7 +47,8 @@ class Contender:
         return self.median / self.tasks
 
     def is_peer(self) -> bool:
-        return self.name.startswith(("procfs", "procps", "lsof", "fuser", "pgrep", "BPF"))
+        return self.name.startswith(("procfs", "procps", "lsof", "fuser", "pgrep", "cat", "BPF",
+                                     "taskstats", "PIDFD", "PROCMAP"))
 
 
 @dataclass
@@ -65,6 +66,8 @@ class Run:
     processes: int
     threads: int
     shared: bool
+    executed: bool
+    user: bool
     tasks: int
     host: Optional[Host]
     baseline: Optional[str]
@@ -72,10 +75,14 @@ class Run:
     # The reason for each contender that has no result.
     missing: dict[str, str]
 
+    def population(self) -> str:
+        kind = "shared" if self.shared else "executed" if self.executed else "forked"
+        return kind + " user's" * self.user
+
     def setup(self) -> tuple[object, ...]:
         """Two runs can be compared only if this is equal."""
         return (self.scenario, self.unit, self.accel, self.processes, self.threads, self.shared,
-                self.host and self.host.processes)
+                self.executed, self.user, self.host and self.host.processes)
 
 
 class Fields:
@@ -169,6 +176,8 @@ def read_run(line: int, fields: Fields) -> Run:
               emulated=not fields.is_null("emulated") and fields.flag("emulated"),
               unit=fields.text("unit"), processes=fields.count("processes"),
               threads=fields.count("threads"), shared=fields.flag("shared"),
+              executed=fields.has("executed") and fields.flag("executed"),
+              user=fields.has("user") and fields.flag("user"),
               tasks=fields.count("tasks"), host=None, baseline=None, contenders={}, missing={})
     if fields.has("host_kernel"):
         run.host = Host(fields.text("host_kernel"), fields.count("host_processes"))

@@ -66,7 +66,7 @@ every_scenario_agrees()
 	# In UML, procps 4.0.2 cannot make sense of /proc/cpuinfo.
 	if ps u -p $$ > /dev/null; then pgrep=" pgrep"; else set -- --no-peers; fi
 	exits 0 taskdiag bench --json -n 12 -r 1 "$@" all &&
-	first="main stat stopped monitor vma vma_stat groups ps ps_aux top perf dump" &&
+	first="main stat stopped monitor vma vma_stat pss maps smaps groups ps ps_aux top perf dump" &&
 	same "$first $small fd lsof fuser watch screen ps_e$pgrep" "$(scenarios_run)" &&
 	wrote -E out '"scenario":"perf".*"processes":12,"threads":5,"shared":false' &&
 	wrote out "\"version\":\"$(cat /sys/module/task_diag/version)\"" &&
@@ -88,6 +88,30 @@ threads_in_one_address_space_agree()
 	exits 0 taskdiag bench --json -n 12 -r 1 --shared --threads 3 'PERF, Vma-Stat' monitor &&
 	same "monitor vma_stat perf" "$(scenarios_run)" &&
 	same 3 "$(grep -c '"processes":12,"threads":3,"shared":true' "$scratch/out")"
+}
+
+# The members were started before the loop, and their decoys have gone.
+members_have_run_exec()
+{
+	: > "$scratch/err"
+	taskdiag bench --user -n 40 --loop 1000 --only file vma 2> "$scratch/err" &
+	await grep -q looping "$scratch/err"
+	members=$(grep -la -e --member /proc/[0-9]*/cmdline 2> /dev/null | cut -d / -f 3 | sort -n)
+	users=$(for pid in $members; do stat -c %u "/proc/$pid" 2> /dev/null; done | grep -c 65533)
+	during=$(sleepers)
+	kill $!
+	wait $!
+	same "40 41" "$users $during" && await no_subjects &&
+		[ $(($(echo "$members" | sed -n 40p) - $(echo "$members" | head -n 1))) -ge 45 ]
+}
+
+each_group_races_its_file()
+{
+	exits 0 taskdiag bench -j -n 3 -r 1 --only 'ids,procfs stat,base,procfs limits,limits' groups &&
+		tr '{' '\n' < "$scratch/out" | awk -F '[:,]' '
+		/"name":"procfs limits"/ { file = $4 }
+		/"name":"limits"/ { ours = $4; ratio = $14 }
+		END { print off = file / ours - ratio; exit !(ours && off * off < 1e-6) }'
 }
 
 table_has_every_column()
@@ -333,12 +357,14 @@ usage_is_checked()
 	refused 2 'exclude each other' taskdiag bench --loop 1 -r 1 &&
 	refused 2 'standard input alone' taskdiag bench --driven main &&
 	refused 2 "one has no contender 'ps'" drive 'one ps\n' -n 1 &&
-	exits 0 taskdiag bench --help && wrote -E out '^  vma_stat +10000 '
+	exits 0 taskdiag bench --help && wrote -E out '^  vma_stat +1000 '
 }
 
 check "every scenario agrees" every_scenario_agrees
 check "a screen is timed beside short processes" screen_ends_beside_exits
 check "threads in one address space agree" threads_in_one_address_space_agree
+check "the members have run exec" members_have_run_exec
+check "each group races its file" each_group_races_its_file
 check "the table has every column" table_has_every_column
 case $(uname -m)-${TASK_DIAG_ACCEL:-} in
 x86_64-kvm | x86_64-tcg)

@@ -151,8 +151,8 @@ def two_kernels_in_one_file_are_kept_apart():
     release = json.loads(COUNTED)["kernel"]
     tables, chart = (output(RENDER, what, path) for what in ("tables", "chart"))
     names = [release, "7.0", f"{release} (2)"]
-    same(names, re.findall(r"^main +(.*?) +5,000 +BPF task", tables, re.M))
-    same(names, re.findall(r"\(5,000\), on (.*?)<", chart))
+    same(names, re.findall(r"^main +(.*?) +5,000 forked +BPF task", tables, re.M))
+    same(names, re.findall(r"\(5,000 forked\), on (.*?)<", chart))
     assert refusal(COMPARE, RELEASED, path).startswith(f"{path}:2: a second run of 'main'")
 
 

@@ -95,7 +95,7 @@ def completion():
     same(["base,vma", "base,vma_stat"], complete("dump", "-g", "base,vm"))
     same(["descendants"], complete("watch", "-s", "d"))
     same(["netlink"], complete("verify", "--transport", "n"))
-    same(["ps", "ps_aux", "ps_e"], complete("bench", "ps"))
+    same(["ps", "ps_aux", "ps_e", "pss"], complete("bench", "ps"))
     assert "pgrep" in complete("run", "pgr")
     same([], complete("bench", "--rounds", ""))
     assert "1" in complete("show", "1") and "root" in complete("ps", "-u", "ro")

@@ -11,6 +11,9 @@
 #define UNKNOWN_CALLS	UINT64_MAX
 #define MAX_ROUNDS	1000U
 
+/* In place of the name of a file: stat() of /proc/PID/fd. */
+#define FD_SIZE_FILE	"fd size"
+
 struct entry;
 
 struct contender {
@@ -20,6 +23,9 @@ struct contender {
 	uint64_t lacks;			/* fields of the scenario that its source does not have */
 	bool outside;			/* a peer that has to be installed */
 	bool bpf;			/* and is an iterator */
+	const char *(*why_missing)(void);	/* if set, returns NULL where it can run */
+	const char *against;		/* its ratio is to this contender, and not to the first */
+	const char *file;		/* for proc_file(): the entry of /proc/PID that it reads */
 
 	/* One of: a request, a file that must be readable, or a command. */
 	bool task_diag;
@@ -31,6 +37,7 @@ struct contender {
 	const char *minus;		/* a command whose cost is taken off */
 	const char *screen;		/* if set, what is timed is one refresh of this */
 	bool chatters;			/* it writes to standard error when all is well */
+	bool may_fail;			/* as it does if any task ends, or is another user's */
 
 	/* Busybox has commands of the same names, so a peer must answer with its signature. */
 	const char *version;
@@ -50,10 +57,11 @@ struct scenario {
 	uint64_t fields;		/* what the contenders must agree on */
 	bool per_thread;		/* a task is a thread, not a process */
 	bool descriptors;		/* the crowd has files open, and costs are for one */
+	bool executed;			/* it has run exec, unless it shares an address space */
 	bool stopped_only;		/* the answer is the stopped processes alone */
 	bool cold;			/* also time a run on empty procfs caches */
 	bool active;			/* one member in a hundred runs before each timing */
-	bool each_group;		/* repeat the contender for every group */
+	bool each_group;		/* repeat the contender for every group, beside its file */
 	unsigned int answer;		/* if not 0, the job reads only so many subjects */
 	struct subjects_plan subjects;
 	const struct contender *contenders;	/* the baseline first; ends with no name */
@@ -159,11 +167,29 @@ uint64_t proc_hidepid(struct entry *entry, struct tally *tally);
 uint64_t proc_one(struct entry *entry, struct tally *tally);
 uint64_t proc_links(struct entry *entry, struct tally *tally);
 uint64_t proc_fdinfo(struct entry *entry, struct tally *tally);
+uint64_t proc_rollup(struct entry *entry, struct tally *tally);
+uint64_t proc_file(struct entry *entry, struct tally *tally);
+
+/* Takes a line of maps or smaps, which ends at @end. */
+void proc_consume_line(struct tally *tally, const char *line, const char *end);
+
+/* Calls @visit for each process in /proc, and returns the system calls that the listing took. */
+typedef void visit_fn(struct tally *tally, int dir, const char *name);
+uint64_t proc_each(struct tally *tally, visit_fn *visit);
 
 /* Counts the processes in /proc or, with "task" or "fd", the entries of that directory of each. */
 unsigned int proc_count(const char *subdirectory);
 
+/* by_binary.c: the kernel's own binary interfaces. */
+uint64_t taskstats_ids(struct entry *entry, struct tally *tally);
+uint64_t pidfd_ids(struct entry *entry, struct tally *tally);
+uint64_t query_maps(struct entry *entry, struct tally *tally);
+const char *taskstats_missing(void);
+const char *pidfd_missing(void);
+const char *query_missing(void);
+
 /* by_task_diag.c */
+uint64_t diag_rollup(struct entry *entry, struct tally *tally);
 uint64_t diag_pids(struct entry *entry, struct tally *tally);
 uint64_t diag_ids(struct entry *entry, struct tally *tally);
 uint64_t diag_stat(struct entry *entry, struct tally *tally);
@@ -202,6 +228,7 @@ uint64_t bpf_fds(struct entry *entry, struct tally *tally);
 uint64_t command_read(struct entry *entry, struct tally *tally);
 uint64_t command_read_json(struct entry *entry, struct tally *tally);
 uint64_t command_read_fds(struct entry *entry, struct tally *tally);
+uint64_t command_read_maps(struct entry *entry, struct tally *tally);
 uint64_t command_read_pids(struct entry *entry, struct tally *tally);
 void command_run(const struct contender *contender, const char *command);
 bool command_is_installed(const struct contender *contender);

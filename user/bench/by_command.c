@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <linux/perf_event.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -35,18 +36,27 @@ static int spawn(const char *command, int output, int errors)
 {
 	char line[COMMAND_MAX], *argv[MAX_WORDS];
 	const char *program = command_split(command, line, argv);
+	glob_t expanded = { .gl_offs = 1 };
 	posix_spawn_file_actions_t actions;
+	char **words = argv;
 	int status = -1;
 	pid_t pid;
 
+	/* A command's only argument may be a pattern, which a shell would have to expand too. */
+	if (argv[1] && strchr(argv[1], '*') &&
+	    !glob(argv[1], GLOB_DOOFFS | GLOB_NOSORT | GLOB_NOESCAPE, NULL, &expanded)) {
+		words = expanded.gl_pathv;
+		words[0] = argv[0];
+	}
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
 	if (errors != STDERR_FILENO)
 		posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
 	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	if (!posix_spawnp(&pid, program, &actions, NULL, argv, environ))
+	if (!posix_spawnp(&pid, program, &actions, NULL, words, environ))
 		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
 	posix_spawn_file_actions_destroy(&actions);
+	globfree(&expanded);
 	return status;
 }
 
@@ -54,8 +64,10 @@ static int spawn(const char *command, int output, int errors)
 static void run_to(const struct contender *contender, const char *command, int output)
 {
 	int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	int status = spawn(command, output < 0 ? null : output,
+			   contender->chatters || contender->may_fail ? null : STDERR_FILENO);
 
-	if (spawn(command, output < 0 ? null : output, contender->chatters ? null : STDERR_FILENO))
+	if (status && !(contender->may_fail && status == W_EXITCODE(EXIT_FAILURE, 0)))
 		fail("'%s' failed", command);
 	close(null);
 }
@@ -273,6 +285,25 @@ static void consume_descriptors(struct tally *tally, FILE *output)
 	free(line);
 }
 
+/* "taskdiag maps" heads each process with its pid and a colon. */
+static void consume_maps(struct tally *tally, FILE *output)
+{
+	char *line = NULL, *end;
+	size_t size = 0;
+	ssize_t len;
+
+	rewind(output);
+	while ((len = getline(&line, &size, output)) > 0) {
+		uint32_t pid = strtoul(line, &end, 10);
+
+		if (pid && *end == ':')
+			tally_task(tally, pid, pid);
+		else
+			proc_consume_line(tally, line, line + len - 1);
+	}
+	free(line);
+}
+
 static void consume_pids(struct tally *tally, FILE *output)
 {
 	uint32_t pid;
@@ -317,6 +348,11 @@ uint64_t command_read_json(struct entry *entry, struct tally *tally)
 uint64_t command_read_fds(struct entry *entry, struct tally *tally)
 {
 	return read_output(entry, tally, consume_descriptors);
+}
+
+uint64_t command_read_maps(struct entry *entry, struct tally *tally)
+{
+	return read_output(entry, tally, consume_maps);
 }
 
 uint64_t command_read_pids(struct entry *entry, struct tally *tally)

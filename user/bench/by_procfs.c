@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "bench.h"
@@ -19,8 +20,6 @@
 #define NAME_SIZE	48
 
 enum smaps_detail { NO_COUNTERS, COUNTERS };
-
-typedef void visit_fn(struct tally *tally, int dir, const char *name);
 
 static char text[TEXT_SIZE];
 static uint64_t calls, page_size;
@@ -78,22 +77,28 @@ static void walk(struct tally *tally, int dir, visit_fn *visit)
 	close_file(dir);
 }
 
-static uint64_t walk_mount(struct tally *tally, int dir, const char *path, visit_fn *visit)
+static void learn_flags(void)
 {
 	const char *const *flags = taskdiag_schema_vm_flags;
+
+	for (size_t bit = 0; flags[bit]; bit++)
+		flag_bits[flags[bit][0] & 31][flags[bit][1] & 31] = 1ULL << bit;
+}
+
+static uint64_t walk_mount(struct tally *tally, int dir, const char *path, visit_fn *visit)
+{
 	int proc = openat(dir, path, O_RDONLY | O_DIRECTORY);
 
 	if (proc < 0)
 		fail("cannot open /proc: %m");
 	page_size = getpagesize();
-	for (size_t bit = 0; flags[bit]; bit++)
-		flag_bits[flags[bit][0] & 31][flags[bit][1] & 31] = 1ULL << bit;
+	learn_flags();
 	calls = 1;
 	walk(tally, proc, visit);
 	return calls;
 }
 
-static uint64_t walk_processes(struct tally *tally, visit_fn *visit)
+uint64_t proc_each(struct tally *tally, visit_fn *visit)
 {
 	return walk_mount(tally, AT_FDCWD, "/proc", visit);
 }
@@ -302,6 +307,24 @@ static void consume_counter(struct tally *tally, const char *line, const char *e
 	tally_add(tally, field, padded_decimal(line) * KIB);
 }
 
+static inline void consume_line(struct tally *tally, const char *line, const char *end,
+				uint64_t required, enum smaps_detail detail)
+{
+	if (*line < 'A' || *line > 'Z')
+		consume_mapping(tally, line, end, required);
+	else if (*line == 'V')
+		consume_flags(tally, line + strlen("VmFlags: "), end);
+	else if (detail == COUNTERS)
+		consume_counter(tally, line, end);
+}
+
+void proc_consume_line(struct tally *tally, const char *line, const char *end)
+{
+	if (*line == 'V')
+		learn_flags();
+	consume_line(tally, line, end, 0, COUNTERS);
+}
+
 /* maps and smaps come in pieces, each of whole lines. */
 static void read_mappings(struct tally *tally, int fd, uint64_t required, enum smaps_detail detail)
 {
@@ -314,12 +337,7 @@ static void read_mappings(struct tally *tally, int fd, uint64_t required, enum s
 		len = read(fd, text, sizeof(text));
 		for (const char *line = text, *end; line < text + len; line = end + 1) {
 			end = memchr(line, '\n', text + len - line) ?: text + len;
-			if (*line < 'A' || *line > 'Z')
-				consume_mapping(tally, line, end, required);
-			else if (*line == 'V')
-				consume_flags(tally, line + strlen("VmFlags: "), end);
-			else if (detail == COUNTERS)
-				consume_counter(tally, line, end);
+			consume_line(tally, line, end, required, detail);
 		}
 	} while (len > 0);
 	close_file(fd);
@@ -341,6 +359,15 @@ static void visit_smaps(struct tally *tally, int dir, const char *name)
 {
 	begin_process(tally, name);
 	read_mappings(tally, open_in(dir, name, "smaps"), 0, COUNTERS);
+}
+
+static void visit_rollup(struct tally *tally, int dir, const char *name)
+{
+	const char *end, *stop = text + read_file(dir, name, "smaps_rollup");
+
+	begin_process(tally, name);
+	for (const char *line = text; (end = memchr(line, '\n', stop - line)); line = end + 1)
+		consume_counter(tally, line, end);
 }
 
 static void visit_thread(struct tally *tally, int dir, const char *name)
@@ -423,6 +450,85 @@ static void visit_links_and_infos(struct tally *tally, int dir, const char *name
 	close_file(fdinfo_dir);
 }
 
+static const char *wanted_file;
+
+static void read_link(int dir, const char *task, const char *name)
+{
+	char path[NAME_SIZE];
+
+	strcpy(stpcpy(stpcpy(path, task), "/"), name);
+	calls++;
+	(void)!readlinkat(dir, path, text, PATH_MAX);
+}
+
+/* These three parse nothing, and so are the least that a reader of the file could do. */
+static void visit_short_file(struct tally *tally, int dir, const char *name)
+{
+	begin_process(tally, name);
+	read_file(dir, name, wanted_file);
+}
+
+static void visit_long_file(struct tally *tally, int dir, const char *name)
+{
+	int fd = open_in(dir, name, wanted_file);
+
+	begin_process(tally, name);
+	if (fd < 0)
+		return;
+	do
+		calls++;
+	while (read(fd, text, sizeof(text)) > 0);
+	close_file(fd);
+}
+
+static void visit_one_link(struct tally *tally, int dir, const char *name)
+{
+	begin_process(tally, name);
+	read_link(dir, name, wanted_file);
+}
+
+static void visit_namespaces(struct tally *tally, int dir, const char *name)
+{
+	int links = open_in(dir, name, "ns");
+
+	begin_process(tally, name);
+	if (links < 0)
+		return;
+	for (unsigned int kind = 0; kind <= TASK_DIAG_NS_KIND_MAX; kind++)
+		read_link(links, ".", taskdiag_schema_ns_kinds[kind]);
+	close_file(links);
+}
+
+/* From 6.2 on, the size of the directory is the number of descriptors. */
+static void visit_fd_size(struct tally *tally, int dir, const char *name)
+{
+	char path[NAME_SIZE];
+	struct stat status;
+
+	begin_process(tally, name);
+	strcpy(stpcpy(path, name), "/fd");
+	calls++;
+	fstatat(dir, path, &status, 0);
+}
+
+uint64_t proc_file(struct entry *entry, struct tally *tally)
+{
+	static const struct {
+		const char *file;
+		visit_fn *visit;
+	} special[] = {
+		{ "maps", visit_long_file }, { "smaps", visit_long_file },
+		{ "exe", visit_one_link }, { "cwd", visit_one_link }, { "ns", visit_namespaces },
+		{ "fd", visit_links }, { FD_SIZE_FILE, visit_fd_size },
+	};
+
+	wanted_file = entry->contender.file;
+	for (size_t i = 0; i < ARRAY_SIZE(special); i++)
+		if (!strcmp(special[i].file, wanted_file))
+			return proc_each(tally, special[i].visit);
+	return proc_each(tally, visit_short_file);
+}
+
 /* Visits the pids in a short file that lists them. */
 static void visit_listed(struct tally *tally, int proc, size_t len, visit_fn *visit)
 {
@@ -482,58 +588,63 @@ unsigned int proc_count(const char *subdirectory)
 	struct tally tally = {};
 
 	counted = subdirectory;
-	walk_processes(&tally, counted ? count_entries : count_task);
+	proc_each(&tally, counted ? count_entries : count_task);
 	return tally.tasks;
 }
 
 uint64_t proc_ids(struct entry *entry, struct tally *tally)
 {
-	return walk_processes(tally, visit_ids);
+	return proc_each(tally, visit_ids);
 }
 
 uint64_t proc_stopped(struct entry *entry, struct tally *tally)
 {
-	return walk_processes(tally, visit_stopped);
+	return proc_each(tally, visit_stopped);
 }
 
 uint64_t proc_stat(struct entry *entry, struct tally *tally)
 {
-	return walk_processes(tally, visit_stat);
+	return proc_each(tally, visit_stat);
 }
 
 uint64_t proc_monitor(struct entry *entry, struct tally *tally)
 {
-	return walk_processes(tally, visit_sample);
+	return proc_each(tally, visit_sample);
 }
 
 uint64_t proc_maps(struct entry *entry, struct tally *tally)
 {
-	return walk_processes(tally, visit_maps);
+	return proc_each(tally, visit_maps);
 }
 
 uint64_t proc_smaps_flags(struct entry *entry, struct tally *tally)
 {
-	return walk_processes(tally, visit_smaps_flags);
+	return proc_each(tally, visit_smaps_flags);
 }
 
 uint64_t proc_smaps(struct entry *entry, struct tally *tally)
 {
-	return walk_processes(tally, visit_smaps);
+	return proc_each(tally, visit_smaps);
+}
+
+uint64_t proc_rollup(struct entry *entry, struct tally *tally)
+{
+	return proc_each(tally, visit_rollup);
 }
 
 uint64_t proc_perf(struct entry *entry, struct tally *tally)
 {
-	return walk_processes(tally, visit_threads);
+	return proc_each(tally, visit_threads);
 }
 
 uint64_t proc_links(struct entry *entry, struct tally *tally)
 {
-	return walk_processes(tally, visit_links);
+	return proc_each(tally, visit_links);
 }
 
 uint64_t proc_fdinfo(struct entry *entry, struct tally *tally)
 {
-	return walk_processes(tally, visit_links_and_infos);
+	return proc_each(tally, visit_links_and_infos);
 }
 
 uint64_t proc_children(struct entry *entry, struct tally *tally)

@@ -125,22 +125,36 @@ static inline uint64_t hash_path(const struct taskdiag_vma *vma)
 	return vma->info->inode ? hash_name(vma->name, vma->info->path_flags) : 0;
 }
 
+static inline void consume_pages(struct tally *tally, const struct task_diag_smaps *stat)
+{
+	if (!stat)
+		return;
+	tally_add(tally, FIELD_RSS, stat->rss);
+	tally_add(tally, FIELD_PSS, stat->pss);
+	tally_add(tally, FIELD_DIRTY, stat->shared_dirty + stat->private_dirty);
+	tally_add(tally, FIELD_ANONYMOUS, stat->anonymous);
+	tally_add(tally, FIELD_SWAP, stat->swap);
+}
+
+static void consume_rollup(struct tally *tally, const struct taskdiag_task *task)
+{
+	consume_pages(tally, task->mem_stat);
+}
+
 static void consume_mappings(struct tally *tally, const struct taskdiag_task *task)
 {
 	const struct taskdiag_vma *vma;
+	const char *name = NULL;
+	uint64_t path = 0;
 
 	while (taskdiag_next_vma(task, &vma) > 0) {
-		const struct task_diag_smaps *stat = vma->stat;
-
-		tally_mapping(tally, vma->info, hash_path(vma));
+		/* A run of mappings shares one name, as it does in the cached BPF iterator. */
+		if (vma->name.data != name)
+			path = hash_path(vma);
+		name = vma->name.data;
+		tally_mapping(tally, vma->info, path);
 		tally_add(tally, FIELD_VM_FLAGS, vma->info->vm_flags);
-		if (!stat)
-			continue;
-		tally_add(tally, FIELD_RSS, stat->rss);
-		tally_add(tally, FIELD_PSS, stat->pss);
-		tally_add(tally, FIELD_DIRTY, stat->shared_dirty + stat->private_dirty);
-		tally_add(tally, FIELD_ANONYMOUS, stat->anonymous);
-		tally_add(tally, FIELD_SWAP, stat->swap);
+		consume_pages(tally, vma->stat);
 	}
 }
 
@@ -189,6 +203,11 @@ uint64_t diag_monitor(struct entry *entry, struct tally *tally)
 uint64_t diag_maps(struct entry *entry, struct tally *tally)
 {
 	return dump(entry, all_processes(entry), tally, consume_mappings);
+}
+
+uint64_t diag_rollup(struct entry *entry, struct tally *tally)
+{
+	return dump(entry, all_processes(entry), tally, consume_rollup);
 }
 
 uint64_t diag_fds(struct entry *entry, struct tally *tally)

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -22,6 +23,10 @@
 #define KILL_BATCH	256U
 #define GATHER_US	50000
 #define PROGRESS_STEPS	5
+
+#define MEMBER_NAME	"sleeper"
+/* The argument of MEMBER_OPTION: the member's index and threads, the keeper, and its pipe. */
+#define MEMBER_FORMAT	"%zu,%u,%d,%d"
 
 #define SHARED_FLAGS	(CLONE_VM | CLONE_FS | CLONE_FILES)
 #define THREAD_FLAGS	(SHARED_FLAGS | CLONE_SIGHAND | CLONE_THREAD)
@@ -87,6 +92,20 @@ static int run_member(void *arg)
 	return sleep_for_good(NULL);
 }
 
+/* Returns only if the exec has failed. */
+static int execute_member(size_t index)
+{
+	char argument[64];
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	snprintf(argument, sizeof(argument), MEMBER_FORMAT, index, plan.crowd.threads, plan.keeper,
+		 plan.reports);
+	if (!fcntl(plan.reports, F_SETFD, 0))
+		execl("/proc/self/exe", "taskdiag", "bench", MEMBER_OPTION, argument, NULL);
+	report(-errno);
+	return EXIT_FAILURE;
+}
+
 /* A member cannot say that it has stopped. */
 static void report_when_stopped(pid_t pid)
 {
@@ -114,19 +133,56 @@ static void *map_anonymous(size_t size)
 	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+int crowd_member_main(const char *argument)
+{
+	size_t index;
+
+	if (sscanf(argument, MEMBER_FORMAT, &index, &plan.crowd.threads, &plan.keeper,
+		   &plan.reports) != 4)
+		fail("%s is for the benchmark's own use", MEMBER_OPTION);
+	prctl(PR_SET_NAME, MEMBER_NAME);
+	plan.stacks = map_anonymous(plan.crowd.threads * STACK_SIZE);
+	return plan.stacks == MAP_FAILED ? EXIT_FAILURE : run_member((void *)index);
+}
+
+static pid_t clone_member(size_t index, int shared)
+{
+	pid_t pid;
+
+	if (!plan.crowd.executed)
+		return clone(run_member, stack_top(index, 0), SIGCHLD | shared, (void *)index);
+	pid = fork();
+	if (!pid)
+		_exit(execute_member(index));
+	return pid;
+}
+
 /* @previous is the member before this one, or the keeper. */
 static pid_t start_member(size_t index, pid_t previous)
 {
-	int flags = SIGCHLD | (plan.crowd.shared ? SHARED_FLAGS : 0), fds[MEMBER_FILES];
+	int shared = plan.crowd.shared ? SHARED_FLAGS : 0, fds[MEMBER_FILES];
 	pid_t pid;
 
+	if (plan.crowd.executed)
+		decoys_make_room();
 	if (!plan.crowd.descriptors)
-		return clone(run_member, stack_top(index, 0), flags, (void *)index);
+		return clone_member(index, shared);
 	if (open_member_files(fds, index < CROWD_STOPPED, previous))
 		return -1;
-	pid = clone(run_member, stack_top(index, 0), flags & ~CLONE_FILES, (void *)index);
+	pid = clone_member(index, shared & ~CLONE_FILES);
 	close_member_files(fds);
 	return pid;
+}
+
+/* Takes a pending signal of @dismissal. The exit of a decoy, which is no child by now, is none. */
+static bool is_dismissed(const sigset_t *dismissal, const struct timespec *timeout)
+{
+	int number = TEMP_FAILURE_RETRY(sigtimedwait(dismissal, NULL, timeout));
+	siginfo_t info = {};
+
+	if (number != SIGCHLD)
+		return number > 0;
+	return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
 /* Any signal in @dismissal ends the crowd, and so does the death of a member. */
@@ -144,9 +200,10 @@ static void keep(const sigset_t *dismissal)
 		return;
 	}
 
+	if (plan.crowd.executed)
+		decoys_start(wanted, plan.crowd.descriptors);
 	for (; count < wanted; count++) {
-		if (!(count % FORK_BATCH) &&
-		    sigtimedwait(dismissal, NULL, &(struct timespec){}) > 0)
+		if (!(count % FORK_BATCH) && is_dismissed(dismissal, &(struct timespec){}))
 			break;
 		pids[count] = start_member(count, count ? pids[count - 1] : plan.keeper);
 		if (pids[count] < 0) {
@@ -156,8 +213,9 @@ static void keep(const sigset_t *dismissal)
 		if (count < CROWD_STOPPED)
 			report_when_stopped(pids[count]);
 	}
-	if (count == wanted)
-		TEMP_FAILURE_RETRY(sigwaitinfo(dismissal, NULL));
+	decoys_stop();
+	while (count == wanted && !is_dismissed(dismissal, NULL))
+		;
 	remove_members(pids, count);
 }
 
@@ -172,7 +230,7 @@ static _Noreturn void run_keeper(pid_t parent, sigset_t dismissal)
 		signal(fatal_signals[i], SIG_DFL);
 
 	setsid();
-	prctl(PR_SET_NAME, "sleeper");
+	prctl(PR_SET_NAME, MEMBER_NAME);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	plan.keeper = syscall(SYS_getpid);
 	if (getppid() == parent)

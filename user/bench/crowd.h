@@ -15,6 +15,7 @@ struct crowd {
 	unsigned int threads;		/* in each process */
 	bool shared;			/* they have one address space */
 	bool descriptors;		/* each has files of its own open */
+	bool executed;			/* each has run exec, in the place of one that exited */
 	bool *members;			/* indexed by pid; NULL until it is started */
 	pid_t keeper;			/* their parent */
 };
@@ -23,8 +24,17 @@ struct crowd {
 void crowd_start(struct crowd *crowd);
 void crowd_stop(struct crowd *crowd);
 
+/* What a member of an executed crowd runs, as "taskdiag bench --member @argument". */
+#define MEMBER_OPTION	"--member"
+int crowd_member_main(const char *argument);
+
 /* In place of crowd_start(): takes the children of another benchmark's @crowd->keeper. */
 void crowd_join(struct crowd *crowd);
+
+/* decoys.c: processes that exit in random order, to scatter the members' pids and memory. */
+void decoys_start(size_t count, bool descriptors);
+void decoys_make_room(void);
+void decoys_stop(void);
 
 /* open_files.c */
 
@@ -35,7 +45,7 @@ void crowd_join(struct crowd *crowd);
 int open_member_files(int fds[MEMBER_FILES], bool stopped, pid_t other);
 void close_member_files(const int fds[MEMBER_FILES]);
 
-/* room.c: fails, naming the limit, unless @crowd fits once room_make() has run. */
+/* limits.c: fails, naming the limit, unless @crowd fits once room_make() has run. */
 void room_check(const struct crowd *crowd);
 
 /* Where this process's v2 cgroup should be, or "". */

@@ -20,6 +20,7 @@
 /* Measured on x86-64, with the entries that reading procfs leaves in its caches. */
 #define TASK_KIB	36
 #define ADDRESS_SPACE_KIB 90
+#define PROGRAM_KIB	150
 #define DESCRIPTORS_KIB	150
 
 static struct sysctl {
@@ -53,6 +54,7 @@ static void check_memory(const struct crowd *crowd, uint64_t available_kib, cons
 {
 	uint64_t kib = (uint64_t)crowd->threads * TASK_KIB + crowd->descriptors * DESCRIPTORS_KIB;
 
+	kib += crowd->executed * PROGRAM_KIB;
 	kib = crowd->processes * (kib + (crowd->shared ? 0 : ADDRESS_SPACE_KIB));
 	if (kib > available_kib)
 		fail("%u processes need about %" PRIu64 " MiB of memory, but %s is %" PRIu64

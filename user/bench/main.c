@@ -18,6 +18,7 @@ static struct {
 	unsigned int rounds;
 	unsigned int loop_seconds;
 	bool chosen;			/* --only or --no-peers */
+	bool user;
 	bool driven;
 	bool list;
 	bool json;
@@ -33,6 +34,7 @@ static _Noreturn void print_help(void)
 		   "  -n, --processes N  start N processes (default: the scenario's)\n"
 		   "  -t, --threads N    give each N threads (default: 5 for perf, otherwise 1)\n"
 		   "  -s, --shared       let them share one address space, to save memory\n"
+		   "  -u, --user         run them, and read them, as an ordinary user\n"
 		   "  -r, --rounds N     time each contender N times (default: %d)\n"
 		   "      --loop SECONDS run them back to back that long instead, for a profiler\n"
 		   "      --only NAME    run only these contenders, such as 'file BASE,BPF task'\n"
@@ -45,7 +47,7 @@ static _Noreturn void print_help(void)
 		   "  -h, --help         print this\n\n"
 		   "SCENARIO is 'main' by default. 'all' runs every one:\n\n", DEFAULT_ROUNDS);
 	for (unsigned int i = 0; scenario_at(i); i++)
-		out_printf("  %-12s%u  %s\n", scenario_at(i)->name, scenario_at(i)->processes,
+		out_printf("  %-12s%5u  %s\n", scenario_at(i)->name, scenario_at(i)->processes,
 			   scenario_at(i)->job);
 	out_str("\nExit status: 0 on success, 1 if the answers differ or the processes cannot be\n"
 		"started, 2 for a wrong command line.\n");
@@ -97,6 +99,7 @@ static void parse_settings(int argc, char **argv)
 		{ "processes", required_argument, NULL, 'n' },
 		{ "threads", required_argument, NULL, 't' },
 		{ "shared", no_argument, NULL, 's' },
+		{ "user", no_argument, NULL, 'u' },
 		{ "rounds", required_argument, NULL, 'r' },
 		{ "loop", required_argument, NULL, LOOP },
 		{ "only", required_argument, NULL, ONLY },
@@ -112,7 +115,7 @@ static void parse_settings(int argc, char **argv)
 	struct crowd *sizes = &settings.crowd;
 	int option;
 
-	while ((option = next_option(argc, argv, ":n:t:sr:jh", options)) != -1) {
+	while ((option = next_option(argc, argv, ":n:t:sur:jh", options)) != -1) {
 		switch (option) {
 		case 'n':
 			sizes->processes = parse_number("--processes", optarg, 1, PID_LIMIT);
@@ -122,6 +125,9 @@ static void parse_settings(int argc, char **argv)
 			break;
 		case 's':
 			sizes->shared = true;
+			break;
+		case 'u':
+			settings.user = true;
 			break;
 		case 'r':
 			settings.rounds = parse_number("--rounds", optarg, 1, MAX_ROUNDS);
@@ -168,6 +174,7 @@ static struct crowd wanted_crowd(const struct scenario *scenario)
 	wanted.processes = wanted.processes ?: scenario->processes;
 	wanted.threads = wanted.threads ?: scenario->threads;
 	wanted.descriptors = scenario->descriptors;
+	wanted.executed = scenario->executed && !wanted.shared;
 	return wanted;
 }
 
@@ -177,7 +184,7 @@ static const struct crowd *crowd_for(const struct scenario *scenario)
 	struct crowd wanted = wanted_crowd(scenario);
 
 	if (crowd.processes == wanted.processes && crowd.threads == wanted.threads &&
-	    crowd.descriptors == wanted.descriptors)
+	    crowd.descriptors == wanted.descriptors && crowd.executed == wanted.executed)
 		return &crowd;
 	crowd_stop(&crowd);
 	crowd = wanted;
@@ -249,7 +256,11 @@ static void for_chosen_scenarios(void (*visit)(const struct scenario *scenario))
 
 int bench_main(int argc, char **argv)
 {
+	if (argc == 3 && !strcmp(argv[1], MEMBER_OPTION))
+		return crowd_member_main(argv[2]);
 	parse_settings(argc, argv);
+	if (settings.user && !getuid() && !become_subject_user())
+		fail("cannot change to an ordinary user: %m");
 
 	/* An inherited SIG_IGN would discard the statuses of the commands. */
 	signal(SIGCHLD, SIG_DFL);

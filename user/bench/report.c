@@ -4,12 +4,13 @@
 #include <math.h>
 #include <stdio.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "bench.h"
 #include "cli/output/json.h"
 #include "cli/session/checks.h"
 
-#define NAME_WIDTH	19
+#define NAME_WIDTH	20
 #define BAR_WIDTH	16
 
 #define EMULATED_NOTE	"Emulated times rank the contenders, but a real CPU has other ratios.\n"
@@ -29,7 +30,12 @@ static double spread(const struct entry *entry)
 
 static double ratio(const struct race *race, const struct entry *entry)
 {
-	return median(race->entries) / median(entry);
+	const char *against = entry->contender.against ?: race->entries->contender.name;
+
+	for (size_t i = 0; i < race->nr_entries; i++)
+		if (!strcmp(race->entries[i].contender.name, against))
+			return median(&race->entries[i]) / median(entry);
+	return NAN;
 }
 
 static double syscalls(const struct entry *entry)
@@ -104,9 +110,12 @@ static void print_heading(const struct race *race)
 	printed = true;
 
 	out_printf("\n%s: %s\n%u %s", race->scenario->name, race->scenario->job, crowd->processes,
-		   crowd->shared ? "processes in one address space" : "forked processes");
+		   crowd->shared ? "processes in one address space" :
+		   crowd->executed ? "executed processes" : "forked processes");
 	if (crowd->threads > 1)
 		out_printf(" of %u threads", crowd->threads);
+	if (getuid())
+		out_str(" of an ordinary user");
 	for (size_t i = 0; i < race->nr_entries; i++)
 		runners += !race->entries[i].missing;
 	out_printf(", %u %s, %u round%s; %s\n", race->tasks, counted, race->rounds,
@@ -211,7 +220,9 @@ void report_json(const struct race *race)
 	put_number("processes", 0, race->crowd->processes);
 	put_number("threads", 0, race->crowd->threads);
 	put_flag("shared", race->crowd->shared);
+	put_flag("executed", race->crowd->executed);
 	put_flag("descriptors", race->crowd->descriptors);
+	put_flag("user", getuid());
 	put_number("tasks", 0, race->tasks);
 	put_number("rounds", 0, race->rounds);
 	put_checks(race->info);
@@ -251,7 +262,7 @@ void report_scenario(const struct scenario *scenario, const struct crowd *crowd)
 	put_number("processes", 0, crowd->processes);
 	put_number("threads", 0, crowd->threads);
 	put_flag("descriptors", scenario->descriptors);
-	put_flag("mappings", scenario->each_group || scenario->fields & FIELD(RANGE));
+	put_flag("mappings", scenario->executed && !scenario->descriptors);
 	put_flag("small", scenario->answer);
 	put_flag("follows", scenario->active);
 	put_flag("privileged", scenario->subjects.cgroup || scenario->subjects.hidepid);
@@ -265,6 +276,8 @@ void report_scenario(const struct scenario *scenario, const struct crowd *crowd)
 		put_string("name", contender.name);
 		put_string("source", source_name(&contender));
 		put_flag("command", contender.command);
+		if (contender.against)
+			put_string("against", contender.against);
 		json_close('}');
 	}
 	json_close(']');

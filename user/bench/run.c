@@ -25,7 +25,7 @@ static const char *why_missing(const struct contender *contender)
 		return contender->outside ? "not loaded" : "not in this kernel";
 	if (contender->command && contender->outside && !command_is_installed(contender))
 		return "not installed";
-	return NULL;
+	return contender->why_missing ? contender->why_missing() : NULL;
 }
 
 /* The next entry after @entry, or the first after NULL, that takes part. */

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is raced against what. */
+#include <stdio.h>
+
 #include "bench.h"
 #include "bpf_records.h"
+#include "schema/schema.h"
 
 #define PROCFS(label, reader, ...)						\
 	{ .name = "procfs " label, .read = reader, __VA_ARGS__ }
@@ -9,6 +12,14 @@
 #define BPF(label, reader, program, ...)					\
 	{ .name = "BPF " label, .read = reader, .outside = true, .bpf = true,	\
 	  .path = BPF_PIN_DIR "/" program, __VA_ARGS__ }
+
+#define BINARY(label, reader, probe, unknown)					\
+	{ .name = label, .read = reader, .why_missing = probe, .lacks = unknown }
+
+/* What cat prints has no pids, so its answer is taken from the same files by @reader. */
+#define CAT(file, reader)							\
+	{ .name = "cat", .read = reader, .command = "cat /proc/[0-9]*/" file, .may_fail = true, \
+	  .path = "/proc/self/" file }
 
 #define PROCPS(label, line, ...)						\
 	{ .name = "procps " label, .read = command_read, .outside = true,	\
@@ -48,7 +59,8 @@
 #define USAGE_GROUPS	(GROUP(BASE) | GROUP(STAT) | GROUP(MEM) | GROUP(SCHED))
 #define WATCH_GROUPS	(USAGE_GROUPS | GROUP(CMDLINE) | GROUP(STAMP))
 
-#define IDS		(FIELD(PID) | FIELD(PPID) | FIELD(PGID) | FIELD(SID) | FIELD(COMM))
+#define JOB_IDS		(FIELD(PGID) | FIELD(SID))
+#define IDS		(FIELD(PID) | FIELD(PPID) | JOB_IDS | FIELD(COMM))
 #define COUNTERS	(FIELD(STATE) | FIELD(START_TIME) | FIELD(UTIME) | FIELD(STIME) |	\
 			 FIELD(MINOR_FAULTS) | FIELD(MAJOR_FAULTS) | FIELD(THREADS))
 #define USAGE		(COUNTERS | FIELD(PRIORITY) | FIELD(NICE) | FIELD(CPU) | FIELD(SIZE))
@@ -56,6 +68,7 @@
 			 FIELD(WAIT_TIME) | FIELD(CMDLINE))
 #define MAPPINGS	(FIELD(PID) | FIELD(RANGE) | FIELD(PERMISSIONS) | FIELD(OFFSET) |	\
 			 FIELD(DEVICE) | FIELD(INODE) | FIELD(PATH))
+#define PAGES		(FIELD(RSS) | FIELD(DIRTY) | FIELD(ANONYMOUS) | FIELD(SWAP))
 #define LINKS		(FIELD(PID) | FIELD(FD) | FIELD(PATH))
 #define FDINFO		(FIELD(OFFSET) | FIELD(OPEN_FLAGS) | FIELD(INODE))
 
@@ -71,6 +84,9 @@ static const struct scenario scenarios[] = {
 		.processes = 50000, .threads = 1, .fields = IDS,
 		CONTENDERS(PROCFS("stat", proc_ids),
 			   PROCPS("ps", PS_IDS),
+			   BINARY("taskstats", taskstats_ids, taskstats_missing, JOB_IDS),
+			   BINARY("PIDFD_GET_INFO", pidfd_ids, pidfd_missing,
+				  JOB_IDS | FIELD(COMM)),
 			   BPF("task", bpf_ids, "dump_tasks"),
 			   BY_FILE(" BASE", diag_ids, GROUP(BASE)),
 			   BY_FILE(" BASE plain", diag_plain, GROUP(BASE)),
@@ -101,10 +117,11 @@ static const struct scenario scenarios[] = {
 	}, {
 		.name = "vma",
 		.job = "every mapping, with its flags",
-		.processes = 10000, .threads = 1, .fields = MAPPINGS | FIELD(VM_FLAGS),
-		.cold = true,
+		.processes = 1000, .threads = 1, .fields = MAPPINGS | FIELD(VM_FLAGS),
+		.executed = true, .cold = true,
 		CONTENDERS(PROCFS("maps", proc_maps, .lacks = FIELD(VM_FLAGS)),
 			   PROCFS("smaps", proc_smaps_flags, .path = SMAPS),
+			   BINARY("PROCMAP_QUERY", query_maps, query_missing, FIELD(VM_FLAGS)),
 			   BPF("task_vma", bpf_maps, "dump_vmas", .lacks = FIELD(VM_FLAGS)),
 			   BPF("task_vma cached", bpf_maps, "dump_vmas_cached",
 			       .lacks = FIELD(VM_FLAGS)),
@@ -113,17 +130,37 @@ static const struct scenario scenarios[] = {
 	}, {
 		.name = "vma_stat",
 		.job = "every mapping, with its page counts",
-		.processes = 10000, .threads = 1,
-		.fields = MAPPINGS | FIELD(VM_FLAGS) | FIELD(RSS) | FIELD(DIRTY) |
-			  FIELD(ANONYMOUS) | FIELD(SWAP),
-		.cold = true,
+		.processes = 1000, .threads = 1, .fields = MAPPINGS | FIELD(VM_FLAGS) | PAGES,
+		.executed = true, .cold = true,
 		CONTENDERS(PROCFS("smaps", proc_smaps, .path = SMAPS),
 			   BY_FILE("", diag_maps, GROUP(VMA) | GROUP(VMA_STAT)),
 			   BY_NETLINK("", diag_maps, GROUP(VMA) | GROUP(VMA_STAT))),
 	}, {
+		.name = "pss",
+		.job = "the page counts of every process",
+		.processes = 1000, .threads = 1, .fields = FIELD(PID) | PAGES, .executed = true,
+		CONTENDERS(PROCFS("smaps_rollup", proc_rollup, .path = SMAPS "_rollup"),
+			   BY_FILE("", diag_rollup, GROUP(MEM_STAT)),
+			   BY_NETLINK("", diag_rollup, GROUP(MEM_STAT))),
+	}, {
+		.name = "maps",
+		.job = "taskdiag maps --all",
+		.processes = 1000, .threads = 1, .fields = MAPPINGS, .executed = true,
+		CONTENDERS(CAT("maps", proc_maps),
+			   CLIENT("maps", command_read_maps, "maps --all", .may_fail = true)),
+	}, {
+		.name = "smaps",
+		.job = "taskdiag maps --all --smaps",
+		.processes = 1000, .threads = 1, .fields = MAPPINGS | FIELD(VM_FLAGS) | PAGES,
+		.executed = true,
+		CONTENDERS(CAT("smaps", proc_smaps),
+			   CLIENT("maps", command_read_maps, "maps --all --smaps",
+				  .may_fail = true)),
+	}, {
 		.name = "groups",
-		.job = "each group alone, beside a dump of ids",
-		.processes = 10000, .threads = 1, .fields = FIELD(PID), .each_group = true,
+		.job = "each group alone, against its file",
+		.processes = 1000, .threads = 1, .fields = FIELD(PID), .each_group = true,
+		.executed = true,
 		CONTENDERS(REQUEST("ids", TASKDIAG_FILE, diag_pids, 0)),
 	}, {
 		.name = "ps",
@@ -150,8 +187,8 @@ static const struct scenario scenarios[] = {
 	}, {
 		.name = "perf",
 		.job = "perf's start-up: every thread's ids and name, and executable mappings",
-		.processes = 10000, .threads = 5, .fields = MAPPINGS | FIELD(PPID) | FIELD(COMM),
-		.per_thread = true, .cold = true,
+		.processes = 1000, .threads = 5, .fields = MAPPINGS | FIELD(PPID) | FIELD(COMM),
+		.executed = true, .per_thread = true, .cold = true,
 		CONTENDERS(PROCFS("status+maps", proc_perf),
 			   BY_FILE("", diag_perf, GROUP(BASE) | GROUP(VMA)),
 			   BY_NETLINK("", diag_perf, GROUP(BASE) | GROUP(VMA))),
@@ -196,6 +233,7 @@ static const struct scenario scenarios[] = {
 		.name = "fd",
 		.job = "every descriptor, with its name, flags, position and inode",
 		.processes = 1000, .threads = 1, .fields = LINKS | FDINFO, .descriptors = true,
+		.executed = true,
 		CONTENDERS(PROCFS("readlink", proc_links, .lacks = FDINFO),
 			   PROCFS("fdinfo", proc_fdinfo),
 			   BPF("task_file", bpf_fds, "dump_files"),
@@ -205,13 +243,14 @@ static const struct scenario scenarios[] = {
 		.name = "lsof",
 		.job = "list every open file and socket",
 		.processes = 1000, .threads = 1, .fields = LINKS, .descriptors = true,
+		.executed = true,
 		CONTENDERS(TOOL("lsof", command_read_fds, "lsof -nP", "-v", "lsof version"),
 			   FDS("fds")),
 	}, {
 		.name = "fuser",
 		.job = "find the 10 processes that have one file open",
 		.processes = 1000, .threads = 1, .fields = FIELD(PID), .descriptors = true,
-		.stopped_only = true,
+		.executed = true, .stopped_only = true,
 		CONTENDERS(TOOL("fuser", command_read_pids, "fuser " WANTED_FILE, "-V", "PSmisc"),
 			   FDS("fds " WANTED_FILE)),
 	}, {
@@ -249,14 +288,52 @@ const struct scenario *scenario_at(unsigned int index)
 	return index < ARRAY_SIZE(scenarios) ? &scenarios[index] : NULL;
 }
 
+static const char *file_of(unsigned int group)
+{
+	return group == TASK_DIAG_FD_COUNT ? FD_SIZE_FILE : taskdiag_schema_groups[group].file;
+}
+
+static const char *rival_of(unsigned int group)
+{
+	static char names[NR_GROUPS][32];
+
+	snprintf(names[group], sizeof(names[group]), "procfs %s", file_of(group));
+	return names[group];
+}
+
+static bool is_first_with_its_file(unsigned int group)
+{
+	unsigned int first = 0;
+
+	while (strcmp(file_of(first), file_of(group)))
+		first++;
+	return first == group;
+}
+
+/* Each group, after its file unless an earlier group has that too. @index counts both. */
+static bool group_contender_at(unsigned int index, struct contender *contender)
+{
+	for (unsigned int group = 0; group < NR_GROUPS; group++) {
+		if (is_first_with_its_file(group) && !index--) {
+			*contender = (struct contender){
+				.name = rival_of(group), .read = proc_file, .file = file_of(group),
+				.against = rival_of(group),
+			};
+			return true;
+		}
+		if (!index--) {
+			contender->name = taskdiag_schema_groups[group].name;
+			contender->groups = TASK_DIAG_BIT(group);
+			contender->against = rival_of(group);
+			return true;
+		}
+	}
+	return false;
+}
+
 bool contender_at(const struct scenario *scenario, unsigned int index, struct contender *contender)
 {
-	if (!scenario->each_group || !index) {
-		*contender = scenario->contenders[index];
-	} else {
-		*contender = scenario->contenders[0];
-		contender->name = taskdiag_group_name(index - 1);
-		contender->groups = TASK_DIAG_BIT(index - 1);
-	}
-	return contender->name;
+	*contender = scenario->contenders[scenario->each_group ? 0 : index];
+	return scenario->each_group && index ? group_contender_at(index - 1, contender) :
+					       !!contender->name;
 }

@@ -63,9 +63,10 @@ static int enter_cgroup(void)
 }
 
 /* Under hidepid, even its owner cannot see a process that is not dumpable. */
-static bool become_subject_user(void)
+bool become_subject_user(void)
 {
-	return !setgid(SUBJECT_ID) && !setuid(SUBJECT_ID) && !prctl(PR_SET_DUMPABLE, 1);
+	return !setgroups(0, NULL) && !setgid(SUBJECT_ID) && !setuid(SUBJECT_ID) &&
+	       !prctl(PR_SET_DUMPABLE, 1);
 }
 
 static _Noreturn void run_child(unsigned int index)

@@ -31,4 +31,7 @@ const char *subjects_start(struct subjects *subjects, const struct subjects_plan
 			   const struct crowd *crowd);
 void subjects_stop(void);
 
+/* Gives up root for good, for the ids of no account. */
+bool become_subject_user(void);
+
 #endif /* SUBJECTS_H */
