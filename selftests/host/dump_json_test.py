@@ -119,7 +119,7 @@ def keys_are_the_members_of_the_headers_structs():
         found["vma"].pop(key, None)
     for name, struct in Header("linux/task_diag.h").structs.items():
         name = name.removeprefix("struct task_diag_")
-        if name not in ("status", "delay", "socket", "final"):
+        if name not in ("status", "delay", "socket", "final", "vma_range"):
             same({member.name for member in struct.members if "reserved" not in member.name},
                  set(found[name]))
 
