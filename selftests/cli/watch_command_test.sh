@@ -96,10 +96,12 @@ idle_tasks_are_no_news()
 		same "" "$(grep -vE " changed +[0-9]+ [a-z]+($sharing)+\$" "$tmp/lines")"
 }
 
+# What they share with other tasks may change under the watch too.
 hostile_names()
 {
 	taskdiag watch -n 1 -d 0 --initial -g all --pids "$hostile,$reordering" > "$tmp/lines" &&
-		has_no_control_bytes "$tmp/lines" && same 2 "$(wc -l < "$tmp/lines")"
+		has_no_control_bytes "$tmp/lines" &&
+		same 2 "$(grep -cvE '^[0-9:.]+ changed ' "$tmp/lines")"
 }
 
 under_hidepid()
