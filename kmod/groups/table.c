@@ -2,10 +2,14 @@
 #include "access/probe.h"
 #include "groups.h"
 
+#define OPEN_MM		(TD_SLEEPS | TD_MM)
 #define GATED_MM	(TD_SLEEPS | TD_PTRACE | TD_MM)
 #define GATED_TASK	(TD_SLEEPS | TD_PTRACE | TD_IN_GATE)
 #define GATED_TABLE	(GATED_TASK | TD_TABLE)
 #define GATED		(TD_SLEEPS | TD_PTRACE)
+
+/* Without an unwinder, WCHAN is read from its file, which the quick path cannot open. */
+#define TRY_WCHAN	(TD_CAN_UNWIND ? td_fill_wchan : NULL)
 
 #define TD_ROW(name, ...)	\
 	[TASK_DIAG_##name] = { __VA_ARGS__ }
