@@ -355,6 +355,9 @@ CASE(exec, its_first_lock_makes_only_delegated_groups_busy)
 	uint64_t delegated = available & groups_read_from_procfs();
 	const struct taskdiag_task *task;
 
+	/* A module that unwinds tasks for WCHAN does so for root's STACK too. */
+	if (!(groups_read_from_procfs() & GROUP(WCHAN)))
+		delegated &= ~GROUP(STACK);
 	hold_lock("guard", self->target);
 	task = query_one(self->td, self->target, available, 0);
 	ASSERT_NE(NULL, task);
