@@ -194,24 +194,30 @@ static void have_threads_and_memory(void *unused)
 }
 
 /*
- * These two pids would collide in any table that is indexed by the low bits of a pid and has up
- * to 4,096 slots.
+ * Returns a free pid that would collide with @pid in any table that is indexed by the low bits of
+ * a pid and has up to 4,096 slots. It is below 32,768, which is the default of pid_max.
  */
+static pid_t colliding_pid(pid_t pid)
+{
+	do {
+		pid = (pid + 4096) % 32768;
+	} while (!pid || exists(text_of("/proc/%d", pid)));
+	return pid;
+}
+
 CASE(ring, processes_that_end_together_have_one_record_each)
 {
-	static const pid_t pids[] = { 20000, 20000 + 4096 };
-
 	REQUIRE(need_exits());
 	for (unsigned int left = population(300); left; left--) {
+		pid_t first = spawn(have_threads_and_memory, NULL), second = colliding_pid(first);
 		struct exited got;
 
-		for (int i = 0; i < ARRAY_SIZE(pids); i++)
-			spawn_at(pids[i], have_threads_and_memory, NULL);
-		kill(pids[0], SIGKILL);
-		reap(pids[1]);
-		reap(pids[0]);
+		spawn_at(second, have_threads_and_memory, NULL);
+		kill(first, SIGKILL);
+		reap(second);
+		reap(first);
 		got = exits_for(handle(), TASK_DIAG_DUMP_ALL, 0);
-		ASSERT_TRUE(exit_for(got, pids[0]) && exit_for(got, pids[1]));
+		ASSERT_TRUE(exit_for(got, first) && exit_for(got, second));
 	}
 }
 
