@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* BASE, TTY and EXIT: who a task is, and how it ended. States are in group_wait_test.c. */
 #include <fcntl.h>
-#include <linux/sched.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 #include "kselftest_harness.h"
 #include "lib/target.h"
+#include "lib/tasks.h"
 #include "lib/values.h"
 
 VALUES_FIXTURE(base, CALLER_VARIANTS)
@@ -129,25 +128,13 @@ CASE(base, start_time_counts_from_boot)
 	EXPECT_GE(after, ask_thread(tid, GROUP(BASE))->base->start_time);
 }
 
-static void spawn_with_pid(pid_t pid)
-{
-	struct clone_args args = {
-		.exit_signal = SIGCHLD, .set_tid = (uintptr_t)&pid, .set_tid_size = 1,
-	};
-	pid_t child = syscall(SYS_clone3, &args, sizeof(args));
-
-	while (!child)
-		pause();
-	MUST(child == pid);
-}
-
 CASE(base_root, a_reused_pid_has_a_later_start_time)
 {
 	pid_t pid = spawn(NULL, NULL);
 	uint64_t first = ask(pid, GROUP(BASE))->base->start_time;
 
 	reap(pid);
-	spawn_with_pid(pid);
+	spawn_at(pid, NULL, NULL);
 	EXPECT_LT(first, ask(pid, GROUP(BASE))->base->start_time);
 	reap(pid);
 }
