@@ -30,6 +30,15 @@ passes_with_its_output()
 		same "$(printf 'to\toutput')" "$(cat "$work/out")"
 }
 
+keeps_the_order_of_both_streams()
+{
+	# shellcheck disable=SC2016 # the guest expands it
+	"$top/scripts/vm" -k "$kernel" --bare -m 256M \
+		-- 'for n in $(seq 1 2 999); do echo $n; echo $((n + 1)) >&2; done' \
+		> "$work/out" 2>&1 < /dev/null
+	same "$(seq 1000)" "$(grep -v '^[a-z]*: ' "$work/out")"
+}
+
 # Each answer must arrive before the next question is sent. Then come all the bytes
 # there are, more of them than a port buffers and without a last newline.
 converse()
@@ -116,6 +125,7 @@ counts()
 }
 
 check "vm: a pass" passes_with_its_output
+check "vm: output and errors in one file" keeps_the_order_of_both_streams
 check "vm: a failure" guest 7 '^broken$' -- 'echo broken >&2; exit 7'
 check "vm: a hung guest" guest 124 'the guest hung' -t 1 -- 'sleep 1000'
 check "vm: a lost guest" guest 124 'the guest was lost' -- 'reboot -f'
